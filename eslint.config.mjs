@@ -1,0 +1,61 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+// Each layer may import only those before it. docs/architecture.md gives the reasons.
+const LAYERS = [
+  ['support'],
+  ['findings'],
+  ['git'],
+  ['syntax', 'policy'],
+  ['evidence'],
+  ['checks'],
+  ['gate'],
+  ['workbench'],
+  ['lsp', 'mcp'],
+  ['cli'],
+];
+
+const forbid = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
+const onlyInGit = { regex: '^simple-git', message: 'Only server/src/git talks to git.' };
+
+const layerRules = LAYERS.flatMap((layers, index) =>
+  layers.map((layer) => {
+    const above = LAYERS.slice(index)
+      .flat()
+      .filter((other) => other !== layer);
+    const upward = {
+      regex: `^(\\.\\./)+(${[...above, 'client'].join('|')})/`,
+      message: `${layer}/ may import only the layers below it.`,
+    };
+    return {
+      files: [`server/src/${layer}/**`],
+      rules: forbid(upward, ...(layer === 'git' ? [] : [onlyInGit])),
+    };
+  }),
+);
+
+export default defineConfig(
+  { ignores: ['dist', 'coverage', '.vscode-test', 'test-results'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['client/src/**/*.ts', 'server/src/**/*.ts'],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
+    },
+  },
+  layerRules,
+  {
+    files: ['client/src/**'],
+    rules: forbid(onlyInGit, {
+      regex: 'server/src/(?!protocol$)',
+      message: 'The client imports nothing of the server but protocol.ts.',
+    }),
+  },
+);

@@ -1,0 +1,43 @@
+import { chmod } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const readable = process.argv.includes('--debug');
+
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // jsonc-parser's `main` is a UMD build whose requires cannot be bundled.
+  mainFields: ['module', 'main'],
+  minify: !readable,
+  sourcemap: readable,
+  logLevel: 'warning',
+};
+
+/** The compiler is a bundle of its own, so that a change with no JS or TS never reads it. */
+const compilerApart = {
+  name: 'compiler-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^ts-morph$/ }, () => ({ path: './compiler.js', external: true }));
+  },
+};
+
+await Promise.all([
+  build({
+    ...common,
+    entryPoints: ['server/src/launch/bin.ts'],
+    outfile: 'dist/gatepost.js',
+    banner: { js: '#!/usr/bin/env node' },
+  }),
+  build({
+    ...common,
+    entryPoints: ['server/src/cli/main.ts'],
+    outfile: 'dist/engine.js',
+    plugins: [compilerApart],
+  }),
+  build({ ...common, entryPoints: ['ts-morph'], outfile: 'dist/compiler.js', minify: true }),
+]);
+await chmod(new URL('../dist/gatepost.js', import.meta.url), 0o755);

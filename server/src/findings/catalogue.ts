@@ -1,0 +1,238 @@
+export type Severity = 'block' | 'warn' | 'info';
+
+export const CHECK_TITLES = {
+  fences: 'Signatures',
+  coverage: 'Coverage',
+  commands: 'Commands',
+  tests: 'Test integrity',
+  scope: 'Scope',
+  rules: 'Rules',
+  policy: 'Policy',
+} as const;
+export type CheckName = keyof typeof CHECK_TITLES;
+
+export interface CodeEntry {
+  check: CheckName;
+  severity: Severity;
+  explanation: string;
+  remedy: string;
+}
+
+const entry = (
+  check: CheckName,
+  severity: Severity,
+  explanation: string,
+  remedy: string,
+): CodeEntry => ({ check, severity, explanation, remedy });
+
+/** Every finding code. `explain`, hovers, SARIF rules and docs/codes.md are made from this table. */
+export const CATALOGUE = {
+  'fence.breaking': entry(
+    'fences',
+    'block',
+    'A public symbol is gone, or ordinary use of it that compiled under `strict` no longer does. It only warns once the break is declared.',
+    'Keep the old signature working, or declare the break: a major version bump, a major changeset, or `!:` or `BREAKING CHANGE:` in the commit message.',
+  ),
+  'fence.risky': entry(
+    'fences',
+    'warn',
+    'A public type changed in a way that breaks only less usual use (building a type that the API hands out, matching exhaustively on one it takes in, subclassing), or the comparison could not be decided.',
+    'Check whether your users rely on that use. If a dependency is missing, install it and check again.',
+  ),
+  'fence.compatible': entry(
+    'fences',
+    'info',
+    'A public symbol was added, or changed so that existing use still compiles.',
+    'Release it as a minor version.',
+  ),
+  'fence.frozen': entry(
+    'fences',
+    'block',
+    'The type of a frozen symbol changed, or its `@frozen` tag was deleted.',
+    'Restore the type and add a new symbol beside it, or sign an override.',
+  ),
+  'fence.internal': entry(
+    'fences',
+    'info',
+    'An export that is not part of a public API changed incompatibly.',
+    'Nothing, unless callers were left behind; those are reported as `fence.stale_caller`.',
+  ),
+  'fence.stale_caller': entry(
+    'fences',
+    'block',
+    'This use of a changed or removed export compiled before the change and no longer does.',
+    'Update the use, and stage that edit too.',
+  ),
+  'fence.entry_unmapped': entry(
+    'fences',
+    'warn',
+    'Source changed in a package with an entry point that cannot be traced to a source file, so part of its API is not fenced.',
+    'Name the source files under `fences` in `.gatepost/config.json`.',
+  ),
+  'source.unparsable': entry(
+    'fences',
+    'block',
+    'A changed source file has syntax errors, so its signatures are unknown.',
+    'Fix the syntax error.',
+  ),
+  'source.unstaged_import': entry(
+    'fences',
+    'block',
+    'A changed file imports a file that is on disk but would not be in the commit.',
+    'Stage the imported file, or remove the import.',
+  ),
+  'coverage.uncovered': entry(
+    'coverage',
+    'warn',
+    'No test ran these changed lines.',
+    'Add a test that runs them, and stage it.',
+  ),
+  'coverage.partial': entry(
+    'coverage',
+    'info',
+    'This changed line ran, but one of its branches did not.',
+    'Add a test that takes the other branch.',
+  ),
+  'coverage.stale': entry(
+    'coverage',
+    'warn',
+    'The file is measured, but no coverage report describes this text. Such lines count as not covered.',
+    'Run `gatepost check --run`, or "Gatepost: Run Gate" in the editor.',
+  ),
+  'coverage.missing': entry(
+    'coverage',
+    'warn',
+    'Executable lines changed where no coverage report measures anything.',
+    'Run `gatepost check --run`, pass a report with `--coverage`, or list the files under `coverage.exclude`.',
+  ),
+  'coverage.patch_below_floor': entry(
+    'coverage',
+    'block',
+    'The share of changed lines that ran is under `coverage.patch_floor`.',
+    'Test the uncovered lines, and refresh the stale ones with `gatepost check --run`.',
+  ),
+  'coverage.below_floor': entry(
+    'coverage',
+    'block',
+    'Total line coverage is under `coverage.total_floor`.',
+    'Add tests until the total reaches the floor.',
+  ),
+  'coverage.regression': entry(
+    'coverage',
+    'block',
+    'Total line coverage fell by more than `coverage.max_drop` points since the base.',
+    'Restore the tests that were lost, or test the new code.',
+  ),
+  'acceptance.missing': entry(
+    'commands',
+    'block',
+    'A required command has no record for exactly this content.',
+    'Run `gatepost check --run`, or "Gatepost: Run Gate" in the editor.',
+  ),
+  'acceptance.failed': entry(
+    'commands',
+    'block',
+    'The latest run of a command on this content exited with an error.',
+    'Fix what it reports, stage the fix and run the gate again.',
+  ),
+  'feedback.null_exit': entry(
+    'commands',
+    'block',
+    'The latest run of a command on this content has no exit code: it timed out, was killed or could not start.',
+    'Run it again. If it needs longer, raise its `timeout_s`.',
+  ),
+  'tests.focused': entry(
+    'tests',
+    'block',
+    'A test was focused with `.only`, which stops the other tests from running.',
+    'Remove `.only`.',
+  ),
+  'tests.skipped': entry(
+    'tests',
+    'warn',
+    'A test was disabled.',
+    'Make the test pass and enable it again.',
+  ),
+  'tests.removed': entry(
+    'tests',
+    'warn',
+    'A test, or assertions in it, were deleted and not moved elsewhere.',
+    'Restore them, unless the behaviour they tested is gone too.',
+  ),
+  'suppression.added': entry(
+    'tests',
+    'warn',
+    'A comment that silences the compiler, a linter or coverage was added.',
+    'Fix what the tool reports and remove the comment.',
+  ),
+  'scope.forbidden': entry(
+    'scope',
+    'block',
+    'A path that matches `forbidden_files` was added, changed, deleted or renamed.',
+    'Take the path out of the change, or sign an override.',
+  ),
+  'scope.off_scope': entry(
+    'scope',
+    'warn',
+    'A changed path is outside `allowed_files`.',
+    'Move the edit to a task of its own, or sign an override.',
+  ),
+  'scope.soft_off_scope': entry(
+    'scope',
+    'info',
+    'A documentation path (`docs_paths_soft`) outside `allowed_files` changed.',
+    'Nothing, if the edit belongs to the task.',
+  ),
+  'scope.over_budget': entry(
+    'scope',
+    'block',
+    'More paths are off scope than `violation_budget` allows.',
+    'Take the off-scope paths out of the change, or sign an override.',
+  ),
+  'time.over_budget': entry(
+    'scope',
+    'block',
+    "The task's command records span more than `time_budget_minutes`.",
+    'Hand the task off, or sign an override.',
+  ),
+  'network.unallowed_host': entry(
+    'scope',
+    'block',
+    'A changed line of source, or a recorded command, names a URL whose host is outside `network_egress`.',
+    'Use an allowed host, or sign an override.',
+  ),
+  'approval.required': entry(
+    'scope',
+    'block',
+    'The change does something that `approvals_required` lists.',
+    'Have an allowed signer approve it with `gatepost override`.',
+  ),
+  'rule.failed': entry(
+    'rules',
+    'block',
+    "A rule in `.gatepost/rules.md` does not hold. It has the rule's own severity.",
+    'Follow the rule, or sign an override.',
+  ),
+  'rule.expired': entry(
+    'rules',
+    'info',
+    'A rule is past its `expires_at`. It still applies.',
+    'Review the rule, then renew or remove it.',
+  ),
+  'policy.weakened': entry(
+    'policy',
+    'block',
+    "The change loosens the base's policy, contract, rules, signers or override log. It only warns where the base has no such file, or the contract moves on to another task. Its severity cannot be configured.",
+    'Undo the loosening, or have an allowed signer approve it with `gatepost override`.',
+  ),
+  'override.invalid': entry(
+    'policy',
+    'warn',
+    "A new override's signature does not verify against the allowed signers, so it lifts nothing.",
+    'Remove the row, and sign again with a key listed in `.gatepost/allowed_signers`.',
+  ),
+} satisfies Record<string, CodeEntry>;
+
+export type Code = keyof typeof CATALOGUE;
+export const CODES = Object.keys(CATALOGUE) as Code[];
+export const isCode = (text: string): text is Code => Object.hasOwn(CATALOGUE, text);

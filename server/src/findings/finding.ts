@@ -1,0 +1,52 @@
+import type { Code, Severity } from './catalogue';
+
+/** Lines and columns are 1-based, in the target. Columns count UTF-16 units; the end is exclusive. */
+export interface Place {
+  /** From the repository root, with `/`. */
+  path: string;
+  line?: number;
+  end_line?: number;
+  column?: number;
+  end_column?: number;
+}
+
+export interface TextEdit extends Required<Place> {
+  text: string;
+}
+
+/** Offered only where it clears its finding. */
+export type Fix = { title: string } & (
+  | { kind: 'edit'; edits: TextEdit[] }
+  | { kind: 'create'; path: string; text: string }
+  | { kind: 'stage'; paths: string[] }
+  | { kind: 'run' }
+);
+
+interface Statement extends Partial<Place> {
+  code: Code;
+  detail: string;
+  symbol?: string;
+  old_signature?: string;
+  new_signature?: string;
+  /** The public exports that a changed shared type reaches. */
+  reaches?: string[];
+  /** Caller code that compiled against the base and does not against the target. */
+  witness?: string;
+  related?: (Place & { note: string })[];
+}
+
+/** What a check states about the change. `verify` turns it into a finding. */
+export interface Fact extends Statement {
+  /** What is reported, with no line numbers: the id stays as long as code, path and this do. */
+  identity: string;
+  /** Only where it differs from the catalogue: a declared break, a rule's own severity. */
+  severity?: Severity;
+  fixes?: Fix[];
+}
+
+/** A finding as the JSON report holds it. */
+export interface Finding extends Statement {
+  id: string;
+  severity: Severity;
+  overridden: boolean;
+}

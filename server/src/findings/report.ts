@@ -1,0 +1,35 @@
+import type { Finding } from './finding';
+
+export const LINE_STATES = ['covered', 'partial', 'uncovered', 'unknown'] as const;
+export type LineState = (typeof LINE_STATES)[number];
+export type FileCoverage = { path: string } & Record<LineState, number[]>;
+
+export interface PatchCoverage {
+  /** (covered + partial) / all four lists; null when they are empty. */
+  percent: number | null;
+  files: FileCoverage[];
+}
+
+/** The release that the change needs, for one published package that it touches. */
+export interface VersionBump {
+  package: string;
+  /** Its package.json. */
+  path: string;
+  bump: 'major' | 'minor' | 'none';
+}
+
+/** The public JSON report. Fields may be added, never renamed or removed. */
+export interface Report {
+  schema_version: 1;
+  passed: boolean;
+  strict: boolean;
+  task_id: string | null;
+  base: string | null;
+  tree: string | null;
+  findings: Finding[];
+  coverage: PatchCoverage | null;
+  bumps: VersionBump[];
+}
+
+export const blocks = (finding: Finding): boolean =>
+  finding.severity === 'block' && !finding.overridden;

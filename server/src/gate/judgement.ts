@@ -1,0 +1,75 @@
+import type { CheckName } from '../findings/catalogue';
+import type { Finding, Fix, Place } from '../findings/finding';
+import type { Report } from '../findings/report';
+import type { Change } from '../git/change';
+import type { Selection } from '../git/select-change';
+
+export type ProgressEvent =
+  | { kind: 'started'; name: string; command: string }
+  /** Whole lines of a command's output, with secrets redacted. */
+  | { kind: 'output'; name: string; text: string };
+
+export interface CheckOptions extends Selection {
+  /** Run the required commands and the tests where the target has no passing record. */
+  run?: boolean;
+  /** With `run`: these commands run again although they passed. */
+  rerun?: string[];
+  strict?: boolean;
+  /** Absolute paths. */
+  coverage?: string[];
+  baseCoverage?: string;
+  assumeFresh?: boolean;
+  /** Default true. An editor leaves them out of its first pass. */
+  witnesses?: boolean;
+  /** Leaves the other checks out. The result is then no verdict. */
+  only?: CheckName[];
+  /** Ends running commands, and rejects with `Cancelled`. */
+  signal?: AbortSignal;
+  /** Called between pieces of synchronous work, which no signal can reach. Throw `Cancelled`. */
+  checkpoint?: () => void;
+  onProgress?: (event: ProgressEvent) => void;
+}
+
+export interface CheckStatus {
+  name: CheckName;
+  /** `not_run`: nothing is configured or measured for it. */
+  state: 'passed' | 'warned' | 'blocked' | 'not_run' | 'could_not_judge';
+  /** Why it could not judge: the cause and the remedy. */
+  error?: { message: string; place?: Place };
+}
+
+/** A required command or a test run, with its latest record for the target if there is one. */
+export interface CommandStatus {
+  name: string;
+  command: string;
+  result?: { exitCode: number | null; error?: string; durationMs: number; output: string };
+}
+
+/** The report, and what an interactive front needs beside it. */
+export interface Judgement {
+  /** `passed` is false whenever a check could not judge. */
+  report: Report;
+  checks: CheckStatus[];
+  commands: CommandStatus[];
+  /** By finding id. */
+  fixes: Map<Finding['id'], Fix[]>;
+  task?: { id: string; goal: string };
+  change: Change;
+}
+
+export interface CommitOptions extends Pick<
+  CheckOptions,
+  'amend' | 'strict' | 'signal' | 'checkpoint' | 'onProgress'
+> {
+  message: string;
+}
+
+export interface CommitOutcome {
+  judgement: Judgement;
+  /** Absent when the gate did not pass. */
+  commit?: { id: string; alteredByHook: string[] };
+}
+
+/** The first reason why a check could not judge. */
+export const failureOf = ({ checks }: Judgement): CheckStatus['error'] =>
+  checks.find((check) => check.error)?.error;

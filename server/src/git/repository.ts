@@ -1,0 +1,161 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { errorCode, GateError } from '../support/errors';
+import { listSome } from '../support/text';
+import { BlobStore } from './blobs';
+import { GitCommand, type GitOptions, GitRefusal, splitNul } from './command';
+
+export interface Commit {
+  id: string;
+  parents: string[];
+  /** Seconds since 1970. */
+  time: number;
+}
+
+export type IndexCommand = (args: string[], options?: GitOptions) => Promise<string>;
+
+// Writing a copy of the index must neither run a hook nor touch the shared half of a split index.
+const PRIVATE_INDEX = ['-c', `core.hooksPath=${os.devNull}`, '-c', 'core.splitIndex=false'];
+
+/** One working tree of a git repository, and the questions asked of it. */
+export class Repository {
+  readonly git: GitCommand;
+  readonly blobs: BlobStore;
+  private lastIndex?: { bytes: Buffer; tree: string };
+
+  private constructor(
+    readonly root: string,
+    readonly gitDir: string,
+    /** Where refs live; differs from `gitDir` in a linked worktree. */
+    readonly commonDir: string,
+    readonly indexFile: string,
+    hashName: string,
+  ) {
+    this.git = new GitCommand(root);
+    this.blobs = new BlobStore(this.git, root, hashName);
+  }
+
+  static async open(folder: string): Promise<Repository> {
+    const questions = ['--show-toplevel', '--git-dir', '--git-common-dir', '--git-path', 'index'];
+    const answer = await new GitCommand(folder)
+      .ask('rev-parse', '--show-object-format', '--path-format=absolute', ...questions)
+      .catch((error: unknown) => {
+        if (!(error instanceof GitRefusal) || /safe\.directory/.test(error.said)) throw error;
+        throw new GateError(
+          `${folder} is not in the working tree of a git repository. Go to one, or run \`git init\`.`,
+        );
+      });
+    const [hashName = '', ...places] = answer.trimEnd().split(/\r?\n/);
+    if (places.length !== 4) throw new GateError('This git is too old. Install 2.34 or later.');
+    const [root, gitDir, commonDir, index] = places.map((place) => path.resolve(place));
+    return new Repository(root!, gitDir!, commonDir!, index!, hashName);
+  }
+
+  /** Local evidence. Safe to delete. */
+  get evidenceDir(): string {
+    return path.join(this.gitDir, 'gatepost');
+  }
+
+  /** Undefined for an unknown name, and for `HEAD` before the first commit. */
+  async commit(ref: string): Promise<Commit | undefined> {
+    const flags = ['--ignore-missing', '--max-count=1', '--timestamp', '--parents'];
+    const line = await this.git.run([
+      'rev-list',
+      ...flags,
+      '--end-of-options',
+      `${ref}^{commit}`,
+      '--',
+    ]);
+    const [time, id, ...parents] = line.trim().split(' ');
+    return id ? { id, parents, time: Number(time) } : undefined;
+  }
+
+  /** Undefined on a detached HEAD. */
+  async branch(): Promise<string | undefined> {
+    return (await this.git.run(['branch', '--show-current'])).trim() || undefined;
+  }
+
+  async config(key: string, type?: 'path'): Promise<string | undefined> {
+    const typed = type ? [`--type=${type}`] : [];
+    return (
+      (await this.git.run(['config', ...typed, '--get', key], { allow: [1] })).trim() || undefined
+    );
+  }
+
+  /** The other parents of the merge being concluded. */
+  mergeHeads(): string[] {
+    const file = path.join(this.gitDir, 'MERGE_HEAD');
+    return fs.existsSync(file) ? (fs.readFileSync(file, 'utf8').match(/\S+/g) ?? []) : [];
+  }
+
+  /** Those of `paths` that git ignores. */
+  async ignored(paths: string[]): Promise<Set<string>> {
+    if (paths.length === 0) return new Set();
+    const input = paths.map((file) => `./${file}\0`).join('');
+    const output = await this.git.run(['check-ignore', '-z', '--stdin'], { input, allow: [1] });
+    return new Set(splitNul(output).map((file) => file.slice(2)));
+  }
+
+  /** The tree that `git commit` would record now. */
+  async indexTree(): Promise<string> {
+    const index = this.readIndex();
+    if (index && this.lastIndex?.bytes.equals(index.bytes)) return this.lastIndex.tree;
+    const tree = await this.withIndexCopy(async (git) => {
+      try {
+        return (await git(['write-tree'])).trim();
+      } catch (error) {
+        const rows = splitNul(await git(['ls-files', '--unmerged', '-z']));
+        const unmerged = [...new Set(rows.map((row) => row.slice(row.indexOf('\t') + 1)))];
+        if (unmerged.length === 0) throw error;
+        throw new GateError(
+          `There are unmerged paths: ${listSome(unmerged)}. Resolve the conflicts and stage the result.`,
+        );
+      }
+    }, index);
+    this.lastIndex = index && { bytes: index.bytes, tree };
+    return tree;
+  }
+
+  /** Even `write-tree` locks and rewrites the index, so such commands get a throw-away copy. */
+  async withIndexCopy<T>(
+    use: (git: IndexCommand, folder: string) => Promise<T>,
+    index = this.readIndex(),
+  ): Promise<T> {
+    const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'gatepost-index-'));
+    const copy = path.join(folder, 'index');
+    try {
+      if (index) {
+        fs.writeFileSync(copy, index.bytes);
+        // Git rereads files as new as the index; a newer copy would hide edits made just after it.
+        fs.utimesSync(copy, index.modified, index.modified);
+      }
+      return await use(
+        (args, options) =>
+          this.git.run([...PRIVATE_INDEX, ...args], {
+            ...options,
+            env: { ...options?.env, GIT_INDEX_FILE: copy },
+          }),
+        folder,
+      );
+    } finally {
+      fs.rmSync(folder, { recursive: true, force: true });
+    }
+  }
+
+  /** Stages the given paths, or everything. Only for commands that the user asked to stage. */
+  async stage(paths?: string[]): Promise<void> {
+    const which = paths ? ['--force', '--sparse', '--', ...paths] : [];
+    await this.git.run(['--literal-pathspecs', 'add', '--all', ...which]);
+  }
+
+  private readIndex(): { bytes: Buffer; modified: number } | undefined {
+    try {
+      const modified = Math.floor(fs.statSync(this.indexFile).mtimeMs / 1000);
+      return { bytes: fs.readFileSync(this.indexFile), modified };
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT') return undefined;
+      throw error;
+    }
+  }
+}

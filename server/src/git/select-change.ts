@@ -1,0 +1,89 @@
+import { GateError } from '../support/errors';
+import { type Change, type Comparison, newToEveryParent } from './change';
+import { splitNul } from './command';
+import type { Comparisons } from './comparisons';
+import type { Commit, Repository } from './repository';
+
+export interface Selection {
+  /** The default is `staged`, or `commits` (up to HEAD) when `base` is given. */
+  target?: Change['kind'];
+  /** Measure from the merge base of this ref and HEAD. */
+  base?: string;
+  amend?: boolean;
+  /** The commit message to be, which may declare a break. */
+  message?: string;
+}
+
+export async function selectChange(
+  repository: Repository,
+  comparisons: Comparisons,
+  selection: Selection,
+): Promise<Change> {
+  const kind = selection.target ?? (selection.base === undefined ? 'staged' : 'commits');
+  const [head, indexTree] = await Promise.all([
+    repository.commit('HEAD'),
+    // For the working tree too: it is how unmerged paths are noticed.
+    kind === 'commits' ? undefined : repository.indexTree(),
+  ]);
+  const bases = await baseCommits(repository, selection, head);
+  const headTree = async (): Promise<string> =>
+    (await repository.git.ask('rev-parse', `${head?.id}^{tree}`)).trim();
+  const tree = kind === 'worktree' ? undefined : (indexTree ?? (await headTree()));
+
+  const emptyTree = repository.blobs.objectId('tree', Buffer.alloc(0));
+  const parents = await Promise.all(
+    (bases.length > 0 ? bases.map(({ id }) => id) : [emptyTree]).map((base) =>
+      tree ? comparisons.withTree(base, tree) : comparisons.withWorktree(base),
+    ),
+  );
+  const { base, target } = parents[0] as Comparison;
+  const messages = await commitMessages(repository, selection, bases[0]);
+  return {
+    kind,
+    baseCommit: bases[0],
+    tree,
+    base,
+    target,
+    files: newToEveryParent(parents),
+    parents,
+    messages,
+  };
+}
+
+async function baseCommits(
+  repository: Repository,
+  { base, amend }: Selection,
+  head: Commit | undefined,
+): Promise<Commit[]> {
+  const describe = async (ids: string[]): Promise<Commit[]> =>
+    (await Promise.all(ids.map((id) => repository.commit(id)))).filter((commit) => !!commit);
+  if (base !== undefined) return describe([await mergeBase(repository, base, head)]);
+  if (!head) return [];
+  return amend ? describe(head.parents) : [head, ...(await describe(repository.mergeHeads()))];
+}
+
+async function mergeBase(repository: Repository, ref: string, head?: Commit): Promise<string> {
+  if (!head) throw new GateError('There is no commit yet to compare. Leave out --base.');
+  const tip = await repository.commit(ref).catch(() => undefined);
+  if (!tip)
+    throw new GateError(`The base "${ref}" is not a commit here. Check its spelling, or fetch it.`);
+  const id = (await repository.git.run(['merge-base', tip.id, head.id], { allow: [1] })).trim();
+  if (id) return id;
+  const shallow = (await repository.git.ask('rev-parse', '--is-shallow-repository')).trim();
+  throw new GateError(
+    shallow === 'true'
+      ? `This shallow clone holds no merge base of "${ref}" and HEAD. Run \`git fetch --unshallow\`, or check out with a fetch depth of 0.`
+      : `"${ref}" and HEAD share no history. Name a base that this branch forked from.`,
+  );
+}
+
+async function commitMessages(
+  repository: Repository,
+  selection: Selection,
+  base: Commit | undefined,
+): Promise<string[]> {
+  const given = selection.message === undefined ? [] : [selection.message];
+  if (selection.base === undefined || !base) return given;
+  const log = ['log', '-z', '--no-show-signature', '--encoding=UTF-8', '--format=%B'];
+  return [...given, ...splitNul(await repository.git.run([...log, `${base.id}..HEAD`, '--']))];
+}

@@ -1,0 +1,194 @@
+import * as z from 'zod/mini';
+import { CODES } from '../findings/catalogue';
+
+export const POLICY_FILES = {
+  config: '.gatepost/config.json',
+  contract: '.gatepost/scope.json',
+  rules: '.gatepost/rules.md',
+  overrides: '.gatepost/overrides.jsonl',
+  signers: '.gatepost/allowed_signers',
+  tasks: '.gatepost/tasks.json',
+  state: '.gatepost/state.json',
+} as const;
+
+export const DEFAULT_TIMEOUT_S = 600;
+export const DEFAULT_SOFT_PATHS = ['docs/**', '**/*.md'];
+
+const about = <Schema extends z.ZodMiniType>(description: string, schema: Schema): Schema => {
+  z.globalRegistry.add(schema, { description });
+  return schema;
+};
+const optional = <Schema extends z.ZodMiniType>(
+  description: string,
+  schema: Schema,
+): z.ZodMiniOptional<Schema> => about(description, z.optional(schema));
+const preset = <Schema extends z.ZodMiniType>(
+  description: string,
+  schema: Schema,
+  value: z.input<Schema>,
+): z.ZodMiniPrefault<Schema> => about(description, z.prefault(schema, value as never));
+
+const text = z.string().check(z.trim(), z.minLength(1));
+const texts = z.array(text);
+const percent = z.number().check(z.gte(0), z.lte(100));
+const seconds = z.number().check(z.positive(), z.lte(1_000_000));
+
+const header = {
+  $schema: z.optional(z.string()),
+  schema_version: optional('The version of this format.', z.literal(1)),
+};
+
+const limits = {
+  approvals_required: preset(
+    'What needs a signed override: `new_dependency`, or a glob of paths.',
+    texts,
+    [],
+  ),
+  violation_budget: optional(
+    'How many off-scope paths only warn. The default is 0.',
+    z.int().check(z.gte(0)),
+  ),
+  docs_paths_soft: optional(
+    'Off-scope paths that only inform. The default is `docs/**` and `**/*.md`.',
+    texts,
+  ),
+  time_budget_minutes: optional(
+    "How long the task's command records may span.",
+    z.nullable(z.number().check(z.positive())),
+  ),
+  network_egress: optional(
+    'Hosts that source and commands may name; `*.example.com` covers subdomains. An empty list denies all.',
+    z.nullable(texts),
+  ),
+};
+
+const scope = z.strictObject({
+  allowed_files: optional('Globs of the paths that may change. Absent allows all.', texts),
+  forbidden_files: preset('Globs of the paths that must not change.', texts, []),
+  acceptance_criteria: preset(
+    'Shell commands that must pass on the content being committed.',
+    texts,
+    [],
+  ),
+  ...limits,
+});
+
+const fence = z.strictObject({
+  files: about('Globs of the source files whose exports this entry covers.', texts),
+  symbols: preset('Globs of export names.', texts, ['*']),
+  level: preset(
+    '`compatible` makes them public, `frozen` allows no change, `off` reports nothing.',
+    z.enum(['compatible', 'frozen', 'off']),
+    'compatible',
+  ),
+});
+
+const coverage = z.strictObject({
+  command: optional(
+    'A shell command that runs all tests and writes a report. By default Vitest or Jest is found and runs the related tests.',
+    z.nullable(text),
+  ),
+  timeout_s: preset('How long the test run may take, in seconds.', seconds, DEFAULT_TIMEOUT_S),
+  reports: preset(
+    'Paths or globs of reports. By default `coverage/` in the root and in each package.',
+    texts,
+    [],
+  ),
+  exclude: preset('Globs of files that are not measured.', texts, []),
+  patch_floor: preset('The least share of changed lines that must have run.', percent, 80),
+  total_floor: preset(
+    'The least total line coverage. Needs a full run.',
+    z.nullable(percent),
+    null,
+  ),
+  max_drop: preset('How many points total coverage may fall from the base.', percent, 1),
+});
+
+const command = z.strictObject({
+  name: optional('What to call it in reports.', text),
+  run: about('The shell command, run in the repository root.', text),
+  timeout_s: preset('How long it may take, in seconds.', seconds, DEFAULT_TIMEOUT_S),
+});
+
+export const configSchema = z.strictObject({
+  ...header,
+  fences: preset(
+    'Exports to put in or take out of the public API. The last matching entry wins.',
+    z.array(fence),
+    [],
+  ),
+  coverage: preset('Coverage of changed lines.', coverage, {}),
+  commands: preset('Commands that must pass on the content being committed.', z.array(command), []),
+  carry: preset(
+    'Git-ignored paths that commands need when they run outside the working tree.',
+    texts,
+    ['.env*'],
+  ),
+  scope: preset(
+    "Limits for every task, merged with the task's contract by least privilege.",
+    scope,
+    {},
+  ),
+  severity: preset(
+    'A severity for any finding code.',
+    z.partialRecord(z.enum(CODES), z.enum(['block', 'warn', 'info', 'off'])),
+    {},
+  ),
+  strict_branches: preset('Globs of branches on which every warning blocks.', texts, []),
+  review: optional(
+    'How `gatepost review` gets its scores. Never part of the verdict.',
+    z.strictObject({
+      command: about(
+        'A shell command that reads the packet on stdin and prints JSON scores.',
+        text,
+      ),
+      timeout_s: preset('How long it may take, in seconds.', seconds, DEFAULT_TIMEOUT_S),
+    }),
+  ),
+});
+
+export const contractSchema = z.strictObject({
+  ...header,
+  task_id: about('The task that this contract is for.', text),
+  goal: about('What the task is to achieve.', text),
+  ...scope.shape,
+  allowed_files: about('Globs of the paths that may change.', texts),
+  rollback_plan: preset('How to undo the work.', z.string(), ''),
+});
+
+export const TASK_STATUSES = ['todo', 'in_progress', 'done', 'blocked'] as const;
+
+const task = z.strictObject({
+  id: text,
+  goal: text,
+  owner: z.optional(z.nullable(z.string())),
+  acceptance: preset('Shell commands that must pass before the task is done.', texts, []),
+  status: z.prefault(z.enum(TASK_STATUSES), 'todo'),
+  allowed_files: optional("Globs for the task's contract. Absent allows all.", texts),
+  forbidden_files: optional("Globs for the task's contract.", texts),
+  rollback_plan: z.optional(z.string()),
+  start_commit: optional(
+    'HEAD when the task was first started; null before the first commit.',
+    z.nullable(text),
+  ),
+  blocked_reason: z.optional(z.string()),
+});
+
+export const boardSchema = z.strictObject({ ...header, tasks: z.prefault(z.array(task), []) });
+
+export const stateSchema = z.strictObject({
+  ...header,
+  active_task_id: z.prefault(z.nullable(text), null),
+  touched_files: z.prefault(texts, []),
+  assumptions: z.prefault(texts, []),
+  blockers: z.prefault(texts, []),
+  next_action: z.prefault(z.nullable(z.string()), null),
+});
+
+export type Config = z.output<typeof configSchema>;
+export type FenceEntry = z.output<typeof fence>;
+export type Scope = z.output<typeof scope>;
+export type Contract = z.output<typeof contractSchema>;
+export type Task = z.output<typeof task>;
+export type Board = z.output<typeof boardSchema>;
+export type WorkState = z.output<typeof stateSchema>;

@@ -1,0 +1,11 @@
+import path from 'node:path';
+import fc from 'fast-check';
+
+// The suite may run inside a git hook, and must not depend on the developer's git settings.
+for (const name of Object.keys(process.env)) if (name.startsWith('GIT_')) delete process.env[name];
+Object.assign(process.env, {
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_GLOBAL: path.join(import.meta.dirname, 'gitconfig'),
+});
+
+fc.configureGlobal({ seed: Number(process.env.GATEPOST_SEED ?? 20_260_101) });
