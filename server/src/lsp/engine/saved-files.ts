@@ -1,0 +1,167 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { CATALOGUE } from '../../findings/catalogue';
+import type { Finding } from '../../findings/finding';
+import type { Judgement } from '../../gate/judgement';
+import { readSmallFile, toContent } from '../../git/blobs';
+import type { Snapshot } from '../../git/snapshot';
+import { POLICY_FILES } from '../../policy/schemas';
+import { Carrier, mapLines } from '../carry';
+import type { Problem, SavedFile, Squiggle } from './messages';
+
+type Placed = Finding & { path: string };
+
+const isCoverage = ({ code }: Finding): boolean => CATALOGUE[code].check === 'coverage';
+const isMeasured = ({ code }: Finding): boolean => /^coverage\.(uncovered|partial)$/.test(code);
+const placed = (judgement?: Judgement): Placed[] =>
+  judgement?.report.findings.filter(
+    // Whether a command has run is a fact about the task, even where it has a place.
+    (finding): finding is Placed => !!finding.path && finding.code !== 'acceptance.missing',
+  ) ?? [];
+
+/** Lays the judgements of the index and of the working tree over the saved text of each file. */
+export function savedFiles(
+  root: string,
+  staged: Judgement | undefined,
+  saved: Judgement | undefined,
+  problems: Problem[],
+): Map<string, SavedFile> {
+  const files = new Files(root, staged, saved);
+  const unmatched = new Set(placed(staged).filter((finding) => !isCoverage(finding)));
+  const twinOf = twinFinder([...unmatched], placed(saved));
+
+  for (const finding of placed(saved)) {
+    const fixes = saved?.fixes.get(finding.id) ?? [];
+    if (isCoverage(finding)) {
+      // Unstaged lines that are merely unmeasured stay bare: typing must not paint the file.
+      const rest = isMeasured(finding) && unstagedPart(finding, files.carrier(finding.path));
+      if (rest) files.mark({ finding: rest, staging: 'unstaged', fixes });
+      continue;
+    }
+    const twin = twinOf(finding);
+    if (twin && unmatched.delete(twin)) {
+      const { id, overridden, witness = finding.witness } = twin;
+      files.mark({ finding: { ...finding, id, overridden, witness }, staging: 'staged', fixes });
+    } else files.mark({ finding, staging: 'unstaged', fixes });
+  }
+
+  for (const finding of placed(staged)) {
+    if (!isCoverage(finding) && !unmatched.has(finding)) continue;
+    const carrier = files.carrier(finding.path);
+    const related = finding.related?.map((place) => files.carrier(place.path).place(place));
+    const { line = 1, end_line = line } = finding;
+    const isThere = isCoverage(finding) && carrier.forward(line) && carrier.forward(end_line);
+    files.mark({
+      finding: { ...carrier.place(finding), related },
+      staging: isThere ? 'staged' : 'index_only',
+      // An edit that was made for the staged text does not fit the saved one.
+      fixes: staged?.fixes.get(finding.id)?.filter(({ kind }) => kind !== 'edit') ?? [],
+    });
+  }
+
+  for (const { path: file, ...lines } of saved?.report.coverage?.files ?? [])
+    files.get(file).lines = mapLines(lines, (list) =>
+      list.filter((line) => !files.carrier(file).backward(line)),
+    );
+  for (const { path: file, ...lines } of staged?.report.coverage?.files ?? []) {
+    const carried = files.carrier(file).lines(lines);
+    for (const state of ['covered', 'partial', 'uncovered'] as const)
+      files.get(file).lines[state] = files.get(file).lines[state].concat(carried[state]);
+  }
+  for (const { place } of problems) if (place) files.get(place.path);
+  return files.all;
+}
+
+/** The id of a finding about a whole file changes with any edit, so equal words count too. */
+function twinFinder(staged: Placed[], saved: Placed[]): (finding: Placed) => Placed | undefined {
+  const words = ({ code, path, detail }: Placed): string => `${code}\0${path}\0${detail}`;
+  const savedIds = new Set(saved.map(({ id }) => id));
+  const byId = new Map(staged.map((finding) => [finding.id, finding]));
+  const byWords = new Map(
+    staged.filter(({ id }) => !savedIds.has(id)).map((finding) => [words(finding), finding]),
+  );
+  return (finding) => byId.get(finding.id) ?? byWords.get(words(finding));
+}
+
+/** The staged lines of a run are judged, and marked, with the index. */
+function unstagedPart(finding: Placed, carrier: Carrier): Placed | undefined {
+  const { line: first = 1, end_line: last = first } = finding;
+  let [line, end_line] = [first, last];
+  while (line <= end_line && carrier.backward(line)) line++;
+  while (line <= end_line && carrier.backward(end_line)) end_line--;
+  if (line > end_line) return undefined;
+  if (line === first && end_line === last) return finding;
+  return { ...finding, line, end_line, column: undefined, end_column: undefined };
+}
+
+class Files {
+  readonly all = new Map<string, SavedFile>();
+  private readonly carriers = new Map<string, Carrier>();
+
+  constructor(
+    private readonly root: string,
+    private readonly staged?: Judgement,
+    private readonly saved?: Judgement,
+  ) {}
+
+  get(file: string): SavedFile {
+    const entry = this.all.get(file) ?? {
+      text: textIn(this.saved?.change.target, file) ?? this.textOnDisk(file),
+      stagedText: textIn(this.staged?.change.target, file),
+      squiggles: [],
+      lines: mapLines(undefined, (none) => none),
+    };
+    this.all.set(file, entry);
+    return entry;
+  }
+
+  /** From the staged text to the saved one. */
+  carrier(file: string): Carrier {
+    const { stagedText = '', text = '' } = this.get(file);
+    const carrier = this.carriers.get(file) ?? new Carrier(stagedText, text);
+    this.carriers.set(file, carrier);
+    return carrier;
+  }
+
+  mark(squiggle: Squiggle & { finding: Placed }): void {
+    const { finding, fixes } = squiggle;
+    const edits = fixes.flatMap((fix) => (fix.kind === 'edit' ? fix.edits : []));
+    for (const { path } of [...(finding.related ?? []), ...edits]) this.get(path);
+    const file = this.get(finding.path);
+    if (file.text !== undefined) return void file.squiggles.push(squiggle);
+
+    const anchor = this.anchorFor(finding.path);
+    if (!anchor) return;
+    const detail = `${finding.path}: ${finding.detail}`;
+    const top = { line: 1, end_line: 1, column: undefined, end_column: undefined };
+    this.get(anchor).squiggles.push({
+      ...squiggle,
+      finding: { ...finding, ...top, path: anchor, detail },
+    });
+  }
+
+  /** A deleted file cannot be opened, so its findings stand on its package's manifest. */
+  private anchorFor(file: string): string | undefined {
+    const folders = file.split('/').map((_, depth, parts) => parts.slice(0, depth));
+    const manifests = folders.reverse().map((folder) => [...folder, 'package.json'].join('/'));
+    return [...manifests, POLICY_FILES.contract, POLICY_FILES.config, POLICY_FILES.rules].find(
+      (candidate) => fs.existsSync(path.join(this.root, candidate)),
+    );
+  }
+
+  private textOnDisk(file: string): string | undefined {
+    const onDisk = path.resolve(this.root, file);
+    if (!fs.existsSync(onDisk)) return undefined;
+    const bytes = readSmallFile(onDisk);
+    return (bytes && toContent(bytes, file).text) ?? '';
+  }
+}
+
+function textIn(snapshot: Snapshot | undefined, file: string): string | undefined {
+  try {
+    return snapshot?.read(file);
+  } catch {
+    // An oversized file, which is the very problem that names it.
+    return undefined;
+  }
+}

@@ -1,0 +1,115 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import {
+  type CancellationToken,
+  CancellationTokenSource,
+  LSPErrorCodes,
+  MessageType,
+  ResponseError,
+} from 'vscode-languageserver/node';
+import * as protocol from '../protocol';
+import { GateError, messageOf } from '../support/errors';
+import { plural } from '../support/text';
+import { type FixRef, SERVER_COMMANDS } from './code-actions';
+import type { Editor } from './editor';
+import type { Run } from './engine/messages';
+import { marksOf } from './panel';
+import type { Session } from './session';
+
+const NO_MARKS = { coverage: { covered: [], partial: [], uncovered: [] }, findings: [] };
+
+/** The panel's requests, and the commands that any client can execute. */
+export function answerRequests(editor: Editor): void {
+  const { connection, workspace } = editor;
+  const at =
+    <Params extends protocol.RepositoryRef, Result>(
+      handle: (session: Session, params: Params, token: CancellationToken) => Promise<Result>,
+    ) =>
+    (params: Params, token: CancellationToken): Promise<Result> =>
+      workspace
+        .require(params.root)
+        .then((session) => handle(session, params, token))
+        .catch((error: unknown) => {
+          if (error instanceof ResponseError) throw error;
+          throw new ResponseError(LSPErrorCodes.RequestFailed, messageOf(error));
+        });
+  const run = async (
+    session: Session,
+    what: Run,
+    token: CancellationToken,
+  ): Promise<protocol.RunResult> => ({
+    ...(await session.run(what, token)),
+    state: editor.stateOf(session),
+  });
+
+  connection.onRequest(
+    protocol.CheckRequest,
+    at((session) => session.refresh().then(() => editor.stateOf(session))),
+  );
+  connection.onRequest(
+    protocol.StageRequest,
+    at((session, { paths }) => session.stage(paths).then(() => editor.stateOf(session))),
+  );
+  connection.onRequest(
+    protocol.RunRequest,
+    at((session, { rerun }, token) => run(session, { rerun }, token)),
+  );
+  connection.onRequest(
+    protocol.CommitRequest,
+    at((session, { message = '' }, token) => run(session, { message }, token)),
+  );
+  connection.onRequest(protocol.MarksRequest, ({ uri, staged }) => {
+    const found = editor.find(uri);
+    return found ? marksOf(found.view, found.name, staged) : NO_MARKS;
+  });
+
+  connection.onExecuteCommand(({ command, arguments: [argument] = [] }, token) => {
+    const ref = { root: editor.uris.uriOf(workspace.sessions[0]?.root ?? '.'), ...argument } as FixRef;
+    if (command === SERVER_COMMANDS.fix) return at(applyFix)(ref, token);
+    if (command === SERVER_COMMANDS.run)
+      return at((session) => runWithProgress(editor, session, token))(ref, token);
+    throw new ResponseError(LSPErrorCodes.RequestFailed, `There is no command "${command}".`);
+  });
+}
+
+async function applyFix(session: Session, { findingId, title }: FixRef): Promise<void> {
+  const squiggle = [...(session.analysis?.files.values() ?? [])]
+    .flatMap((file) => file.squiggles)
+    .find(({ finding }) => finding.id === findingId);
+  const fix = squiggle?.fixes.find((offered) => offered.title === title);
+  if (fix?.kind === 'stage') return session.stage(fix.paths);
+  if (fix?.kind !== 'create') throw new GateError('The finding has changed. Ask for its fixes again.');
+  const file = path.join(session.root, fix.path);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, fix.text, { flag: 'wx' });
+  // A staged finding is cleared only by a staged file.
+  return squiggle?.staging === 'unstaged' ? session.refresh() : session.stage([fix.path]);
+}
+
+/** For a client with no panel: standard progress, and the verdict as a message. */
+async function runWithProgress(
+  editor: Editor,
+  session: Session,
+  token: CancellationToken,
+): Promise<protocol.RepositoryState> {
+  const progress = await editor.connection.window.createWorkDoneProgress();
+  const either = new CancellationTokenSource();
+  for (const cancellable of [token, progress.token])
+    cancellable.onCancellationRequested(() => either.cancel());
+  progress.begin('Gatepost', undefined, 'Running the gate', true);
+  editor.progress.set(session.root, ({ kind, name }) => kind === 'started' && progress.report(name));
+  try {
+    await session.run({}, either.token);
+  } finally {
+    editor.progress.delete(session.root);
+    progress.done();
+  }
+  const state = editor.stateOf(session);
+  const blocking = state.findings.filter((f) => f.severity === 'block' && !f.overridden);
+  if (state.error) editor.tell(MessageType.Error, state.error);
+  else if (blocking[0]) {
+    const count = plural(blocking.length, 'finding');
+    editor.tell(MessageType.Warning, `Gatepost: blocked by ${count}. ${blocking[0].detail}`);
+  } else editor.tell(MessageType.Info, `Gatepost: ${state.verdict.replace('_', ' ')}.`);
+  return state;
+}

@@ -1,0 +1,75 @@
+import path from 'node:path';
+import type { Location, Range } from 'vscode-languageserver';
+import type { Place } from '../findings/finding';
+import type { Buffers } from './buffers';
+import { Carrier, rangeOf } from './carry';
+import type { Analysis, SavedFile, Squiggle } from './engine/messages';
+import type { Uris } from './uris';
+
+/** One file of an analysis, as the editor shows it now. */
+export interface FileView extends SavedFile {
+  uri: string;
+  /** From the saved text to the editor's. */
+  carrier: Carrier;
+  rangeOf(place: Partial<Place>): Range;
+}
+
+/** An analysis laid over the editor's buffers. Good for one reply: the next key press dates it. */
+export class View {
+  private readonly files = new Map<string, FileView>();
+  private readonly fromIndex = new Map<string, Carrier>();
+
+  constructor(
+    readonly root: string,
+    readonly analysis: Analysis | undefined,
+    private readonly uris: Uris,
+    private readonly buffers: Buffers,
+  ) {}
+
+  get rootUri(): string {
+    return this.uris.uriOf(this.root);
+  }
+
+  file(name: string): FileView {
+    const known = this.files.get(name);
+    if (known) return known;
+    const file = path.resolve(this.root, name);
+    const saved = this.analysis?.files.get(name);
+    const text = this.buffers.unsavedText(file) ?? saved?.text ?? '';
+    const carrier = new Carrier(saved?.text ?? text, text);
+    const lines = text ? text.split('\n') : [];
+    const view: FileView = {
+      squiggles: [],
+      lines: { covered: [], partial: [], uncovered: [] },
+      ...saved,
+      uri: this.uris.uriOf(file),
+      carrier,
+      rangeOf: (place) => rangeOf(carrier.place(place), lines),
+    };
+    this.files.set(name, view);
+    return view;
+  }
+
+  /** For a place in the saved text. */
+  locate(place: Place): Location {
+    const file = this.file(place.path);
+    return { uri: file.uri, range: file.rangeOf(place) };
+  }
+
+  /** For a place in the staged text. */
+  locateStaged(place: Place): Location {
+    const { stagedText, text } = this.file(place.path);
+    if (stagedText === undefined || text === undefined) return this.locate(place);
+    const carrier = this.fromIndex.get(place.path) ?? new Carrier(stagedText, text);
+    this.fromIndex.set(place.path, carrier);
+    return this.locate(carrier.place(place));
+  }
+
+  /** Those that touch the range's lines. */
+  squigglesOn(name: string, { start, end }: Range): (Squiggle & { range: Range })[] {
+    const file = this.file(name);
+    return file.squiggles
+      .map((squiggle) => ({ ...squiggle, range: file.rangeOf(squiggle.finding) }))
+      .filter(({ range }) => range.start.line <= end.line && range.end.line >= start.line);
+  }
+}
