@@ -21,6 +21,11 @@ export async function main(): Promise<void> {
       console.log(JSON.stringify(report, null, 2));
       process.exitCode = report.passed ? 0 : 1;
     });
+  program
+    .command('lsp')
+    .option('--stdio')
+    .option('--clientProcessId <pid>')
+    .action(async () => (await import('../lsp/server')).startLanguageServer());
   await program.parseAsync().catch((error: unknown) => {
     console.error(`gatepost: ${messageOf(error)}`);
     process.exitCode = 2;

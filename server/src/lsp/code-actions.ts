@@ -49,7 +49,8 @@ function offers(view: View, { finding, staging, fixes }: Squiggle, panel: boolea
       const edit = workspaceEdit(view, fix.edits);
       return edit ? [{ title, edit }] : [];
     }
-    if (fix.kind !== 'run') return [action(title, SERVER_COMMANDS.fix, { ...ref, title } as FixRef)];
+    if (fix.kind !== 'run')
+      return [action(title, SERVER_COMMANDS.fix, { ...ref, title } as FixRef)];
     // The gate runs on the index, which cannot measure what is not staged.
     if (staging === 'unstaged') return [];
     return [action(title, panel ? CLIENT_COMMANDS.run : SERVER_COMMANDS.run)];

@@ -64,7 +64,10 @@ export function answerRequests(editor: Editor): void {
   });
 
   connection.onExecuteCommand(({ command, arguments: [argument] = [] }, token) => {
-    const ref = { root: editor.uris.uriOf(workspace.sessions[0]?.root ?? '.'), ...argument } as FixRef;
+    const ref = {
+      root: editor.uris.uriOf(workspace.sessions[0]?.root ?? '.'),
+      ...argument,
+    } as FixRef;
     if (command === SERVER_COMMANDS.fix) return at(applyFix)(ref, token);
     if (command === SERVER_COMMANDS.run)
       return at((session) => runWithProgress(editor, session, token))(ref, token);
@@ -78,7 +81,8 @@ async function applyFix(session: Session, { findingId, title }: FixRef): Promise
     .find(({ finding }) => finding.id === findingId);
   const fix = squiggle?.fixes.find((offered) => offered.title === title);
   if (fix?.kind === 'stage') return session.stage(fix.paths);
-  if (fix?.kind !== 'create') throw new GateError('The finding has changed. Ask for its fixes again.');
+  if (fix?.kind !== 'create')
+    throw new GateError('The finding has changed. Ask for its fixes again.');
   const file = path.join(session.root, fix.path);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, fix.text, { flag: 'wx' });
@@ -97,7 +101,10 @@ async function runWithProgress(
   for (const cancellable of [token, progress.token])
     cancellable.onCancellationRequested(() => either.cancel());
   progress.begin('Gatepost', undefined, 'Running the gate', true);
-  editor.progress.set(session.root, ({ kind, name }) => kind === 'started' && progress.report(name));
+  editor.progress.set(
+    session.root,
+    ({ kind, name }) => kind === 'started' && progress.report(name),
+  );
   try {
     await session.run({}, either.token);
   } finally {

@@ -72,7 +72,8 @@ export class Session {
 
   /** Goes on beside the passes, so that a save never cancels it. */
   async run(run: engine.Run, token: CancellationToken): Promise<Pick<CommitOutcome, 'commit'>> {
-    if (this.running) throw new GateError('The gate is already running. Wait for it, or cancel it.');
+    if (this.running)
+      throw new GateError('The gate is already running. Wait for it, or cancel it.');
     this.running = true;
     this.host.onChange(this, []);
     try {

@@ -45,7 +45,13 @@ function stampOf(file: string, isTop = true): { stamp: string; written: number }
       .filter((name) => !PAGE_PARTS.test(name))
       .map((name) => stampOf(path.join(file, name), false));
     return {
-      stamp: [stat.ino, stat.size, stat.mtimeMs, stat.ctimeMs, ...inside.map((s) => s.stamp)].join(),
+      stamp: [
+        stat.ino,
+        stat.size,
+        stat.mtimeMs,
+        stat.ctimeMs,
+        ...inside.map((s) => s.stamp),
+      ].join(),
       written: inside.reduce((latest, { written }) => Math.max(latest, written), stat.ctimeMs),
     };
   } catch {

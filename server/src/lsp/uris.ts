@@ -40,7 +40,9 @@ export class Uris {
   /** From `root`, with `/`. Undefined for a file outside it. */
   within(root: string, file: string): string | undefined {
     const parts = this.paths.relative(root, file).split(this.paths.sep);
-    return parts[0] === '..' || this.paths.isAbsolute(parts.join('/')) ? undefined : parts.join('/');
+    return parts[0] === '..' || this.paths.isAbsolute(parts.join('/'))
+      ? undefined
+      : parts.join('/');
   }
 
   private real(file: string): string {

@@ -5,6 +5,8 @@ import { isManifest } from '../../support/file-kinds';
 
 /** The paths, beside git's own, that can change a judgement without a save. */
 export function inputsOf({ root }: Repository, change: Change | undefined): string[] {
-  const packages = change?.target.list().filter(isManifest).map(path.posix.dirname) ?? [];
-  return [...new Set(['.', ...packages])].map((folder) => path.join(root, folder, 'coverage'));
+  const packages = change?.target.list().filter(isManifest) ?? [];
+  return [...new Set(['.', ...packages.map((file) => path.dirname(file))])].map((folder) =>
+    path.join(root, folder, 'coverage'),
+  );
 }

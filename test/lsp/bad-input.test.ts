@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { APP, Repo, tempFolder } from '../support/repo';
+import { Client, eventually, uriOf } from './client';
+
+const popUps = (client) => client.received('window/showMessage').map(({ message }) => message);
+
+test('a folder that is no repository gets one message, and `git init` is noticed', async () => {
+  const repo = new Repo().write({ 'a.txt': 'a\n' });
+  fs.rmSync(repo.path('.git'), { recursive: true });
+  const plain = await Client.start(repo.root);
+  await eventually(() => expect(popUps(plain)).toEqual([expect.stringContaining('git init')]));
+  await plain.connection.sendNotification('textDocument/didSave', {
+    textDocument: { uri: plain.uri('a.txt') },
+  });
+  await expect(plain.request('gatepost/check')).rejects.toThrow('no git repository');
+
+  repo.git('init', '-q');
+  await plain.open('a.txt');
+  expect(popUps(plain)).toHaveLength(1);
+});
+
+test('without git, the panel says what to install', async () => {
+  const repo = new Repo(APP);
+  const client = await Client.start(repo.root, { panel: true, env: { PATH: tempFolder() } });
+  await eventually(() => expect(client.state.problem.message).toContain('Install git'));
+  expect(popUps(client)).toEqual([]);
+});
+
+test('an invalid policy is marked on its line when saved, with no pop-up', async () => {
+  const file = '.gatepost/config.json';
+  const repo = new Repo({ ...APP, [file]: '{}\n' });
+  const client = await Client.start(repo.root);
+  await client.open(file);
+  await client.save(file, '{\n  "coverage": {\n    "patch_flor": 50\n  }\n}\n');
+  expect(client.summary(file)).toEqual(['could_not_judge:3']);
+  expect(client.diagnostics(file)[0].message).toContain('patch_floor');
+
+  await client.save(file, '{}\n');
+  expect(client.summary(file)).toEqual([]);
+  expect(popUps(client)).toEqual([]);
+});
+
+test('documents that are no files, or lie in a repository that was not opened, are left alone', async () => {
+  const [repo, other] = [new Repo(APP), new Repo(APP)];
+  const client = await Client.start(repo.root, { panel: true });
+  for (const uri of ['untitled:Untitled-1', uriOf(path.join(other.root, 'package.json'))]) {
+    const textDocument = { uri, languageId: 'json', version: 1, text: '' };
+    await client.connection.sendNotification('textDocument/didOpen', { textDocument });
+    const position = { line: 0, character: 0 };
+    expect(await client.request('textDocument/hover', { textDocument, position })).toBeNull();
+  }
+  await client.open('package.json');
+  expect(client.state.repositories.map(({ root }) => root)).toEqual([uriOf(repo.root)]);
+});
