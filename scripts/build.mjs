@@ -38,6 +38,12 @@ await Promise.all([
     outfile: 'dist/engine.js',
     plugins: [compilerApart],
   }),
+  build({
+    ...common,
+    entryPoints: ['client/src/extension.ts', 'client/src/terminal.ts'],
+    outdir: 'dist',
+    external: ['vscode'],
+  }),
   build({ ...common, entryPoints: ['ts-morph'], outfile: 'dist/compiler.js', minify: true }),
 ]);
 await chmod(new URL('../dist/gatepost.js', import.meta.url), 0o755);

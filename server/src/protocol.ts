@@ -28,8 +28,8 @@ export interface PanelFinding {
   overridden: boolean;
   path?: string;
   /** In the editor's text. For a file that is gone, in its last committed text. */
-  location?: Location & { gone: boolean };
-  /** Markdown: the signatures, the witness, and what the code means. */
+  location?: Location & { gone?: boolean };
+  /** Markdown: the detail, the signatures, the witness, and what the code means. */
   explanation: string;
 }
 
@@ -96,10 +96,11 @@ export interface RunParams extends RepositoryRef {
 /** Server to client, after every analysis. */
 export const StateNotification = new NotificationType<GateState>('gatepost/state');
 
-/** Server to client, while a run is under way: a command has started, or has printed whole lines. */
-export const OutputNotification = new NotificationType<
-  RepositoryRef & { name: string; command?: string; text?: string }
->('gatepost/output');
+/** A command has started (`command`), or has printed whole lines (`text`). */
+export type Output = RepositoryRef & { name: string; command?: string; text?: string };
+
+/** Server to client, while a run is under way. */
+export const OutputNotification = new NotificationType<Output>('gatepost/output');
 
 /** Judges the index as it is now. Runs none of the repository's code. */
 export const CheckRequest = new RequestType<RepositoryRef, RepositoryState, void>('gatepost/check');
@@ -122,4 +123,9 @@ export const StageRequest = new RequestType<
 /** What to draw beside a file's text in the editor, or beside its staged text. */
 export const MarksRequest = new RequestType<{ uri: string; staged: boolean }, Marks, void>(
   'gatepost/marks',
+);
+
+/** Whether the pre-commit hook runs the gate. */
+export const HookRequest = new RequestType<RepositoryRef, { installed: boolean }, void>(
+  'gatepost/hook',
 );

@@ -29,6 +29,12 @@ export function explain({ code, old_signature, new_signature, witness, reaches }
     .join('\n\n');
 }
 
+/** Keeps what is quoted in back-ticks as code. All else is escaped: no link, image or HTML. */
+export const asMarkdown = (text: string): string =>
+  text
+    .replace(/\s+/g, ' ')
+    .replace(/(`[^`]+`)(?!`)|[!-/:-@[-`{-~]/g, (mark, code?: string) => code ?? `\\${mark}`);
+
 function section(title: string, code: string | undefined): string {
   if (!code) return '';
   const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);

@@ -5,7 +5,7 @@ import type { FileCoverage } from '../findings/report';
 import type { Marks, PanelCoverage, PanelFinding, RepositoryState } from '../protocol';
 import { type Lines, mapLines, rangeOf } from './carry';
 import type { Analysis } from './engine/messages';
-import { explain } from './hover';
+import { asMarkdown, explain } from './hover';
 import type { View } from './view';
 
 export function stateOf(view: View, running: boolean): RepositoryState {
@@ -71,7 +71,7 @@ function panelFinding(view: View, finding: Finding): PanelFinding {
       path === undefined
         ? undefined
         : { ...view.locateStaged({ ...finding, path }), gone: view.file(path).text === undefined },
-    explanation: explain(finding),
+    explanation: `${asMarkdown(detail)}\n\n${explain(finding)}`,
   };
 }
 

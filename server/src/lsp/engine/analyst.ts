@@ -45,7 +45,8 @@ export class Analyst {
         checks: judgement.checks,
         commands: judgement.commands,
         task: judgement.task,
-        isEmpty: judgement.change.files.length === 0,
+        // A merge is a commit to make even where it adds nothing to its parents.
+        isEmpty: judgement.change.files.length === 0 && judgement.change.parents.length === 1,
       },
       refusal: judgement ? undefined : staged.problems[0],
       problems,

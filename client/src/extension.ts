@@ -1,0 +1,43 @@
+import * as vscode from 'vscode';
+import { Cli } from './cli';
+import { registerCommands } from './commands';
+import { Documents } from './documents';
+import { offerHookOnce } from './hook-offer';
+import { Marks } from './marks';
+import { registerMcpServers } from './mcp';
+import { Panel } from './panel/panel';
+import { Server } from './server';
+import type { Services } from './services';
+import { StatusBar } from './status-bar';
+
+let running: Server | undefined;
+
+/** Returns its parts only to the editor tests. There is no API for other extensions. */
+export function activate(context: vscode.ExtensionContext): object | undefined {
+  const cli = new Cli(context);
+  const server = (running = new Server(cli));
+  const panel = new Panel(server);
+  const documents = new Documents();
+  const statusBar = new StatusBar(server);
+  const marks = new Marks(server, context);
+  const services: Services = { context, cli, server, panel, documents };
+  const mcp = registerMcpServers(services);
+
+  context.subscriptions.push(
+    panel,
+    documents,
+    statusBar,
+    marks,
+    mcp,
+    offerHookOnce(services),
+    ...registerCommands(services),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.start()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => server.start()),
+  );
+  void server.start();
+
+  const isTest = context.extensionMode === vscode.ExtensionMode.Test;
+  return isTest ? { ...services, statusBar, marks, mcp } : undefined;
+}
+
+export const deactivate = (): Promise<void> | undefined => running?.stop();

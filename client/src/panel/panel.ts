@@ -1,0 +1,86 @@
+import * as vscode from 'vscode';
+import type { Server } from '../server';
+import { welcomeFor } from '../situation';
+import { contextOf, type Row, rowsOf } from './rows';
+
+export const VIEW_ID = 'gatepost.gate';
+
+const COLOURS: Record<string, string> = {
+  pass: 'testing.iconPassed',
+  error: 'problemsErrorIcon.foreground',
+  warning: 'problemsWarningIcon.foreground',
+  question: 'problemsWarningIcon.foreground',
+  report: 'problemsWarningIcon.foreground',
+  info: 'problemsInfoIcon.foreground',
+  'circle-slash': 'disabledForeground',
+};
+
+/** The Gate view in Source Control. */
+export class Panel implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  rows: Row[] = [];
+  welcome?: string;
+
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  readonly view = vscode.window.createTreeView(VIEW_ID, { treeDataProvider: this });
+  private shown = '';
+
+  constructor(private readonly server: Server) {
+    server.onChange(() => this.update());
+    this.update();
+  }
+
+  getChildren(row?: Row): Row[] {
+    return row ? (row.children ?? []) : this.rows;
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+    const { id, label, description, icon, finding, location, children = [] } = row;
+    const colour = icon && COLOURS[icon];
+    const click = clickCommand(row);
+    return {
+      id,
+      label,
+      description,
+      contextValue: contextOf(row),
+      collapsibleState: children.length === 0 ? None : row.collapsed ? Collapsed : Expanded,
+      tooltip: finding ? new vscode.MarkdownString(finding.explanation) : row.tooltip,
+      iconPath: icon
+        ? new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined)
+        : vscode.ThemeIcon.File,
+      // A scheme of its own picks the file's icon, without git's and Problems' badges.
+      resourceUri:
+        !icon && location ? vscode.Uri.parse(location.uri).with({ scheme: 'gatepost' }) : undefined,
+      command: click ? { command: click, title: 'Open', arguments: [row] } : undefined,
+    };
+  }
+
+  /** Opens Source Control and the view, which starts collapsed. */
+  async reveal(): Promise<void> {
+    await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
+  }
+
+  dispose(): void {
+    this.view.dispose();
+  }
+
+  private update(): void {
+    const { situation } = this.server;
+    // Every save sends a state, and redrawing an unchanged tree would close its tooltip.
+    const text = JSON.stringify(situation);
+    if (text === this.shown) return;
+    this.shown = text;
+    this.rows = rowsOf(situation);
+    this.welcome = welcomeFor(situation);
+    void vscode.commands.executeCommand('setContext', 'gatepost.welcome', this.welcome);
+    this.changed.fire();
+  }
+}
+
+function clickCommand({ kind, location, command, children }: Row): string | undefined {
+  if (children?.length) return undefined;
+  if (command?.result) return 'gatepost.showOutput';
+  if (location) return 'gatepost.open';
+  return kind === 'finding' || kind === 'problem' ? 'gatepost.explain' : undefined;
+}

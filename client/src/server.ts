@@ -1,0 +1,126 @@
+import * as vscode from 'vscode';
+import {
+  CloseAction,
+  type CloseHandlerResult,
+  ErrorAction,
+  LanguageClient,
+  type RequestParam,
+  type RequestType,
+  RevealOutputChannelOn,
+} from 'vscode-languageclient/node';
+import {
+  type InitializationOptions,
+  type Output,
+  OutputNotification,
+  StateNotification,
+} from '../../server/src/protocol';
+import type { Cli } from './cli';
+import { IDLE_REASONS, type Situation } from './situation';
+
+const CRASH_WINDOW_MS = 3 * 60_000;
+const MOST_CRASHES = 5;
+
+/** The language server's life, and the last thing it said. */
+export class Server {
+  situation: Situation = { phase: 'starting', repositories: [] };
+  readonly log = vscode.window.createOutputChannel('Gatepost', { log: true });
+  readonly client: LanguageClient;
+
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onChange = this.changed.event;
+  private readonly crashed = new vscode.EventEmitter<void>();
+  readonly onCrash = this.crashed.event;
+  private readonly output = new vscode.EventEmitter<Output>();
+  readonly onOutput = this.output.event;
+  private crashes: number[] = [];
+
+  constructor(cli: Cli) {
+    this.client = new LanguageClient(
+      'gatepost',
+      'Gatepost',
+      {
+        command: cli.node,
+        args: [cli.bin, 'lsp', '--stdio'],
+        options: { env: { ...process.env, ...cli.env } },
+      },
+      {
+        // Coverage, scope and rules concern files of every language.
+        documentSelector: [{ scheme: 'file' }],
+        diagnosticCollectionName: 'gatepost',
+        initializationOptions: { panel: true } satisfies InitializationOptions,
+        outputChannel: this.log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue, handled: true }),
+          closed: () => this.afterCrash(),
+        },
+      },
+    );
+    this.client.onNotification(StateNotification, (state) =>
+      this.update({ phase: 'running', ...state }),
+    );
+    this.client.onNotification(OutputNotification, (output) => this.output.fire(output));
+  }
+
+  /** Git runs programs that a repository's settings name, so nothing starts without trust. */
+  async start(): Promise<void> {
+    if (!this.client.needsStart()) return;
+    if (!vscode.workspace.isTrusted) return this.idle('untrusted');
+    if (!vscode.workspace.workspaceFolders?.length) return this.idle('no_folder');
+    this.idle('starting');
+    await this.client.start().catch(() => this.idle('stopped'));
+  }
+
+  async stop(): Promise<void> {
+    // It rejects when the server had to be killed, which is as good.
+    if (this.client.isRunning()) await this.client.stop().catch(() => undefined);
+  }
+
+  async restart(): Promise<void> {
+    this.crashes = [];
+    await this.stop();
+    await this.start();
+  }
+
+  /** Resolves once the repositories are known. Rejects with the reason why the server is idle. */
+  async ready(): Promise<void> {
+    while (this.situation.phase === 'starting')
+      await new Promise<void>((resolve) => {
+        const listener = this.onChange(() => {
+          listener.dispose();
+          resolve();
+        });
+      });
+    const { phase } = this.situation;
+    if (phase !== 'running') throw new Error(IDLE_REASONS[phase]);
+  }
+
+  async ask<Params, Result>(
+    type: RequestType<Params, Result, void>,
+    params: RequestParam<Params>,
+    token?: vscode.CancellationToken,
+  ): Promise<Result> {
+    // The client would start a stopped server by itself, trusted or not.
+    await this.ready();
+    return this.client.sendRequest(type, params, token);
+  }
+
+  private afterCrash(): CloseHandlerResult {
+    const now = Date.now();
+    this.crashes = [...this.crashes.filter((time) => now - time < CRASH_WINDOW_MS), now];
+    const givesUp = this.crashes.length >= MOST_CRASHES;
+    this.client.diagnostics?.clear();
+    this.crashed.fire();
+    this.idle(givesUp ? 'stopped' : 'starting');
+    return { action: givesUp ? CloseAction.DoNotRestart : CloseAction.Restart, handled: true };
+  }
+
+  private idle(phase: Situation['phase']): void {
+    this.update({ phase, repositories: [] });
+  }
+
+  private update(situation: Situation): void {
+    this.situation = situation;
+    this.changed.fire();
+  }
+}

@@ -1,0 +1,14 @@
+import type * as vscode from 'vscode';
+import type { Cli } from './cli';
+import type { Documents } from './documents';
+import type { Panel } from './panel/panel';
+import type { Server } from './server';
+
+/** What commands work with. */
+export interface Services {
+  context: vscode.ExtensionContext;
+  cli: Cli;
+  server: Server;
+  panel: Panel;
+  documents: Documents;
+}

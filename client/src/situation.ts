@@ -1,0 +1,71 @@
+import type { GateState, PanelFinding, RepositoryState } from '../../server/src/protocol';
+
+// Decisions and wording that need no editor, so that plain tests reach them.
+
+export interface Situation extends GateState {
+  phase: 'starting' | 'running' | keyof typeof IDLE_REASONS;
+}
+
+export const IDLE_REASONS = {
+  untrusted:
+    'Gatepost is off in Restricted Mode, because it runs git and the tests of this folder. Trust the folder to turn it on.',
+  no_folder: 'Gatepost judges the changes in a git repository. Open a folder that is in one.',
+  stopped: 'The Gatepost server kept crashing and was stopped. Its log may say why.',
+};
+
+export const VERDICTS = {
+  could_not_judge: { label: 'Could not judge', icon: 'question' },
+  blocked: { label: 'Blocked', icon: 'error' },
+  pending: { label: 'Checking', icon: 'loading~spin' },
+  passed: { label: 'Passed', icon: 'pass' },
+  nothing_staged: { label: 'Nothing staged', icon: 'circle-large-outline' },
+};
+
+export const plural = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const blocks = ({ severity, overridden }: PanelFinding): boolean =>
+  severity === 'block' && !overridden;
+
+/** "2 blocking, 1 warning" */
+export function tally({ findings }: RepositoryState): string {
+  const standing = findings.filter(({ overridden }) => !overridden);
+  const blocking = standing.filter(blocks).length;
+  const warnings = standing.filter(({ severity }) => severity === 'warn').length;
+  const lifted = findings.length - standing.length;
+  return [
+    blocking && `${blocking} blocking`,
+    warnings && plural(warnings, 'warning'),
+    lifted && `${lifted} overridden`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** The repository that most needs attention. `VERDICTS` is in that order. */
+export function worst(repositories: RepositoryState[]): RepositoryState | undefined {
+  const rank = ({ verdict }: RepositoryState): number => Object.keys(VERDICTS).indexOf(verdict);
+  return repositories.toSorted((a, b) => rank(a) - rank(b))[0];
+}
+
+/** The welcome text that stands in for the tree, by its name in the manifest. */
+export function welcomeFor({ phase, repositories, problem }: Situation): string | undefined {
+  if (phase !== 'running') return phase;
+  if (problem?.kind === 'unusable') return undefined;
+  if (repositories.length === 0) return 'no_repository';
+  if (repositories.some(({ task, running }) => task || running)) return undefined;
+  if (repositories.every(({ verdict }) => verdict === 'nothing_staged')) return 'nothing_staged';
+  const [{ verdict, findings, commands }] = repositories as [RepositoryState];
+  const lacksOnlyCoverage =
+    verdict === 'passed' &&
+    findings.length > 0 &&
+    findings.every(({ code }) => code === 'coverage.missing') &&
+    commands.every(({ result }) => !result);
+  return repositories.length === 1 && lacksOnlyCoverage ? 'no_coverage' : undefined;
+}
+
+/** Notifications turn `[text](target)` into a link, and a link can run a command. */
+export const inert = (text: string): string => text.replaceAll('](', ']\u200b(');
+
+/** Findings quote code in back-ticks, which only Markdown makes sense of. */
+export const unquoted = (text: string): string => text.replace(/`([^`]+)`/g, '$1');

@@ -1,0 +1,146 @@
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import {
+  downloadAndUnzipVSCode,
+  resolveCliArgsFromVSCodeExecutablePath,
+} from '@vscode/test-electron';
+import { _electron } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+import { PROJECT, tempFolder } from '../../support/repo';
+import { CODE_SERVER, createProfile, startCodeServer } from './code-server.mjs';
+
+const VSIX = path.join(PROJECT, 'gatepost.vsix');
+const SCREENSHOTS = path.join(PROJECT, 'test-results');
+const PATIENCE_MS = 120_000;
+
+// So that typed text arrives as typed, and a screenshot shows only what Gatepost adds.
+const SETTINGS = {
+  'editor.autoClosingBrackets': 'never',
+  'editor.minimap.enabled': false,
+  'editor.quickSuggestions': { other: false },
+  'editor.suggestOnTriggerCharacters': false,
+  'editor.parameterHints.enabled': false,
+  'typescript.validate.enable': false,
+  'js/ts.validate.enabled': false,
+  'window.autoDetectColorScheme': true,
+};
+
+async function openWindow(folder) {
+  const home = tempFolder();
+  const flags = createProfile(home, SETTINGS);
+  if (CODE_SERVER) {
+    const { host, page, stop } = await startCodeServer(home, flags, VSIX);
+    onTestFinished(stop, PATIENCE_MS);
+    await page.goto(`http://${host}/?folder=${encodeURIComponent(folder)}`, {
+      timeout: PATIENCE_MS,
+    });
+    return page;
+  }
+  const executablePath = await downloadAndUnzipVSCode();
+  const [cli] = resolveCliArgsFromVSCodeExecutablePath(executablePath);
+  execFileSync(cli, [...flags, '--no-sandbox', '--install-extension', VSIX], {
+    shell: process.platform === 'win32',
+  });
+  const app = await _electron.launch({
+    executablePath,
+    args: [...flags, '--no-sandbox', '--disable-gpu', '--skip-welcome', folder],
+  });
+  onTestFinished(() => app.close(), PATIENCE_MS);
+  return app.firstWindow();
+}
+
+/** A VS Code window with the packaged extension installed, driven by keys and clicks alone. */
+export class Workbench {
+  static async open(folder) {
+    const page = await openWindow(folder);
+    page.setDefaultTimeout(PATIENCE_MS);
+    onTestFinished(async ({ task }) => {
+      if (task.result?.state === 'fail')
+        await page.screenshot({ path: path.join(SCREENSHOTS, 'failure.png') });
+    }, PATIENCE_MS);
+    return new Workbench(page);
+  }
+
+  constructor(public page) {
+    this.status = page.locator('.statusbar-item[id^="gatepost."]');
+    this.gate = this.pane('Gate');
+    this.messageBox = page.locator('.scm-view .scm-editor');
+    this.editor = page.locator('.editor-instance .monaco-editor').last();
+  }
+
+  pane(title) {
+    const header = this.page.locator(`.pane-header[aria-label^="${title}"]`);
+    return this.page.locator('.sidebar .pane').filter({ has: header });
+  }
+
+  row(text) {
+    return this.gate.locator('.monaco-list-row').filter({ hasText: text }).first();
+  }
+
+  toast(text) {
+    return this.page.locator('.notification-toast').filter({ hasText: text }).first();
+  }
+
+  async expectText(locator, text) {
+    // The editor draws spaces as no-break spaces.
+    const read = async () => (await locator.allInnerTexts()).join('\n').replaceAll('\u00a0', ' ');
+    await expect.poll(read).toContain(text);
+  }
+
+  /** Repeats `act` until `locator` shows: a key can be lost while the window is still settling. */
+  async until(locator, act) {
+    await expect
+      .poll(async () => {
+        await act();
+        return locator.waitFor({ timeout: 5000 }).then(
+          () => true,
+          () => false,
+        );
+      })
+      .toBe(true);
+  }
+
+  async pick(query, label) {
+    const row = this.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: label });
+    const input = this.page.locator('.quick-input-box input');
+    await this.until(row.first(), async () => {
+      await this.until(input, () => this.page.keyboard.press('F1'));
+      await input.fill(query);
+    });
+    await row.first().click();
+  }
+
+  command(title) {
+    return this.pick(`>${title}`, title);
+  }
+
+  async openFile(file) {
+    await this.pick(file, path.basename(file));
+    await this.page
+      .locator('.tab.active')
+      .filter({ hasText: path.basename(file) })
+      .waitFor();
+    await this.editor.locator('.view-line').first().waitFor();
+  }
+
+  async goTo(line, column) {
+    await this.pick(`:${line}:${column}`, `${line}`);
+    await this.expectText(this.page.locator('.statusbar'), `Ln ${line}, Col ${column}`);
+  }
+
+  async save() {
+    await this.page.locator('.tab.active.dirty').waitFor();
+    await this.page.keyboard.press('ControlOrMeta+S');
+    await this.page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
+  }
+
+  /** In both themes, for a person to look at. */
+  async screenshot(name) {
+    for (const [colorScheme, theme] of Object.entries({ light: 'vs', dark: 'vs-dark' })) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.page.locator(`.monaco-workbench.${theme}`).waitFor();
+      await this.page.waitForTimeout(300);
+      await this.page.screenshot({ path: path.join(SCREENSHOTS, `${name}-${colorScheme}.png`) });
+    }
+  }
+}

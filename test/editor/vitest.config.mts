@@ -1,0 +1,13 @@
+import path from 'node:path';
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    root: path.resolve(import.meta.dirname, '../..'),
+    include: ['test/editor/*.test.ts'],
+    setupFiles: 'test/support/isolate.ts',
+    testTimeout: 20 * 60_000,
+    fileParallelism: false,
+    expect: { poll: { timeout: 120_000, interval: 100 } },
+  },
+});
