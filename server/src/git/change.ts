@@ -75,3 +75,7 @@ export function preloadFiles({ base, target }: Comparison, files: readonly Chang
 /** Identifies the content of several changed files, for the ids of whole-change findings. */
 export const fingerprintOf = (files: readonly ChangedFile[]): string =>
   digest(files.map((file) => `${file.path}\0${file.fingerprint}`).join('\0'));
+
+/** Both sides of a rename. */
+export const pathsOf = ({ path, oldPath }: ChangedFile): string[] =>
+  path === oldPath ? [path] : [oldPath, path];

@@ -3,7 +3,7 @@ import { simpleGit } from 'simple-git';
 import { errorCode, GateError, messageOf } from '../support/errors';
 
 export interface GitOptions {
-  env?: Record<string, string>;
+  env?: NodeJS.ProcessEnv;
   input?: string;
   /** Exit codes, beside 0, that are an answer and not a failure. */
   allow?: number[];

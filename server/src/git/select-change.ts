@@ -7,8 +7,8 @@ import type { Commit, Repository } from './repository';
 export interface Selection {
   /** The default is `staged`, or `commits` (up to HEAD) when `base` is given. */
   target?: Change['kind'];
-  /** Measure from the merge base of this ref and HEAD. */
-  base?: string;
+  /** Measure from the merge base of this ref and HEAD; with null, from before the first commit. */
+  base?: string | null;
   amend?: boolean;
   /** The commit message to be, which may declare a break. */
   message?: string;
@@ -57,6 +57,7 @@ async function baseCommits(
 ): Promise<Commit[]> {
   const describe = async (ids: string[]): Promise<Commit[]> =>
     (await Promise.all(ids.map((id) => repository.commit(id)))).filter((commit) => !!commit);
+  if (base === null) return [];
   if (base !== undefined) return describe([await mergeBase(repository, base, head)]);
   if (!head) return [];
   return amend ? describe(head.parents) : [head, ...(await describe(repository.mergeHeads()))];

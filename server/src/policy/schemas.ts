@@ -9,7 +9,18 @@ export const POLICY_FILES = {
   signers: '.gatepost/allowed_signers',
   tasks: '.gatepost/tasks.json',
   state: '.gatepost/state.json',
+  installed: '.gatepost/installed.json',
+  attributes: '.gatepost/.gitattributes',
 } as const;
+
+/** Files about the work, not of it: writing them voids no test run and changes no finding's id. */
+export const BOOKKEEPING: readonly string[] = [
+  POLICY_FILES.overrides,
+  POLICY_FILES.signers,
+  POLICY_FILES.attributes,
+  POLICY_FILES.tasks,
+  POLICY_FILES.state,
+];
 
 export const DEFAULT_TIMEOUT_S = 600;
 export const DEFAULT_SOFT_PATHS = ['docs/**', '**/*.md'];
@@ -169,6 +180,10 @@ const task = z.strictObject({
   rollback_plan: z.optional(z.string()),
   start_commit: optional(
     'HEAD when the task was first started; null before the first commit.',
+    z.nullable(text),
+  ),
+  done_commit: optional(
+    'HEAD when `gatepost task done` saw the gate pass; null before the first commit.',
     z.nullable(text),
   ),
   blocked_reason: z.optional(z.string()),

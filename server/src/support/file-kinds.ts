@@ -12,6 +12,8 @@ const TEST_NAME = new RegExp(
     .join('|'),
 );
 const FIXTURE_FOLDER = /(^|\/)(__)?(fixtures?|testdata|snapshots__)(__)?\//;
+const NOT_CODE =
+  /\.(md|mdx|rst|txt|adoc|json[cl5]?|ya?ml|toml|ini|cfg|conf|env|xml|csv|tsv|lock|lockb|sum|mod|snap|map|log|patch|diff|html?|s?[ac]ss|less|svg|png|jpe?g|gif|webp|avif|ico|pdf|woff2?|[ot]tf|mp[34]|wav|webm|zip|t?gz|jar|wasm|bin|info|lcov|out|properties)$/i;
 
 /** JavaScript or TypeScript, declaration files included. */
 export const isScript = (path: string): boolean => SCRIPT.test(path);
@@ -20,3 +22,7 @@ export const isTest = (path: string): boolean => TEST_NAME.test(path) || TEST_FO
 export const isFixture = (path: string): boolean => FIXTURE_FOLDER.test(path);
 export const isVendored = (path: string): boolean => /(^|\/)node_modules\//.test(path);
 export const isManifest = (path: string): boolean => /(^|\/)package\.json$/.test(path);
+
+/** Whether a file could be program text, in any language. */
+export const isCode = (path: string): boolean =>
+  /[^/]\.[^./]+$/.test(path) && !NOT_CODE.test(path) && !isVendored(path);

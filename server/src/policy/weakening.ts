@@ -1,0 +1,209 @@
+import { CATALOGUE, type Code, CODES } from '../findings/catalogue';
+import { isScript } from '../support/file-kinds';
+import { globMatcher } from '../support/globs';
+import { reachGained, samplesOf } from './glob-reach';
+import { hostOf, listsHost } from './least-privilege';
+import type { Rule } from './rules';
+import { type Config, DEFAULT_SOFT_PATHS, type FenceEntry, type Scope } from './schemas';
+
+/** One way in which a file asks less than it did. `key` is the word to point at in the new text. */
+export interface Loosening {
+  key: string;
+  detail: string;
+}
+
+const STRICTNESS = { off: 0, info: 1, warn: 2, block: 3 };
+const FENCE_STRICTNESS = { off: 0, default: 1, compatible: 2, frozen: 3 };
+
+const moved = (
+  key: string,
+  before: number | string | null | undefined,
+  after: number | string | null | undefined,
+): Loosening => ({
+  key,
+  detail: `${key} ${before ?? 'unset'} → ${after ?? 'unset'}`,
+});
+const each = (key: string, verb: string, items: readonly string[]): Loosening[] =>
+  items.map((item) => ({ key, detail: `${key} ${verb} "${item}"` }));
+const lost = (before: readonly string[], after: readonly string[]): string[] =>
+  before.filter((item) => !after.includes(item));
+const when = (holds: boolean, loosening: Loosening): Loosening[] => (holds ? [loosening] : []);
+
+export function configLoosenings(
+  before: Config,
+  after: Config,
+  files: readonly string[],
+  contract?: Scope,
+): Loosening[] {
+  const [was, is] = [before.coverage, after.coverage];
+  const severityIn = (config: Config, code: Code): keyof typeof STRICTNESS =>
+    config.severity[code] ?? CATALOGUE[code].severity;
+  const required = (config: Config): string[] => [
+    ...config.commands.map(({ run }) => run),
+    ...config.scope.acceptance_criteria,
+  ];
+  return [
+    ...when(
+      is.patch_floor < was.patch_floor,
+      moved('patch_floor', was.patch_floor, is.patch_floor),
+    ),
+    ...when(
+      (is.total_floor ?? 0) < (was.total_floor ?? 0),
+      moved('total_floor', was.total_floor, is.total_floor),
+    ),
+    ...when(is.max_drop > was.max_drop, moved('max_drop', was.max_drop, is.max_drop)),
+    ...when(!!was.command && is.command !== was.command, {
+      key: 'command',
+      detail: `coverage.command is no longer "${was.command}"`,
+    }),
+    ...each('exclude', 'gains', reachGained(was.exclude, is.exclude, files)),
+    ...each('reports', 'loses', reachGained(is.reports, was.reports, [])),
+    ...each(
+      'commands',
+      'loses',
+      lost(
+        before.commands.map(({ run }) => run),
+        required(after),
+      ),
+    ),
+    ...each(
+      'strict_branches',
+      'loses',
+      reachGained(after.strict_branches, before.strict_branches, []),
+    ),
+    ...CODES.flatMap((code) => {
+      const [old, now] = [severityIn(before, code), severityIn(after, code)];
+      return when(STRICTNESS[now] < STRICTNESS[old], moved(code, old, now));
+    }),
+    ...fenceLoosenings(before.fences, after.fences, files),
+    ...scopeLoosenings(
+      before.scope,
+      { ...after.scope, acceptance_criteria: required(after) },
+      files,
+      contract,
+    ),
+  ];
+}
+
+/** `other` is the scope that an absent value defers to. */
+export function scopeLoosenings(
+  before: Scope,
+  after: Scope,
+  files: readonly string[],
+  other?: Scope,
+): Loosening[] {
+  const budget = (scope: Scope): number => scope.violation_budget ?? other?.violation_budget ?? 0;
+  const soft = (scope: Scope): string[] =>
+    scope.docs_paths_soft ?? other?.docs_paths_soft ?? DEFAULT_SOFT_PATHS;
+  const minutes = (scope: Scope): number => scope.time_budget_minutes ?? Infinity;
+  const hosts = before.network_egress;
+  return [
+    ...each(
+      'allowed_files',
+      'gains',
+      reachGained(before.allowed_files ?? ['**'], after.allowed_files ?? ['**'], files),
+    ),
+    ...each(
+      'forbidden_files',
+      'loses',
+      reachGained(after.forbidden_files, before.forbidden_files, files),
+    ),
+    ...each('docs_paths_soft', 'gains', reachGained(soft(before), soft(after), files)),
+    ...each(
+      'acceptance_criteria',
+      'loses',
+      lost(before.acceptance_criteria, after.acceptance_criteria),
+    ),
+    ...each('approvals_required', 'loses', [
+      ...new Set([
+        ...lost(before.approvals_required, after.approvals_required).filter(
+          (item) => item === 'new_dependency',
+        ),
+        ...reachGained(after.approvals_required, before.approvals_required, files),
+      ]),
+    ]),
+    ...each(
+      'network_egress',
+      'gains',
+      hosts
+        ? (after.network_egress ?? ['*']).filter((host) => !listsHost(hosts, hostOf(host)))
+        : [],
+    ),
+    ...when(
+      budget(after) > budget(before),
+      moved('violation_budget', budget(before), budget(after)),
+    ),
+    ...when(
+      minutes(after) > minutes(before),
+      moved('time_budget_minutes', before.time_budget_minutes, after.time_budget_minutes),
+    ),
+  ];
+}
+
+/** Tries each file and symbol that either side names, since the last matching entry wins. */
+function fenceLoosenings(
+  before: FenceEntry[],
+  after: FenceEntry[],
+  files: readonly string[],
+): Loosening[] {
+  if (JSON.stringify(before) === JSON.stringify(after)) return [];
+  type Level = keyof typeof FENCE_STRICTNESS;
+  const levels = (entries: FenceEntry[]): ((file: string, symbol: string) => Level) => {
+    const matchers = entries.map(({ files, symbols, level }) => ({
+      level,
+      file: globMatcher(files),
+      symbol: globMatcher(symbols),
+    }));
+    return (file, symbol) =>
+      matchers.findLast((entry) => entry.file(file) && entry.symbol(symbol))?.level ?? 'default';
+  };
+  const [was, is] = [levels(before), levels(after)];
+  const details = [...before, ...after].flatMap((entry) => {
+    const paths = [...entry.files.flatMap(samplesOf), ...files.filter(isScript)].filter(
+      globMatcher(entry.files),
+    );
+    for (const symbol of entry.symbols.flatMap(samplesOf)) {
+      const path = paths.find(
+        (file) => FENCE_STRICTNESS[is(file, symbol)] < FENCE_STRICTNESS[was(file, symbol)],
+      );
+      if (path)
+        return [
+          `fences for ${entry.symbols.join(', ')} in ${entry.files.join(', ')}: ${was(path, symbol)} → ${is(path, symbol)}`,
+        ];
+    }
+    return [];
+  });
+  return [...new Set(details)].map((detail) => ({ key: 'fences', detail }));
+}
+
+/** A rule survives as long as some rule asks as much, whatever its name. */
+export function ruleLoosenings(
+  before: Rule[],
+  after: Rule[],
+  files: readonly string[],
+): Loosening[] {
+  const differences = (old: Rule, now: Rule): string[] =>
+    old.check !== now.check
+      ? [moved('check', old.check, now.check).detail]
+      : [
+          ...when(
+            STRICTNESS[now.severity] < STRICTNESS[old.severity],
+            moved('severity', old.severity, now.severity),
+          ),
+          ...when(
+            old.pattern?.source !== now.pattern?.source,
+            moved('pattern', old.pattern?.source, now.pattern?.source),
+          ),
+          ...when((now.limit ?? 0) > (old.limit ?? Infinity), moved('limit', old.limit, now.limit)),
+          ...each('paths', 'loses', reachGained(now.paths ?? ['**'], old.paths ?? ['**'], files)),
+          ...each('with', 'gains', reachGained(old.with ?? [], now.with ?? [], files)),
+        ].map(({ detail }) => detail);
+
+  return before
+    .filter((old) => after.every((now) => differences(old, now).length > 0))
+    .flatMap((old) => {
+      const namesake = after.find(({ name }) => name === old.name);
+      const details = namesake ? differences(old, namesake) : ['removed'];
+      return details.map((detail) => ({ key: old.name, detail: `rule "${old.name}": ${detail}` }));
+    });
+}
