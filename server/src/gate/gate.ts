@@ -1,17 +1,29 @@
-import { checkFences } from '../checks/fences';
-import { blocks } from '../findings/report';
+import { execute } from '../evidence/execute';
+import { FeedbackLog, type FeedbackRecord } from '../evidence/feedback-log';
+import { commitTree } from '../git/commit';
 import { Comparisons } from '../git/comparisons';
 import { Repository } from '../git/repository';
 import { selectChange } from '../git/select-change';
-import type { Snapshot } from '../git/snapshot';
-import { readJson } from '../policy/read-json';
-import { type Config, configSchema, POLICY_FILES } from '../policy/schemas';
-import type { CheckOptions, Judgement } from './judgement';
-import { verify } from './verify';
+import { identify } from '../git/working-tree';
+import { loadPolicy } from '../policy/policy';
+import { BOOKKEEPING } from '../policy/schemas';
+import { Cancelled, GateError } from '../support/errors';
+import { relativeInside } from '../support/files';
+import { Evidence } from './evidence';
+import { judge } from './judge';
+import {
+  type CheckOptions,
+  type CommitOptions,
+  type CommitOutcome,
+  failureOf,
+  type Judgement,
+} from './judgement';
+import { keepVerdict } from './kept-verdicts';
+import { type OverrideOptions, type OverrideOutcome, signOverride } from './override';
 
 /** The one object that the CLI, the language server and MCP call. Keep it: it holds the caches. */
 export class Gate {
-  private readonly comparisons: Comparisons;
+  readonly comparisons: Comparisons;
 
   private constructor(readonly repository: Repository) {
     this.comparisons = new Comparisons(repository);
@@ -24,42 +36,70 @@ export class Gate {
   /** Rejects with a `GateError` when there is no change to judge, such as with unmerged paths. */
   async check(options: CheckOptions = {}): Promise<Judgement> {
     const change = await selectChange(this.repository, this.comparisons, options);
-    const configOf = (snapshot: Snapshot): Config =>
-      readJson(configSchema, snapshot.read(POLICY_FILES.config) ?? '', POLICY_FILES.config);
-    const config = configOf(change.target);
-    const { facts, bumps } = await checkFences({
-      root: this.repository.root,
-      comparison: change.parents[0]!,
-      entries: { base: configOf(change.base).fences, target: config.fences },
-      messages: change.messages,
-      witnesses: options.witnesses ?? true,
-      ignored: (paths) => this.repository.ignored(paths),
-      checkpoint: options.checkpoint ?? (() => undefined),
-    });
-    const strict = options.strict ?? false;
-    const { findings, fixes } = verify(facts, {
-      severity: config.severity,
-      strict,
-      lifted: new Set(),
-    });
-    const passed = !findings.some(blocks);
-    const base = change.baseCommit?.id ?? null;
+    const policy = loadPolicy(change.target);
+    const evidence = new Evidence(this.repository, this.comparisons, change, policy, options);
+    if (options.run && change.files.length > 0 && policy.errors.length === 0) await evidence.run();
+    const judgement = await judge(this.repository, change, policy, evidence, options);
+    if (options.keep) keepVerdict(this.repository, judgement);
+    return judgement;
+  }
+
+  /** Runs the gate and, only if it passes, commits exactly the tree that passed. */
+  async commit(options: CommitOptions): Promise<CommitOutcome> {
+    if (options.message.trim() === '')
+      throw new GateError('The commit message is empty. Write one.');
+    const head = await this.repository.commit('HEAD');
+    const judgement = await this.check({ ...options, run: true, keep: true });
+    const { report, change } = judgement;
+    if (!report.passed) return { judgement };
+    if (change.files.length === 0 && change.parents.length === 1 && !options.amend)
+      throw new GateError(
+        'Nothing is staged, so there is nothing to commit. Stage changes with `git add`.',
+      );
+    if (options.signal?.aborted) throw new Cancelled();
     return {
-      report: {
-        schema_version: 1,
-        passed,
-        strict,
-        task_id: null,
-        base,
-        tree: change.tree ?? null,
-        findings,
-        coverage: null,
-        bumps,
-      },
-      checks: [{ name: 'fences', state: passed ? 'passed' : 'blocked' }],
-      commands: [],
-      fixes,
-      change,
+      judgement,
+      commit: await commitTree(this.repository, { tree: report.tree!, head: head?.id }, options),
     };
+  }
+
+  /** Runs a program on the working tree as it is, attached to this process's terminal, and records it. */
+  async run(
+    command: string[],
+    options: { cwd: string; note?: string; signal?: AbortSignal },
+  ): Promise<FeedbackRecord> {
+    const { repository } = this;
+    const before = await identify(repository, undefined, BOOKKEEPING);
+    const { target } = await selectChange(repository, this.comparisons, { target: 'worktree' });
+    const taskId = loadPolicy(target).contract?.task_id;
+    const outcome = await execute({ ...options, command, attached: true });
+    const after = await identify(repository, undefined, BOOKKEEPING);
+    return new FeedbackLog(repository.evidenceDir).append(outcome, {
+      command,
+      cwd: relativeInside(repository.root, options.cwd) || '.',
+      content: after.contentId === before.contentId ? before : undefined,
+      taskId,
+      note: options.note,
+    });
+  }
+
+  /** Signs and stages an override. ssh-keygen may ask for a passphrase on this process's terminal. */
+  async override(options: OverrideOptions): Promise<OverrideOutcome> {
+    if (options.reason.trim() === '')
+      throw new GateError('An override needs a reason. Give one with --reason.');
+    const judgement = await this.check({ ...options, witnesses: false });
+    const finding = judgement.report.findings.find(({ id }) => id === options.findingId);
+    if (!finding)
+      throw new GateError(
+        failureOf(judgement)?.message ??
+          `The change has no finding ${options.findingId}. Stage it, and take the id from \`gatepost check\`.`,
+      );
+    if (finding.overridden) throw new GateError(`The finding ${finding.id} is already overridden.`);
+    return signOverride(this.repository, judgement.change, finding, options);
+  }
+
+  /** Stages the given paths, or everything. */
+  stage(paths?: string[]): Promise<void> {
+    return this.repository.stage(paths);
   }
 }

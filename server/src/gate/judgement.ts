@@ -1,13 +1,12 @@
+import type { ProgressEvent } from '../evidence/target-runner';
 import type { CheckName } from '../findings/catalogue';
 import type { Finding, Fix, Place } from '../findings/finding';
 import type { Report } from '../findings/report';
 import type { Change } from '../git/change';
+import type { MadeCommit } from '../git/commit';
 import type { Selection } from '../git/select-change';
 
-export type ProgressEvent =
-  | { kind: 'started'; name: string; command: string }
-  /** Whole lines of a command's output, with secrets redacted. */
-  | { kind: 'output'; name: string; text: string };
+export type { ProgressEvent };
 
 export interface CheckOptions extends Selection {
   /** Run the required commands and the tests where the target has no passing record. */
@@ -23,6 +22,8 @@ export interface CheckOptions extends Selection {
   witnesses?: boolean;
   /** Leaves the other checks out. The result is then no verdict. */
   only?: CheckName[];
+  /** Keeps the report as the last one, and notes a tree that passed, for a hand-off. */
+  keep?: boolean;
   /** Ends running commands, and rejects with `Cancelled`. */
   signal?: AbortSignal;
   /** Called between pieces of synchronous work, which no signal can reach. Throw `Cancelled`. */
@@ -67,7 +68,7 @@ export interface CommitOptions extends Pick<
 export interface CommitOutcome {
   judgement: Judgement;
   /** Absent when the gate did not pass. */
-  commit?: { id: string; alteredByHook: string[] };
+  commit?: MadeCommit;
 }
 
 /** The first reason why a check could not judge. */

@@ -1,0 +1,51 @@
+import type { FeedbackRecord } from '../evidence/feedback-log';
+import { redact } from '../evidence/redact';
+import type { Fact } from '../findings/finding';
+import { listSome } from '../support/text';
+
+/** A required command or a test run, with its latest record for the target. */
+export interface CommandEvidence {
+  name: string;
+  command: string;
+  isRequired: boolean;
+  record?: FeedbackRecord;
+}
+
+export function checkCommands(commands: CommandEvidence[], fingerprint: string): Fact[] {
+  return commands.flatMap(({ name, command, isRequired, record }): Fact[] => {
+    const about = { identity: `${command} ${fingerprint}` };
+    const subject = redact(name === command ? `\`${command}\`` : `The command "${name}"`);
+    if (!record) {
+      const detail = `${subject} has not run on this content. Run \`gatepost check --run\`.`;
+      return isRequired
+        ? [
+            {
+              code: 'acceptance.missing',
+              detail,
+              fixes: [{ kind: 'run', title: 'Run the gate' }],
+              ...about,
+            },
+          ]
+        : [];
+    }
+    if (record.exit_code === 0) return [];
+    const absent = record.absent_paths?.length
+      ? ` It ran on a copy without the ignored ${listSome(record.absent_paths, 8)}; list what it needs under \`carry\` in .gatepost/config.json.`
+      : '';
+    return typeof record.exit_code === 'number'
+      ? [
+          {
+            code: 'acceptance.failed',
+            detail: `${subject} failed with exit code ${record.exit_code}.${absent}`,
+            ...about,
+          },
+        ]
+      : [
+          {
+            code: 'feedback.null_exit',
+            detail: `${subject} ${record.error ?? 'gave no exit code'}.${absent}`,
+            ...about,
+          },
+        ];
+  });
+}

@@ -1,0 +1,20 @@
+import type { Snapshot } from '../../git/snapshot';
+import { isScript } from '../../support/file-kinds';
+import { textExecutable } from './text-executable';
+
+/** The statement that a line belongs to. */
+export interface Owner {
+  /** Its own lines, ascending, without those of the statements nested in it. */
+  lines: number[];
+  /** Every tool lists such a statement, so a report that lacks it does not describe this text. */
+  isAlwaysListed: boolean;
+}
+
+/** The lines that can execute. */
+export type Executable = Map<number, Owner>;
+
+export async function executableLines(snapshot: Snapshot, file: string): Promise<Executable> {
+  if (!isScript(file)) return textExecutable(snapshot.read(file) ?? '', file);
+  const { scriptExecutable } = await import('./script-executable');
+  return scriptExecutable(snapshot, file);
+}

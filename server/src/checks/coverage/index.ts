@@ -1,0 +1,185 @@
+import type { ReportFile } from '../../evidence/report-files';
+import type { TestRunPart } from '../../evidence/test-runs';
+import type { Fact } from '../../findings/finding';
+import type { FileCoverage, PatchCoverage } from '../../findings/report';
+import { type Change, type ChangedFile, preloadFiles } from '../../git/change';
+import type { Snapshot } from '../../git/snapshot';
+import type { Config } from '../../policy/schemas';
+import { isCode, isScript } from '../../support/file-kinds';
+import { plural } from '../../support/text';
+import { executableLines } from './executable';
+import { lineFacts, linesIn, missingFact, percentText, REFRESH } from './facts';
+import { PathMatcher } from './match-paths';
+import { measurableIn, topFolderOf } from './measurable';
+import { type ChangedCode, FileMeasurer, type FileVerdict } from './measure-file';
+import { openSources, type Source, type SourceOptions, totalPercent } from './report-set';
+
+export interface CoverageEvidence extends SourceOptions {
+  reports: ReportFile[];
+  /** What a file held when a report was written; undefined where that is not known. */
+  measuredText: (report: ReportFile, path: string) => string | undefined;
+  /** Set where the reports come from the gate's own run on the target. */
+  ownRun?: TestRunPart[];
+  /** A full run on the base, to tell a regression. */
+  baseReports: () => Promise<ReportFile[]>;
+  isBaseNamed: boolean;
+  /** Why running the gate would measure nothing here. */
+  whyNoRun: (path: string) => string | undefined;
+}
+
+export interface CoverageInput {
+  change: Change;
+  /** Identifies the changed content, for findings about all of it. */
+  fingerprint: string;
+  policy: Config['coverage'];
+  evidence: CoverageEvidence;
+  checkpoint: () => void;
+}
+
+// Code that tests do not usually load. A run limited to the change cannot tell from its neighbours.
+const TOOLING = /^(\..*|scripts?|tools?|examples?|demos?|docs?|bench(marks?)?|playground|e2e)$/;
+
+/** The changed files whose lines tests should run. */
+export function measurableFiles(change: Change, policy: Config['coverage']): ChangedFile[] {
+  const isMeasurable = measurableIn(change.target, policy.exclude);
+  return change.files.filter(({ path }) => change.target.blobId(path) && isMeasurable(path));
+}
+
+export async function checkCoverage(
+  input: CoverageInput,
+): Promise<{ facts: Fact[]; coverage: PatchCoverage | null }> {
+  const { change, policy, evidence } = input;
+  const { target } = change;
+  const hasRun = evidence.ownRun?.some((part) => !part.problem && part.measures?.length !== 0);
+  const hasReport = evidence.reports.length > 0 || hasRun === true;
+  const changedCode = await findChangedCode(input, hasReport);
+
+  const renamed = change.files.filter(({ status }) => status === 'renamed');
+  const formerPaths = new Set(
+    renamed.map(({ oldPath }) => oldPath).filter((path) => !target.blobId(path)),
+  );
+  const sources = openSources(evidence.reports, new PathMatcher(target, formerPaths), evidence);
+  const measurer = new FileMeasurer(target, sources, evidence.measuredText);
+
+  const facts: Fact[] = [];
+  const files: FileCoverage[] = [];
+  for (const code of changedCode) {
+    input.checkpoint();
+    const { path } = code.file;
+    const part = evidence.ownRun?.find(({ measures }) => measures?.includes(path) ?? true);
+    const verdict = ownRunVerdict(target, code, measurer.measure(code), part, sources);
+    if (verdict) {
+      facts.push(...lineFacts(target, code, verdict));
+      const [covered, partial] = [linesIn(verdict, 'covered'), linesIn(verdict, 'partial')];
+      files.push({
+        path,
+        covered,
+        partial,
+        uncovered: linesIn(verdict, 'uncovered'),
+        unknown: linesIn(verdict, 'unknown'),
+      });
+    } else if (isScript(path) || measurer.knowsKind(path)) {
+      const untested =
+        part && 'The tests do not reach this folder. Test it, or list it under `coverage.exclude`.';
+      facts.push(missingFact(code, part?.problem ?? untested ?? evidence.whyNoRun(path)));
+    }
+  }
+
+  const count = (pick: (file: FileCoverage) => number): number =>
+    files.reduce((sum, file) => sum + pick(file), 0);
+  const ran = count((file) => file.covered.length + file.partial.length);
+  const unknown = count((file) => file.unknown.length);
+  const all = ran + unknown + count((file) => file.uncovered.length);
+  const percent = all === 0 ? null : (100 * ran) / all;
+  if (percent !== null && percent < policy.patch_floor) {
+    const stale = unknown > 0 ? ` No report describes ${unknown} of them. ${REFRESH}` : '';
+    facts.push({
+      code: 'coverage.patch_below_floor',
+      detail: `Tests ran ${ran} of ${all} changed lines (${percentText(percent)}), under the floor of ${policy.patch_floor}%.${stale}`,
+      identity: input.fingerprint,
+    });
+  }
+  if (hasReport && change.files.some(({ path }) => isCode(path)))
+    facts.push(...(await totalFacts(input, sources)));
+  return { facts, coverage: hasReport ? { percent, files } : null };
+}
+
+async function findChangedCode(
+  { change, policy, checkpoint }: CoverageInput,
+  hasReport: boolean,
+): Promise<ChangedCode[]> {
+  // Without a report, only scripts are known to be source.
+  const files = measurableFiles(change, policy).filter(({ path }) => hasReport || isScript(path));
+  preloadFiles(change, files);
+  const found: ChangedCode[] = [];
+  for (const file of files) {
+    checkpoint();
+    const changed = file.changedLines();
+    if (changed.length === 0) continue;
+    const executable = await executableLines(change.target, file.path);
+    const lines = changed.filter((line) => executable.has(line));
+    if (lines.length > 0) found.push({ file, executable, lines });
+  }
+  return found;
+}
+
+/** The gate's own run was asked about this very file, so its silence means that no test loaded it. */
+function ownRunVerdict(
+  target: Snapshot,
+  code: ChangedCode,
+  verdict: FileVerdict | undefined,
+  part: TestRunPart | undefined,
+  sources: Source[],
+): FileVerdict | undefined {
+  if (!part || part.problem) return verdict;
+  const { path } = code.file;
+  const allUncovered = (): FileVerdict =>
+    new Map(code.lines.map((line) => [line, { state: 'uncovered' }]));
+  if (!part.measures) {
+    const isMeasurable = measurableIn(target, []);
+    const loadedNothing = (): boolean =>
+      sources.every((source) => ![...source.files().keys()].some(isMeasurable));
+    return verdict ?? (isScript(path) && loadedNothing() ? allUncovered() : undefined);
+  }
+  const hasRun = [...(verdict?.values() ?? [])].some(
+    ({ state }) => state === 'covered' || state === 'partial',
+  );
+  if (!hasRun && TOOLING.test(topFolderOf(target, path).top)) return undefined;
+  return verdict ?? (isScript(path) ? allUncovered() : undefined);
+}
+
+async function totalFacts(
+  { change, policy, evidence, fingerprint: identity }: CoverageInput,
+  sources: Source[],
+): Promise<Fact[]> {
+  const floor = policy.total_floor;
+  if (evidence.ownRun?.some((part) => part.measures)) {
+    const detail =
+      'Only related tests ran, which gives no total to hold against `coverage.total_floor`. Set `coverage.command` to a full run.';
+    return floor === null ? [] : [{ code: 'coverage.missing', detail, identity }];
+  }
+  const baseReports = await evidence.baseReports();
+  if (floor === null && baseReports.length === 0) return [];
+  const total = totalPercent(sources, measurableIn(change.target, policy.exclude));
+  const baseSources = openSources(baseReports, new PathMatcher(change.base), {
+    mayBeEmpty: !evidence.isBaseNamed,
+  });
+  const before = totalPercent(baseSources, measurableIn(change.base, policy.exclude));
+  if (total === null) return [];
+
+  const facts: Fact[] = [];
+  if (floor !== null && total < floor)
+    facts.push({
+      code: 'coverage.below_floor',
+      detail: `Total coverage is ${percentText(total)}, under the floor of ${floor}%.`,
+      identity,
+    });
+  // The margin keeps a drop of exactly the allowance from failing on floating-point error.
+  if (before !== null && before - total > policy.max_drop + 1e-9)
+    facts.push({
+      code: 'coverage.regression',
+      detail: `Total coverage fell from ${percentText(before)} to ${percentText(total)}; it may fall by ${plural(policy.max_drop, 'point')}.`,
+      identity,
+    });
+  return facts;
+}

@@ -1,0 +1,31 @@
+import type { Fact } from '../../findings/finding';
+import { type Comparison, preloadFiles } from '../../git/change';
+import { isCode, isFixture, isScript, isTest } from '../../support/file-kinds';
+import { checkSuppressions } from './suppressions';
+
+const NAMES_A_RUNNER = /['"](vitest|@jest\/globals|mocha|node:test|bun:test|@playwright\/test)['"]/;
+const OTHER_TEST_PATH =
+  /(^|\/)(e2e|specs?|cypress)\/|[.-](cy|e2e|e2e-spec)\.[^/]+$|(^|\/)test\.[^/]+$/;
+
+/** Focused, disabled and deleted tests, and new suppression comments. */
+export async function checkTests(comparison: Comparison): Promise<Fact[]> {
+  const { base, target } = comparison;
+  const code = comparison.files.filter(
+    ({ path, oldPath }) =>
+      (isCode(path) && !isFixture(path)) ||
+      (isScript(oldPath) && isCode(oldPath) && !isFixture(oldPath)),
+  );
+  preloadFiles(comparison, code);
+  const holdsTests = (snapshot: Comparison['base'], path: string): boolean =>
+    isScript(path) &&
+    !isFixture(path) &&
+    snapshot.blobId(path) !== undefined &&
+    (isTest(path) || OTHER_TEST_PATH.test(path) || NAMES_A_RUNNER.test(snapshot.read(path) ?? ''));
+  const before = code.filter(({ oldPath }) => holdsTests(base, oldPath));
+  const after = code.filter(({ path }) => holdsTests(target, path));
+
+  const facts = await checkSuppressions(comparison, code);
+  if (before.length + after.length === 0) return facts;
+  const { checkIntegrity } = await import('./integrity');
+  return [...facts, ...checkIntegrity(comparison, before, after)];
+}

@@ -1,0 +1,145 @@
+import type { Fact, Place } from '../../findings/finding';
+import type { ChangedFile, Comparison } from '../../git/change';
+import type { Snapshot } from '../../git/snapshot';
+import { plural } from '../../support/text';
+import { parse } from '../../syntax/parse';
+import { readTests, type TestCase } from './read-tests';
+
+type FiledTest = TestCase & { file: ChangedFile };
+
+/** From the surest way of knowing a test again to the loosest. An empty key matches nothing. */
+const LIKENESSES: ((test: FiledTest) => string)[] = [
+  ({ file, within, title, body }) => [file.path, within, title, body].join('\0'),
+  ({ title, body }) => `${title}\0${body}`,
+  ({ file, within, title }) => [file.path, within, title].join('\0'),
+  ({ body }) => body,
+  ({ file, title }) => `${file.path}\0${title}`,
+  ({ title }) => title,
+];
+
+export function checkIntegrity(
+  { base, target }: Comparison,
+  before: ChangedFile[],
+  after: ChangedFile[],
+): Fact[] {
+  const read = (snapshot: Snapshot, path: string, file: ChangedFile): FiledTest[] => {
+    const tree = parse(snapshot, path);
+    return tree ? readTests(tree, path).map((test) => ({ ...test, file })) : [];
+  };
+  const olds = before.flatMap((file) => read(base, file.oldPath, file));
+  const news = after.flatMap((file) => read(target, file.path, file));
+  const origins = pair(olds, news);
+
+  const facts: Fact[] = [];
+  for (const test of news) {
+    const old = origins.get(test);
+    const about = { identity: test.within + test.title };
+    if (test.focus && !old?.focus) {
+      const { text, ...place } = test.focus;
+      const fixes = [
+        { kind: 'edit' as const, title: 'Remove `.only`', edits: [{ ...place, text }] },
+      ];
+      facts.push({
+        code: 'tests.focused',
+        detail: `${nameOf(test)} is focused, so the other tests do not run.`,
+        ...about,
+        ...place,
+        fixes,
+      });
+    }
+    // A new test that runs only on some systems takes nothing away.
+    const isNewlySkipped = test.skip?.isConditional
+      ? old && !old.skip
+      : !old?.skip || old.skip.isConditional;
+    if (test.skip && isNewlySkipped)
+      facts.push({
+        code: 'tests.skipped',
+        detail: `${nameOf(test)} is ${test.skip.isConditional ? 'no longer always run' : 'disabled'}.`,
+        ...about,
+        ...test.skip.place,
+      });
+  }
+  return [...facts, ...removals(olds, news, origins)];
+}
+
+const nameOf = ({ isSuite, title }: TestCase): string =>
+  title ? `The ${isSuite ? 'suite' : 'test'} "${title}"` : 'This suite';
+
+/** For each test of the target, the test of the base that it was. */
+function pair(olds: FiledTest[], news: FiledTest[]): Map<FiledTest, FiledTest> {
+  const origins = new Map<FiledTest, FiledTest>();
+  const left = new Set(olds);
+  const join = (test: FiledTest, old?: FiledTest): unknown =>
+    old && left.delete(old) && origins.set(test, old);
+  for (const likeness of LIKENESSES) {
+    const keyOf = (test: FiledTest): string =>
+      likeness(test) && `${test.isSuite} ${likeness(test)}`;
+    const candidates = new Map<string, FiledTest[]>();
+    for (const old of left)
+      if (keyOf(old) && !candidates.get(keyOf(old))?.push(old)) candidates.set(keyOf(old), [old]);
+    for (const test of news)
+      if (!origins.has(test)) join(test, candidates.get(keyOf(test))?.shift());
+  }
+  // Renamed and edited at once: it still makes at least half of its assertions.
+  for (const test of news.filter((test) => !origins.has(test) && test.assertions.length > 0)) {
+    const isKept = ({ assertions }: TestCase): boolean =>
+      assertions.length > 0 &&
+      2 * assertions.filter((assertion) => test.assertions.includes(assertion)).length >=
+        assertions.length;
+    join(test, [...left].find(isKept));
+  }
+  return origins;
+}
+
+function removals(
+  olds: FiledTest[],
+  news: FiledTest[],
+  origins: Map<FiledTest, FiledTest>,
+): Fact[] {
+  const successors = new Map([...origins].map(([test, old]) => [old, test]));
+  // Assertions that some test gained may have moved there.
+  const gained = news.flatMap((test) =>
+    without(test.assertions, origins.get(test)?.assertions ?? []),
+  );
+  const hasMoved = (assertion: string): boolean =>
+    gained.includes(assertion) && gained.splice(gained.indexOf(assertion), 1).length > 0;
+
+  return olds.flatMap((old): Fact[] => {
+    const test = successors.get(old);
+    const lost = without(old.assertions, test?.assertions ?? []);
+    const moved = lost.filter(hasMoved).length;
+    const about = {
+      code: 'tests.removed' as const,
+      identity: `${old.within}${old.title} ${lost.join()}`,
+    };
+    if (test) {
+      const count = old.assertions.length - test.assertions.length - moved;
+      // A test that was turned into a to-do is reported as disabled.
+      return count > 0 && !test.skip
+        ? [
+            {
+              ...about,
+              ...test.place,
+              detail: `${nameOf(test)} lost ${plural(count, 'assertion')}.`,
+            },
+          ]
+        : [];
+    }
+    const isMerged = lost.length > 0 && moved === lost.length;
+    return old.isSuite || isMerged || (old.skip && !old.body)
+      ? []
+      : [{ ...about, ...whereItWas(old), detail: `${nameOf(old)} was deleted.` }];
+  });
+}
+
+const whereItWas = ({ file, place }: FiledTest): Place =>
+  file.status === 'deleted'
+    ? { path: file.path }
+    : { path: file.path, line: file.lineMap().nearest(place.line) };
+
+function without(items: string[], others: string[]): string[] {
+  const left = [...others];
+  return items.filter(
+    (item) => !left.includes(item) || left.splice(left.indexOf(item), 1).length === 0,
+  );
+}

@@ -1,0 +1,105 @@
+import type { Fact } from '../findings/finding';
+import type { Comparison } from '../git/change';
+import type { Snapshot } from '../git/snapshot';
+import { loadPolicy, type Policy, readPolicyFile } from '../policy/policy';
+import { boardSchema, POLICY_FILES, type Task } from '../policy/schemas';
+import {
+  configLoosenings,
+  type Loosening,
+  ruleLoosenings,
+  scopeLoosenings,
+} from '../policy/weakening';
+import { splitLines } from '../support/text';
+
+/** Names each way in which the target asks less than the base did. */
+export function checkWeakening(
+  { base, target, files }: Comparison,
+  after: Policy,
+  baseCommit?: string,
+): Fact[] {
+  if (
+    !files.some(
+      ({ path, oldPath }) => path.startsWith('.gatepost/') || oldPath.startsWith('.gatepost/'),
+    )
+  )
+    return [];
+  const before = loadPolicy(base);
+  const paths = [...new Set([...base.list(), ...target.list()])];
+
+  const factsFor = (path: string, find: () => Loosening[], isConceded = false): Fact[] => {
+    if (base.blobId(path) === target.blobId(path)) return [];
+    // A base that cannot be read holds the defaults, and its repair must stay possible.
+    const wasInForce =
+      base.blobId(path) && !before.errors.some((error) => error.place?.path === path);
+    const lines = splitLines(target.read(path) ?? '');
+    return find().map(({ key, detail }) => ({
+      code: 'policy.weakened',
+      severity: wasInForce && !isConceded ? undefined : 'warn',
+      detail: `${path} is loosened: ${detail}.`,
+      identity: detail,
+      path,
+      line:
+        lines.findIndex((line) => line.includes(path.endsWith('.json') ? `"${key}"` : key)) + 1 ||
+        undefined,
+    }));
+  };
+
+  const { config, contract, rules, signers, overrides } = POLICY_FILES;
+  const [oldTask, newTask] = [before.contract, after.contract];
+  const finished = oldTask && !newTask ? doneTask(target, oldTask.task_id) : undefined;
+  const contractLoosenings = (): Loosening[] => {
+    // `task done` ran the gate on this very commit before it retired the contract.
+    if (!oldTask || (finished && baseCommit && finished.done_commit === baseCommit)) return [];
+    if (!newTask)
+      return [{ key: '', detail: `the contract of task ${oldTask.task_id} is deleted` }];
+    return scopeLoosenings(oldTask, newTask, paths, after.config.scope);
+  };
+  return [
+    ...factsFor(config, () => configLoosenings(before.config, after.config, paths, newTask)),
+    ...factsFor(
+      contract,
+      contractLoosenings,
+      !!finished || (!!newTask && newTask.task_id !== oldTask?.task_id),
+    ),
+    ...factsFor(rules, () => ruleLoosenings(before.rules, after.rules, paths)),
+    ...factsFor(
+      signers,
+      () => signerLoosenings(rowsOf(base, signers), rowsOf(target, signers)),
+      rowsOf(base, signers).length === 0,
+    ),
+    ...factsFor(overrides, () => {
+      const kept = new Set(rowsOf(target, overrides));
+      const gone = rowsOf(base, overrides).filter((row) => !kept.has(row));
+      return gone.map((row) => ({
+        key: '',
+        detail: `the row ${row.slice(0, 80)}… was removed or edited`,
+      }));
+    }),
+  ];
+}
+
+/** The lines of a file that are neither blank nor comments. */
+export const rowsOf = (snapshot: Snapshot, path: string): string[] =>
+  splitLines(snapshot.read(path) ?? '')
+    .map((row) => row.trim())
+    .filter((row) => row !== '' && !row.startsWith('#'));
+
+function signerLoosenings(before: string[], after: string[]): Loosening[] {
+  // With no signers left, the next change could enrol anyone.
+  if (before.length > 0 && after.length === 0) return [{ key: '', detail: 'no signers are left' }];
+  // What follows the key is a comment.
+  const grant = (row: string): string => row.replace(/\s+/g, ' ').replace(/( AAAA\S+) .*/, '$1');
+  const known = new Set(before.map(grant));
+  return after
+    .filter((row) => !known.has(grant(row)))
+    .map((row) => ({
+      key: row,
+      detail: `${row.split(/\s/)[0]} may now sign with the key …${grant(row).slice(-16)}`,
+    }));
+}
+
+function doneTask(target: Snapshot, id: string): Task | undefined {
+  return readPolicyFile(target, POLICY_FILES.tasks, boardSchema)?.tasks.find(
+    (task) => task.id === id && task.status === 'done',
+  );
+}
