@@ -12,6 +12,7 @@ const LAYERS = [
   ['evidence'],
   ['checks'],
   ['gate'],
+  ['render'],
   ['workbench'],
   ['lsp', 'mcp'],
   ['cli'],

@@ -1,4 +1,4 @@
-import { chmod } from 'node:fs/promises';
+import { chmod, mkdir, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -12,6 +12,8 @@ const common = {
   target: 'node20',
   // jsonc-parser's `main` is a UMD build whose requires cannot be bundled.
   mainFields: ['module', 'main'],
+  // The code cache runs bundles as scripts, where `import()` is not available.
+  supported: { 'dynamic-import': false },
   minify: !readable,
   sourcemap: readable,
   logLevel: 'warning',
@@ -47,3 +49,16 @@ await Promise.all([
   build({ ...common, entryPoints: ['ts-morph'], outfile: 'dist/compiler.js', minify: true }),
 ]);
 await chmod(new URL('../dist/gatepost.js', import.meta.url), 0o755);
+
+const { outputFiles } = await build({
+  ...common,
+  entryPoints: ['server/src/policy/json-schemas.ts'],
+  format: 'esm',
+  sourcemap: false,
+  write: false,
+});
+const code = Buffer.from(outputFiles[0].contents).toString('base64');
+const { jsonSchemas } = await import(`data:text/javascript;base64,${code}`);
+await mkdir(new URL('../dist/schemas', import.meta.url), { recursive: true });
+for (const [name, schema] of Object.entries(jsonSchemas()))
+  await writeFile(new URL(`../dist/schemas/${name}`, import.meta.url), JSON.stringify(schema));

@@ -1,33 +1,41 @@
-import { Command } from 'commander';
-import { Gate } from '../gate/gate';
-import type { CheckOptions } from '../gate/judgement';
-import { messageOf } from '../support/errors';
+import { Command, CommanderError } from 'commander';
+import { Cancelled, errorCode, GateError, messageOf } from '../support/errors';
+import { VERSION } from '../support/version';
+import { complain, EXIT } from './context';
+import { addGateCommands } from './gate-commands';
+import { addSetupCommands } from './setup-commands';
 
 export async function main(): Promise<void> {
-  const program = new Command('gatepost');
-  program
-    .command('check')
-    .option('--worktree')
-    .option('--base <ref>')
-    .option('--strict')
-    .option('--message <text>')
-    .option('--format <format>')
-    .action(async (flags: CheckOptions & { worktree?: boolean }) => {
-      const gate = await Gate.open(process.cwd());
-      const { report } = await gate.check({
-        ...flags,
-        target: flags.worktree ? 'worktree' : undefined,
-      });
-      console.log(JSON.stringify(report, null, 2));
-      process.exitCode = report.passed ? 0 : 1;
-    });
+  // `gatepost check | head` closes the pipe early, which is no failure.
+  process.stdout.on('error', (error) => errorCode(error) === 'EPIPE' || complain(messageOf(error)));
+
+  const program = new Command('gatepost')
+    .description('Tells the truth about a commit before it is made.')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .exitOverride();
+  addGateCommands(program);
+  addSetupCommands(program);
   program
     .command('lsp')
-    .option('--stdio')
-    .option('--clientProcessId <pid>')
+    .description('start the language server')
+    .option('--stdio', 'talk over standard input and output (the only transport)')
+    .option('--clientProcessId <pid>', 'exit when this process does')
     .action(async () => (await import('../lsp/server')).startLanguageServer());
-  await program.parseAsync().catch((error: unknown) => {
-    console.error(`gatepost: ${messageOf(error)}`);
-    process.exitCode = 2;
-  });
+
+  // The exit code is set and the process left to end, so that piped output drains.
+  await program.parseAsync().catch((error: unknown) => (process.exitCode = exitCodeFor(error)));
+}
+
+function exitCodeFor(error: unknown): number {
+  // Commander has printed its message. Its own code, 1, would read as "blocked".
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.cannotJudge;
+  const isExpected = error instanceof GateError || error instanceof Cancelled;
+  if (!isExpected && process.env.GATEPOST_DEBUG) console.error(error);
+  complain(
+    isExpected
+      ? error.message
+      : `${messageOf(error)}. This was not expected; set GATEPOST_DEBUG=1 to see where it arose.`,
+  );
+  return error instanceof Cancelled ? EXIT.interrupted : EXIT.cannotJudge;
 }

@@ -1,0 +1,43 @@
+import type { Finding } from '../findings/finding';
+import type { Judgement } from '../gate/judgement';
+import { markdownBlock, markdownCode, markdownText } from './escape';
+import { failureOutput, figures, levelOf, outcomeText, placeText, tally } from './summary';
+
+// GitHub refuses a comment of over 65,536 characters.
+const MOST_CHARS = 50_000;
+
+export function renderMarkdown({ report, commands }: Judgement): string {
+  const items: string[] = [];
+  let length = 0;
+  for (const finding of report.findings) {
+    const item = describe(finding);
+    if ((length += item.length) > MOST_CHARS) break;
+    items.push(item);
+  }
+  const left = report.findings.length - items.length;
+  const parts = [
+    `## Gatepost ${report.passed ? 'passed' : 'blocked'}: ${tally(report)}`,
+    ...figures(report).map(markdownText),
+    ...items,
+    ...(left > 0 ? [`${left} more findings are in the JSON report.`] : []),
+    ...commands.flatMap((command) => [
+      `Command ${markdownCode(command.name)}: ${markdownText(outcomeText(command))}`,
+      ...(failureOutput(command) ? [markdownBlock(failureOutput(command), 'text')] : []),
+    ]),
+  ];
+  return `${parts.join('\n\n')}\n`;
+}
+
+function describe(finding: Finding): string {
+  const { code, id, detail, old_signature: before, new_signature: after, witness } = finding;
+  const where = finding.path ? ` at ${markdownCode(placeText(finding))}` : '';
+  const marked = (sign: string, text?: string): string[] =>
+    text?.split('\n').map((line) => `${sign} ${line}`) ?? [];
+  return [
+    `**${levelOf(finding)}** \`${code}\`${where} (\`${id}\`): ${markdownText(detail)}`,
+    ...(before || after
+      ? [markdownBlock([...marked('-', before), ...marked('+', after)].join('\n'), 'diff')]
+      : []),
+    ...(witness ? ['This compiled before, and no longer does:', markdownBlock(witness, 'ts')] : []),
+  ].join('\n\n');
+}

@@ -1,0 +1,62 @@
+import { percentText } from '../checks/coverage/facts';
+import type { Finding, Place } from '../findings/finding';
+import { blocks, type Report } from '../findings/report';
+import type { CommandStatus, Judgement } from '../gate/judgement';
+import { plural } from '../support/text';
+
+export const placeText = ({ path, line }: Partial<Place>): string =>
+  path ? `${path}${line ? `:${line}` : ''}` : '';
+
+export const levelOf = (finding: Finding): Finding['severity'] | 'overridden' =>
+  finding.overridden ? 'overridden' : finding.severity;
+
+/** "2 blocking findings, 1 warning" */
+export function tally({ findings }: Report): string {
+  const count = (level: string): number =>
+    findings.filter((finding) => levelOf(finding) === level).length;
+  const parts = [
+    count('block') && plural(count('block'), 'blocking finding'),
+    count('warn') && plural(count('warn'), 'warning'),
+    count('info') && plural(count('info'), 'note'),
+    count('overridden') && `${count('overridden')} overridden`,
+  ];
+  return parts.filter(Boolean).join(', ') || 'no findings';
+}
+
+/** The whole verdict in one line, since an editor's dialog shows no more of a hook's output. */
+export function headline({ report, change }: Judgement): string {
+  if (change.files.length === 0)
+    return `Gatepost passed: ${change.kind === 'staged' ? 'nothing is staged' : 'nothing changed'}.`;
+  const first = report.findings.find(blocks);
+  if (!first) return `Gatepost passed: ${tally(report)}.`;
+  const where = first.path ? ` at ${placeText(first)}` : '';
+  return `Gatepost blocked (${tally(report)}): ${first.code}${where}: ${first.detail}`;
+}
+
+/** The figures that follow the findings. */
+export function figures({ coverage, bumps }: Report): string[] {
+  const ran =
+    coverage?.files.reduce((sum, file) => sum + file.covered.length + file.partial.length, 0) ?? 0;
+  const rest =
+    coverage?.files.reduce((sum, file) => sum + file.uncovered.length + file.unknown.length, 0) ??
+    0;
+  return [
+    ...(typeof coverage?.percent === 'number'
+      ? [`Changed lines covered: ${ran} of ${ran + rest} (${percentText(coverage.percent)})`]
+      : []),
+    ...bumps
+      .filter(({ bump }) => bump !== 'none')
+      .map(({ package: name, bump }) => `Release needed: ${bump} for ${name}`),
+  ];
+}
+
+export function outcomeText({ result }: CommandStatus): string {
+  if (!result) return 'not run';
+  const ending =
+    result.exitCode === 0 ? 'passed' : (result.error ?? `failed with exit code ${result.exitCode}`);
+  return `${ending} (${(result.durationMs / 1000).toFixed(1)} s)`;
+}
+
+/** The end of what a command printed, if it did not pass. */
+export const failureOutput = ({ result }: CommandStatus): string =>
+  result && result.exitCode !== 0 ? result.output.split('\n').slice(-40).join('\n') : '';

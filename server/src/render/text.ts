@@ -1,0 +1,82 @@
+import { CATALOGUE } from '../findings/catalogue';
+import type { Finding } from '../findings/finding';
+import { blocks } from '../findings/report';
+import type { Judgement } from '../gate/judgement';
+import { splitLines } from '../support/text';
+import { inertInLogs, printable, printableLines } from './escape';
+import { failureOutput, figures, headline, levelOf, outcomeText, placeText } from './summary';
+
+const STYLES = { block: 31, passed: 32, warn: 33, info: 36, overridden: 35, bold: 1, dim: 2 };
+type Paint = (style: keyof typeof STYLES, text: string) => string;
+
+const FRAME_LINES = 5;
+const FRAME_WIDTH = 160;
+
+export function renderText(judgement: Judgement, useColour: boolean): string {
+  const paint: Paint = (style, text) => (useColour ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text);
+  const { report, commands } = judgement;
+  const blocksOfLines = [
+    [paint(report.passed ? 'passed' : 'block', printable(headline(judgement)))],
+    ...report.findings.map((finding) => describe(finding, judgement, paint)),
+    commands.flatMap((command) => {
+      const output = failureOutput(command);
+      return [
+        printable(`Command ${command.name}: ${outcomeText(command)}`),
+        ...(output ? printableLines(output).map((line) => `  │ ${line}`) : []),
+      ];
+    }),
+    figures(report).map(printable),
+  ];
+  const text = blocksOfLines
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map(inertInLogs).join('\n'));
+  return `${text.join('\n\n')}\n`;
+}
+
+function describe(finding: Finding, judgement: Judgement, paint: Paint): string[] {
+  const level = levelOf(finding);
+  const labelled = (label: string, text?: string): string[] =>
+    text
+      ? printableLines(text).map(
+          (line, index) => `  ${paint('dim', (index === 0 ? label : '').padEnd(8))} ${line}`,
+        )
+      : [];
+  return [
+    [
+      paint(level, level),
+      paint('bold', finding.code),
+      printable(placeText(finding)),
+      paint('dim', `[${finding.id}]`),
+    ]
+      .filter(Boolean)
+      .join(' '),
+    `  ${printable(finding.detail)}`,
+    ...(finding.severity === 'info' ? [] : frame(finding, judgement, paint)),
+    ...labelled('before:', finding.old_signature),
+    ...labelled('after:', finding.new_signature),
+    ...labelled('breaks:', finding.witness),
+    ...labelled('remedy:', blocks(finding) ? CATALOGUE[finding.code].remedy : undefined),
+  ];
+}
+
+function frame(finding: Finding, { change }: Judgement, paint: Paint): string[] {
+  const { path, line, end_line: last = line, column, end_column: endColumn } = finding;
+  if (!path || !line || !last) return [];
+  const lines = splitLines(change.target.read(path) ?? '').slice(
+    line - 1,
+    Math.min(last, line + FRAME_LINES - 1),
+  );
+  const gutter = (label: string): string =>
+    paint('dim', `  ${label.padStart(String(last).length + 1)} │`);
+  const rows = lines.map((text, index) =>
+    `${gutter(String(line + index))} ${printable(text.slice(0, FRAME_WIDTH))}`.trimEnd(),
+  );
+  if (last - line >= FRAME_LINES) rows.push(gutter('…'));
+  if (last === line && column && endColumn && endColumn <= FRAME_WIDTH && lines[0] !== undefined) {
+    const indent = printable(lines[0].slice(0, column - 1)).replace(/[^\t]/gu, ' ');
+    rows.push(
+      `${gutter('')} ${indent}${paint(levelOf(finding), '^'.repeat(Math.max(1, endColumn - column)))}`,
+    );
+  }
+  return rows;
+}
