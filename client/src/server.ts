@@ -18,6 +18,7 @@ import type { Cli } from './cli';
 import { IDLE_REASONS, type Situation } from './situation';
 
 const CRASH_WINDOW_MS = 3 * 60_000;
+const CRASH_NOTICE_MS = 60_000;
 const MOST_CRASHES = 5;
 
 /** The language server's life, and the last thing it said. */
@@ -28,8 +29,6 @@ export class Server {
 
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
-  private readonly crashed = new vscode.EventEmitter<void>();
-  readonly onCrash = this.crashed.event;
   private readonly output = new vscode.EventEmitter<Output>();
   readonly onOutput = this.output.event;
   private crashes: number[] = [];
@@ -60,6 +59,10 @@ export class Server {
       this.update({ phase: 'running', ...state }),
     );
     this.client.onNotification(OutputNotification, (output) => this.output.fire(output));
+  }
+
+  get hasJustCrashed(): boolean {
+    return this.crashes.some((time) => Date.now() - time < CRASH_NOTICE_MS);
   }
 
   /** Git runs programs that a repository's settings name, so nothing starts without trust. */
@@ -110,7 +113,7 @@ export class Server {
     this.crashes = [...this.crashes.filter((time) => now - time < CRASH_WINDOW_MS), now];
     const givesUp = this.crashes.length >= MOST_CRASHES;
     this.client.diagnostics?.clear();
-    this.crashed.fire();
+    setTimeout(() => this.changed.fire(), CRASH_NOTICE_MS + 100).unref();
     this.idle(givesUp ? 'stopped' : 'starting');
     return { action: givesUp ? CloseAction.DoNotRestart : CloseAction.Restart, handled: true };
   }

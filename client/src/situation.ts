@@ -59,7 +59,7 @@ export function welcomeFor({ phase, repositories, problem }: Situation): string 
   const lacksOnlyCoverage =
     verdict === 'passed' &&
     findings.length > 0 &&
-    findings.every(({ code }) => code === 'coverage.missing') &&
+    findings.every(({ code, clearedByRun }) => code === 'coverage.missing' && clearedByRun) &&
     commands.every(({ result }) => !result);
   return repositories.length === 1 && lacksOnlyCoverage ? 'no_coverage' : undefined;
 }

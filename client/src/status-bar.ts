@@ -3,7 +3,6 @@ import { VIEW_ID } from './panel/panel';
 import type { Server } from './server';
 import { IDLE_REASONS, tally, VERDICTS, worst } from './situation';
 
-const CRASH_NOTICE_MS = 60_000;
 const LINKS = { 'Show log': 'gatepost.showLog', Restart: 'gatepost.restart' };
 
 interface Look {
@@ -16,22 +15,13 @@ interface Look {
 /** One item: the verdict, or why there is none. */
 export class StatusBar implements vscode.Disposable {
   readonly item = vscode.window.createStatusBarItem('gatepost', vscode.StatusBarAlignment.Left);
-  private crashNotice?: NodeJS.Timeout;
 
   constructor(private readonly server: Server) {
     this.item.name = 'Gatepost';
     server.onChange(() => this.update());
-    server.onCrash(() => {
-      clearTimeout(this.crashNotice);
-      this.crashNotice = setTimeout(() => {
-        this.crashNotice = undefined;
-        this.update();
-      }, CRASH_NOTICE_MS);
-    });
   }
 
   dispose(): void {
-    clearTimeout(this.crashNotice);
     this.item.dispose();
   }
 
@@ -61,7 +51,7 @@ export class StatusBar implements vscode.Disposable {
     }
 
     const verdict = this.verdict();
-    if (this.crashNotice) {
+    if (this.server.hasJustCrashed) {
       const text = verdict ? `${verdict} (restarted)` : '$(loading~spin) Gate: restarting';
       const lines = ['The Gatepost server crashed and was restarted. Click to see its log.'];
       return { text, lines, command, background: 'warning' };

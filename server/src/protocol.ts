@@ -26,6 +26,8 @@ export interface PanelFinding {
   severity: 'block' | 'warn' | 'info';
   detail: string;
   overridden: boolean;
+  /** Whether running the gate is what it asks for. */
+  clearedByRun: boolean;
   path?: string;
   /** In the editor's text. For a file that is gone, in its last committed text. */
   location?: Location & { gone?: boolean };

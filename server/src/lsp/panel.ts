@@ -66,6 +66,7 @@ function panelFinding(view: View, finding: Finding): PanelFinding {
     severity,
     detail,
     overridden,
+    clearedByRun: !!view.analysis?.staged?.fixes.get(id)?.some(({ kind }) => kind === 'run'),
     path,
     location:
       path === undefined

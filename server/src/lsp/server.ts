@@ -10,6 +10,7 @@ import {
 } from 'vscode-languageserver/node';
 import type { InitializationOptions } from '../protocol';
 import { codeActionsOn, SERVER_COMMANDS } from './code-actions';
+import { completionsAt } from './completion';
 import { Editor } from './editor';
 import { serveEngine } from './engine/worker';
 import { hoverAt } from './hover';
@@ -20,6 +21,7 @@ const OUTSIDE_EDIT_DELAY_MS = 500;
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
   hoverProvider: true,
+  completionProvider: {},
   codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
   executeCommandProvider: { commands: Object.values(SERVER_COMMANDS) },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
@@ -47,6 +49,10 @@ export function startLanguageServer(): void {
   connection.onCodeAction(({ textDocument, range }) => {
     const found = editor.find(textDocument.uri);
     return found ? codeActionsOn(found.view, found.name, range, editor.hasPanel) : [];
+  });
+  connection.onCompletion(({ textDocument, position }) => {
+    const document = editor.buffers.document(textDocument.uri);
+    return document && completionsAt(document, position);
   });
   answerRequests(editor);
   connection.listen();

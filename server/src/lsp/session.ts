@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type CancellationToken, CancellationTokenSource } from 'vscode-languageserver/node';
 import type { CommitOutcome } from '../gate/judgement';
 import { GateError, messageOf } from '../support/errors';
@@ -7,6 +8,7 @@ import type { EngineThread } from './engine/thread';
 import { gitFiles, Stamps } from './stamps';
 
 const POLL_MS = 250;
+const MOST_POLL_MS = 1500;
 // A burst of saves never pays for witnesses, or for the index.
 const SECOND_PASS_DELAY_MS = 150;
 const MOST_POLLED_SOURCES = 200;
@@ -25,7 +27,7 @@ export class Session {
   running = false;
 
   private readonly stamps = new Stamps();
-  private readonly poll = setInterval(() => this.lookForChanges(), POLL_MS);
+  private reports = '';
   private readonly unanswered = new Set<string>();
   private due?: engine.Pass;
   private current?: { pass: engine.Pass; cancellation: CancellationTokenSource };
@@ -38,7 +40,7 @@ export class Session {
     private readonly host: SessionHost,
   ) {
     this.stamps.watch(gitFiles(paths), Infinity);
-    void this.refresh();
+    void this.refresh().then(() => this.poll());
   }
 
   get root(): string {
@@ -92,16 +94,27 @@ export class Session {
 
   dispose(): void {
     this.disposed = true;
-    clearInterval(this.poll);
     clearTimeout(this.secondPass);
     this.current?.cancellation.cancel();
     this.host.engine.forget(this.root);
   }
 
-  private lookForChanges(): void {
-    // A file that never stops changing must not keep a first pass from finishing.
-    if (this.due || this.current?.pass.witnesses === false) return;
-    if (this.stamps.changed().length > 0) void this.refresh();
+  private async poll(): Promise<void> {
+    while (!this.disposed) {
+      const started = Date.now();
+      const reports = await this.host.engine
+        .ask(engine.Reports, { root: this.root })
+        .catch(() => this.reports);
+      // A search of a large tree takes its time, and must not become all that the server does.
+      const pause = Math.min(MOST_POLL_MS, Math.max(POLL_MS, 10 * (Date.now() - started)));
+      // A file that never stops changing must not keep a first pass from finishing.
+      const isBusy = this.due ?? this.current?.pass.witnesses === false;
+      if (!isBusy && (this.stamps.changed().length > 0 || reports !== this.reports)) {
+        this.reports = reports;
+        await this.refresh();
+      }
+      await sleep(pause);
+    }
   }
 
   private schedule(pass: engine.Pass): void {
@@ -132,7 +145,7 @@ export class Session {
     const marked = [...analysis.files.keys()].map((file) => path.resolve(this.root, file));
     const open = this.host.openFiles().filter((file) => file.startsWith(this.root + path.sep));
     const sources = [...open, ...marked].slice(0, MOST_POLLED_SOURCES);
-    this.stamps.watch([...gitFiles(this.paths), ...analysis.inputs, ...sources], started);
+    this.stamps.watch([...gitFiles(this.paths), ...sources], started);
 
     const saved = [...this.unanswered];
     this.unanswered.clear();
@@ -150,5 +163,5 @@ export class Session {
 /** What was on show is withdrawn: it may no longer be true. */
 function failedAnalysis(error: unknown): engine.Analysis {
   const refusal = { message: messageOf(error) };
-  return { refusal, problems: [refusal], files: new Map(), inputs: [], lacksWitnesses: false };
+  return { refusal, problems: [refusal], files: new Map(), lacksWitnesses: false };
 }

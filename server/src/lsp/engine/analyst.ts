@@ -1,8 +1,10 @@
+import { findReports } from '../../evidence/report-files';
 import { CHECK_TITLES, type CheckName } from '../../findings/catalogue';
 import type { Gate } from '../../gate/gate';
 import type { CheckOptions, CommitOutcome, Judgement } from '../../gate/judgement';
+import { packageFolders } from '../../git/packages';
+import { loadPolicy } from '../../policy/policy';
 import { GateError } from '../../support/errors';
-import { inputsOf } from './inputs';
 import type { Analysis, Pass, Problem, Run } from './messages';
 import { savedFiles } from './saved-files';
 
@@ -10,6 +12,8 @@ interface Attempt {
   judgement?: Judgement;
   problems: Problem[];
   witnesses: boolean;
+  /** Where its reports are looked for, as JSON. */
+  search?: string;
 }
 
 // No command has a record for text that was saved a moment ago, and saying so helps nobody.
@@ -44,6 +48,7 @@ export class Analyst {
         report: judgement.report,
         checks: judgement.checks,
         commands: judgement.commands,
+        fixes: judgement.fixes,
         task: judgement.task,
         // A merge is a commit to make even where it adds nothing to its parents.
         isEmpty: judgement.change.files.length === 0 && judgement.change.parents.length === 1,
@@ -51,7 +56,6 @@ export class Analyst {
       refusal: judgement ? undefined : staged.problems[0],
       problems,
       files: savedFiles(repository.root, judgement, saved.judgement, problems),
-      inputs: inputsOf(repository, (saved.judgement ?? judgement)?.change),
       lacksWitnesses: lacksWitnesses(staged) || lacksWitnesses(saved),
     };
   }
@@ -60,9 +64,29 @@ export class Analyst {
     { rerun, message }: Run,
     controls: Pick<CheckOptions, 'signal' | 'checkpoint' | 'onProgress'>,
   ): Promise<Pick<CommitOutcome, 'commit'>> {
-    if (message !== undefined) throw new GateError('Committing is not built yet.');
+    if (message !== undefined)
+      return { commit: (await this.gate.commit({ ...controls, message })).commit };
     await this.gate.check({ ...controls, run: true, rerun });
     return {};
+  }
+
+  /** Looks where the last judgements looked. With nothing changed, no report matters. */
+  async reportStamp(): Promise<string> {
+    const searches = [this.staged, this.saved].flatMap((attempt) => {
+      if (!attempt?.judgement?.change.files.length) return [];
+      const { target } = attempt.judgement.change;
+      return (attempt.search ??= JSON.stringify([
+        packageFolders(target),
+        loadPolicy(target).config.coverage.reports,
+      ]));
+    });
+    const found = [...new Set(searches)].map((search) =>
+      findReports(this.gate.repository.root, ...(JSON.parse(search) as [string[], string[]])),
+    );
+    return (await Promise.all(found))
+      .flat()
+      .map(({ file, size, modified }) => `${file} ${size} ${modified}`)
+      .join('\n');
   }
 
   private async attempt(options: CheckOptions & { witnesses: boolean }): Promise<Attempt> {

@@ -36,14 +36,14 @@ export interface SavedFile {
 
 export interface Analysis {
   /** Absent when the index cannot be judged at all; `refusal` then says why. */
-  staged?: Pick<Judgement, 'report' | 'checks' | 'commands' | 'task'> & { isEmpty: boolean };
+  staged?: Pick<Judgement, 'report' | 'checks' | 'commands' | 'fixes' | 'task'> & {
+    isEmpty: boolean;
+  };
   refusal?: Problem;
   /** Whatever kept a check from judging the index or the saved files, each once. */
   problems: Problem[];
   /** Every file that a finding, a fix, a problem or the coverage names. */
   files: Map<string, SavedFile>;
-  /** Absolute paths of files and folders whose change may change this analysis. */
-  inputs: string[];
   lacksWitnesses: boolean;
 }
 
@@ -59,6 +59,7 @@ export interface RepositoryPaths {
   gitDir: string;
   commonDir: string;
   indexFile: string;
+  evidenceDir: string;
 }
 
 export interface Run {
@@ -72,9 +73,12 @@ type At<Params = unknown> = Params & { root: string };
 export const Open = new RequestType<{ folder: string }, RepositoryPaths, void>('open');
 export const Close = new NotificationType<At>('close');
 export const Analyse = new RequestType<At<Pass>, Analysis, void>('analyse');
+/** Text that changes whenever a coverage report appears, changes or goes. */
+export const Reports = new RequestType<At, string, void>('reports');
 export const RunGate = new RequestType<At<Run>, Pick<CommitOutcome, 'commit'>, void>('run');
 export const Progress = new NotificationType<At<ProgressEvent>>('progress');
 export const Stage = new RequestType<At<{ paths?: string[] }>, void, void>('stage');
+export const HasHook = new RequestType<At, boolean, void>('hasHook');
 export const Ignored = new RequestType<At<{ paths: string[] }>, Set<string>, void>('ignored');
 /** Ends running commands, then the thread. */
 export const Stop = new NotificationType<{ stopped: Int32Array }>('stop');

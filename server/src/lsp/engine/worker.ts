@@ -2,6 +2,7 @@ import type { MessagePort } from 'node:worker_threads';
 import { type CancellationToken, LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
 import { Gate } from '../../gate/gate';
 import { Cancelled, GateError, messageOf } from '../../support/errors';
+import { hookStatus } from '../../workbench/hook';
 import { Analyst } from './analyst';
 import * as messages from './messages';
 
@@ -31,9 +32,9 @@ export function serveEngine(port: MessagePort): void {
         .catch(refuse);
 
   connection.onRequest(messages.Open, async ({ folder }) => {
-    const { root, gitDir, commonDir, indexFile } = (await open(folder).catch(refuse)).gate
-      .repository;
-    return { root, gitDir, commonDir, indexFile };
+    const { repository } = (await open(folder).catch(refuse)).gate;
+    const { root, gitDir, commonDir, indexFile, evidenceDir } = repository;
+    return { root, gitDir, commonDir, indexFile, evidenceDir };
   });
   connection.onNotification(messages.Close, ({ root }) => void analysts.delete(root));
   connection.onRequest(
@@ -70,11 +71,19 @@ export function serveEngine(port: MessagePort): void {
   );
   connection.onRequest(
     messages.Stage,
-    at(({ gate }, { paths }) => gate.repository.stage(paths)),
+    at(({ gate }, { paths }) => gate.stage(paths)),
+  );
+  connection.onRequest(
+    messages.Reports,
+    at((analyst) => analyst.reportStamp()),
   );
   connection.onRequest(
     messages.Ignored,
     at(({ gate }, { paths }) => gate.repository.ignored(paths)),
+  );
+  connection.onRequest(
+    messages.HasHook,
+    at(async ({ gate }) => (await hookStatus(gate.repository)).installed),
   );
   connection.onNotification(messages.Stop, async ({ stopped }) => {
     for (const controller of runs.keys()) controller.abort();
