@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { APP, Repo, tempFolder } from '../support/repo';
 import { Client, eventually, uriOf } from './client';
+import { BROKEN, FILE, PUBLISHED, UNTESTED } from './samples';
 
 const popUps = (client) => client.received('window/showMessage').map(({ message }) => message);
 
@@ -53,4 +54,45 @@ test('documents that are no files, or lie in a repository that was not opened, a
   }
   await client.open('package.json');
   expect(client.state.repositories.map(({ root }) => root)).toEqual([uriOf(repo.root)]);
+});
+
+test('before the first commit, what is staged is judged', async () => {
+  const repo = new Repo().stage({ ...APP, 'a.test.ts': "test.only('a', () => {});\n" });
+  const client = await Client.start(repo.root);
+  await client.open('a.test.ts');
+  expect(client.summary('a.test.ts')).toEqual(['tests.focused:1 staged']);
+});
+
+test('a syntax error and a half-written report each get one squiggle, and hide nothing else', async () => {
+  const repo = new Repo({ ...PUBLISHED, 'src/other.ts': 'export const a = 1;\n' });
+  repo.stage({ [FILE]: BROKEN + UNTESTED });
+  repo.write({ 'coverage/coverage-final.json': '{"src/index.ts":{"statementMap":{"0":' });
+  const client = await Client.start(repo.root, { panel: true });
+  await client.save('src/other.ts', 'export const a = (;\n');
+
+  expect(client.summary('src/other.ts')).toEqual(['source.unparsable:1 unstaged']);
+  expect(client.summary('coverage/coverage-final.json')).toEqual(['could_not_judge:1']);
+  expect(client.summary(FILE)).toContain('fence.breaking:1 staged');
+  expect(client.state.repositories[0]).toMatchObject({
+    verdict: 'could_not_judge',
+    error: expect.stringContaining('coverage-final.json'),
+  });
+  expect(popUps(client)).toEqual([]);
+
+  repo.write({ 'coverage/coverage-final.json': null });
+  await eventually(() => expect(client.state.repositories[0].verdict).toBe('blocked'));
+  expect(client.summary('coverage/coverage-final.json')).toEqual([]);
+});
+
+test('unmerged paths are told once, however often the user saves', async () => {
+  const repo = new Repo({ 'a.txt': 'base\n' });
+  repo.git('checkout', '-qb', 'other');
+  repo.commit({ 'a.txt': 'theirs\n' }).git('checkout', '-q', 'main');
+  repo.commit({ 'a.txt': 'ours\n' });
+  expect(() => repo.git('merge', 'other')).toThrow();
+  const client = await Client.start(repo.root);
+  await eventually(() => expect(popUps(client)).toEqual([expect.stringContaining('unmerged')]));
+  await client.save('a.txt', 'both\n');
+  await client.save('a.txt', 'both, again\n');
+  expect(popUps(client)).toHaveLength(1);
 });

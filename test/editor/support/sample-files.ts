@@ -46,3 +46,5 @@ export const SAMPLE = {
   'src/price.ts': PRICE,
   'test/price.test.ts': TEST,
 };
+
+export const BROKEN_PRICE = PRICE.replace('items: Item[]', 'items: Item[], taxRate: number');

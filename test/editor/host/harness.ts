@@ -1,0 +1,159 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+
+const PATIENCE_MS = Number(process.env.GATEPOST_TEST_PATIENCE_MS ?? 90_000);
+
+export const places = JSON.parse(process.env.GATEPOST_TEST_PLACES);
+export const tests = [];
+export const test = (name, body) => tests.push({ name, body });
+export const execute = vscode.commands.executeCommand;
+export const extension = vscode.extensions.getExtension('gatepost.gatepost');
+export const gatepost = () => extension.exports;
+
+export async function eventually(assertion) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (; ; await sleep(100)) {
+    try {
+      return await assertion();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export function present(value) {
+  assert.ok(value);
+  return value;
+}
+
+/** VS Code refuses dialogs in this mode, so they are scripted. The browser test clicks real ones. */
+export const user = { asked: [], answers: [] };
+export function scriptDialogs() {
+  const messages = ['Information', 'Warning', 'Error'].map((kind) => `show${kind}Message`);
+  for (const name of [...messages, 'showInputBox', 'showQuickPick'])
+    vscode.window[name] = async (first, second) => {
+      const question = typeof first === 'string' ? first : (first.title ?? second.title);
+      user.asked.push(question);
+      const answer = user.answers.find(([pattern]) => pattern.test(question))?.[1];
+      return typeof answer === 'function' ? answer(first) : answer;
+    };
+}
+
+const flatten = (rows) => rows.flatMap((row) => [row, ...flatten(row.children ?? [])]);
+
+class Folder {
+  constructor(public root) {
+    this.base = this.git('rev-parse', 'HEAD');
+    this.target = { root: vscode.Uri.file(root).toString() };
+  }
+
+  uri(file) {
+    return vscode.Uri.file(path.join(this.root, file));
+  }
+
+  git(...args) {
+    // The Git extension may hold the index lock for a moment.
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return execFileSync('git', args, {
+          cwd: this.root,
+          encoding: 'utf8',
+          stdio: 'pipe',
+        }).trim();
+      } catch (error) {
+        if (attempt > 100 || !/index\.lock/.test(error.message)) throw error;
+      }
+    }
+  }
+
+  write(files) {
+    for (const [file, content] of Object.entries(files)) {
+      const place = path.join(this.root, file);
+      fs.mkdirSync(path.dirname(place), { recursive: true });
+      fs.writeFileSync(place, typeof content === 'string' ? content : JSON.stringify(content));
+    }
+  }
+
+  stage(files) {
+    this.write(files);
+    this.git('add', ...Object.keys(files));
+  }
+
+  commit(files) {
+    this.stage(files);
+    this.git('commit', '-qm', 'Set up');
+  }
+
+  /** Opens a file once the editor's copy has caught up with the disk. */
+  async open(file) {
+    const editor = await vscode.window.showTextDocument(this.uri(file), { preview: false });
+    const onDisk = fs.readFileSync(this.uri(file).fsPath, 'utf8');
+    await execute('workbench.action.files.revert');
+    await eventually(() => assert.equal(editor.document.getText(), onDisk));
+    return editor;
+  }
+
+  async save(file, text) {
+    const editor = await this.open(file);
+    const all = new vscode.Range(0, 0, editor.document.lineCount, 0);
+    assert.ok(await editor.edit((edit) => edit.replace(all, text)));
+    assert.ok(await editor.document.save());
+    return editor;
+  }
+
+  diagnostics(file, code = '') {
+    return vscode.languages
+      .getDiagnostics(this.uri(file))
+      .filter((found) => found.source === 'gatepost' && found.code.startsWith(code));
+  }
+
+  squiggle(file, code) {
+    return eventually(() => present(this.diagnostics(file, code)[0]));
+  }
+
+  get state() {
+    return gatepost().server.situation.repositories.find(({ root }) => root === this.target.root);
+  }
+
+  verdictIs(verdict) {
+    return eventually(() => assert.equal(this.state.verdict, verdict));
+  }
+
+  row(matches) {
+    const rows = () =>
+      flatten(gatepost().panel.rows).filter(({ root }) => root === this.target.root);
+    return eventually(() => present(rows().find(matches)));
+  }
+
+  async reset() {
+    this.git('reset', '-q', '--hard', this.base);
+    this.git('clean', '-qfd');
+    await this.verdictIs('nothing_staged');
+  }
+}
+
+export const [shop, app, linked] = [places.shop, places.app, places.linked].map(
+  (root) => new Folder(root),
+);
+
+/** Clicks a row of the panel. */
+export function click(row) {
+  const { command } = gatepost().panel.getTreeItem(row);
+  return execute(command.command, ...command.arguments);
+}
+
+/** Chooses a quick fix as the light bulb does, and saves what it edited. */
+export async function quickFix(folder, file, code, title) {
+  const action = await eventually(async () => {
+    const { range } = present(folder.diagnostics(file, code)[0]);
+    const actions = await execute('vscode.executeCodeActionProvider', folder.uri(file), range);
+    return present(actions.find((offered) => title.test(offered.title)));
+  });
+  if (action.edit) assert.ok(await vscode.workspace.applyEdit(action.edit));
+  if (action.command) await execute(action.command.command, ...action.command.arguments);
+  await vscode.workspace.saveAll();
+}

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { Repo } from '../support/repo';
+import { Client, eventually } from './client';
+import { BROKEN, FILE, PARSE, PUBLISHED } from './samples';
+
+async function fixesFor(client, file, code) {
+  await eventually(() => expect(client.diagnostics(file, code)).toHaveLength(1));
+  return client.actions(file, client.diagnostics(file, code)[0]);
+}
+const named = (fixes, title) => fixes.find((fix) => title.test(fix.title));
+const errors = (client, file) => client.diagnostics(file).filter(({ severity }) => severity === 1);
+
+test('each quick fix clears its finding, with standard messages alone', async () => {
+  const TEST = 'test/a.test.ts';
+  const repo = new Repo({ ...PUBLISHED, [TEST]: "test('a', () => {});\n" });
+  repo.commit({ '.changeset/config.json': {} });
+  const client = await Client.start(repo.root);
+  const cases = [
+    [FILE, BROKEN, 'fence.breaking', /optional/i],
+    [FILE, PARSE.replace('text: string', 'text: string[]'), 'fence.breaking', /restore/i],
+    [FILE, PARSE.replace('parse', 'read'), 'fence.breaking', /deprecated/i],
+    [TEST, "test.only('a', () => {});\n", 'tests.focused', /only/],
+    [FILE, `import './extra';\n${PARSE}`, 'source.unstaged_import', /stage/i, 'staged'],
+    [FILE, BROKEN, 'fence.breaking', /changeset/i, 'staged'],
+  ];
+  repo.write({ 'src/extra.ts': 'export {};\n' });
+  for (const [file, text, code, title, isStaged] of cases) {
+    if (isStaged) repo.stage({ [file]: text });
+    await client.save(file, text);
+    await client.apply(named(await fixesFor(client, file, code), title));
+    expect(errors(client, file), String(title)).toEqual([]);
+  }
+  expect((await client.request('gatepost/check')).verdict).toBe('passed');
+});
+
+test('no fix is offered where it would not clear the finding', async () => {
+  const repo = new Repo(PUBLISHED).stage({ [FILE]: BROKEN });
+  const client = await Client.start(repo.root);
+  await client.open(FILE);
+  const titles = async () => (await fixesFor(client, FILE, 'fence.breaking')).map((f) => f.title);
+  expect((await titles()).join()).toMatch(/optional/i);
+  expect((await titles()).join()).not.toMatch(/changeset|override/i);
+
+  await client.type(FILE, BROKEN.replace('text:', 'source:'));
+  expect(await titles()).toEqual([]);
+  await client.save(FILE, PARSE);
+  expect(await titles()).toEqual([]);
+});
+
+test('an edit lands on its line in a buffer that was typed in since the save', async () => {
+  const repo = new Repo(PUBLISHED).write({ [FILE]: BROKEN });
+  const client = await Client.start(repo.root);
+  await client.open(FILE);
+  await client.type(FILE, `\n\n${BROKEN}`);
+  await eventually(() => expect(client.summary(FILE)).toEqual(['fence.breaking:3 unstaged']));
+  const { edit } = named(await fixesFor(client, FILE, 'fence.breaking'), /optional/i);
+  expect(edit.changes[client.uri(FILE)]).toMatchObject([{ range: { start: { line: 2 } } }]);
+});
