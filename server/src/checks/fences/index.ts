@@ -1,9 +1,14 @@
-import { GateError } from '../../support/errors';
-import { isScript } from '../../support/file-kinds';
+import { isManifest, isScript, isVendored } from '../../support/file-kinds';
 import type { FenceInput, FenceResult } from './input';
+import { isTsconfig } from './project/paths';
 
-export function checkFences({ comparison }: FenceInput): Promise<FenceResult> {
-  if (comparison.files.some((file) => isScript(file.path)))
-    throw new GateError('Signature fences are not built yet.');
-  return Promise.resolve({ facts: [], bumps: [] });
+const matters = (path: string): boolean =>
+  (isScript(path) || isManifest(path) || isTsconfig(path)) && !isVendored(path);
+
+/** What the change does to signatures. The compiler is loaded only if it can do anything. */
+export async function checkFences(input: FenceInput): Promise<FenceResult> {
+  if (!input.comparison.files.some((file) => matters(file.path) || matters(file.oldPath)))
+    return { facts: [], bumps: [] };
+  const { judgeFences } = await import('./judge');
+  return judgeFences(input);
 }

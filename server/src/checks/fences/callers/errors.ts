@@ -1,0 +1,81 @@
+import { ts } from 'ts-morph';
+import type { Place } from '../../../findings/finding';
+import { placeOf } from '../../../syntax/parse';
+import { mount, targetName } from '../compiler/both-sides';
+import { errorsIn } from '../compiler/internals';
+import { ambientFiles, neededFiles } from '../compiler/needed-files';
+import { ownOptions } from '../compiler/options';
+import { createProgram } from '../compiler/program';
+import type { Names } from '../impact/edits';
+import { outlineOf } from '../impact/outline';
+import type { Project } from '../project/project';
+import type { Tsconfig } from '../project/tsconfig';
+
+export interface CompileError {
+  place: Required<Place>;
+  code: number;
+  message: string;
+  /** The statement that it was found in. */
+  statement: ts.Node;
+}
+
+/** One side's files, under the options of the tsconfig that governs them. */
+export class Callers {
+  private readonly program: ts.Program;
+
+  constructor(
+    side: Project,
+    config: Tsconfig,
+    paths: string[],
+    ambient: string[],
+    private readonly checkpoint: () => void,
+  ) {
+    const anchor = config.path ?? paths[0]!;
+    const roots = [...paths, ...ambient, ...ambientFiles(side, config, paths[0]!)].filter((path) =>
+      side.isCode(path),
+    );
+    const wanted: Names = new Map(
+      roots.map((path) => [
+        path,
+        new Set(paths.includes(path) ? outlineOf(side.snapshot, path).exports.keys() : []),
+      ]),
+    );
+    const files = [...neededFiles(side, wanted).keys()].sort();
+    const mounts = new Map(files.map((path) => [targetName(path), mount(side, path, targetName)]));
+    this.program = createProgram({
+      mounts,
+      options: ownOptions(side, config),
+      side,
+      anchor,
+      checkpoint,
+    });
+    // Binding gives every node its parent.
+    this.program.getTypeChecker();
+  }
+
+  file(path: string): ts.SourceFile | undefined {
+    return this.program.getSourceFile(targetName(path));
+  }
+
+  /** The errors in these statements of a file. */
+  errors(path: string, statements: ts.Node[]): CompileError[] {
+    const file = this.file(path);
+    if (!file || statements.length === 0) return [];
+    this.checkpoint();
+    const chosen = new Set(statements);
+    const outermost = statements
+      .filter(({ parent }) => !ts.findAncestor(parent, (node) => chosen.has(node)))
+      .sort((a, b) => a.pos - b.pos);
+    return errorsIn(this.program, file, outermost).flatMap(
+      ({ start = -1, length = 0, code, messageText, category }) => {
+        const around = statements.filter(({ pos, end }) => pos <= start && start < end);
+        const statement = around.sort((a, b) => a.end - a.pos - (b.end - b.pos))[0];
+        if (!statement || category !== ts.DiagnosticCategory.Error) return [];
+        const message = (
+          typeof messageText === 'string' ? messageText : messageText.messageText
+        ).replaceAll(targetName(''), '');
+        return [{ place: placeOf(file, path, start, start + length), code, message, statement }];
+      },
+    );
+  }
+}

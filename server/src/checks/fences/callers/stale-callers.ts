@@ -1,0 +1,284 @@
+import { ts } from 'ts-morph';
+import type { Fact } from '../../../findings/finding';
+import { isFixture } from '../../../support/file-kinds';
+import type { Analysis } from '../analyse';
+import { shapesPackage } from '../exposures';
+import type { Edits, Names } from '../impact/edits';
+import { Impact } from '../impact/impact';
+import { wordFinder } from '../impact/importers';
+import { EVERYTHING, outlineOf } from '../impact/outline';
+import { addNew, append, remember, unique } from '../maps';
+import { Project } from '../project/project';
+import type { Tsconfig } from '../project/tsconfig';
+import type { Claim } from '../report/claims';
+import { code } from '../report/wording';
+import { patched, type Sides } from '../sides';
+import type { Cause } from './causes';
+import { Callers, type CompileError } from './errors';
+import { type Needles, needlesOf, statementsUsing } from './uses';
+
+// Up to here every file that a changed type reaches is checked. Past it, only the statements that
+// name a changed member are: a core type reaches nearly every line of a project.
+const MOST_FILES_IN_FULL = 25;
+const MOST_RELATED = 20;
+
+/** Adds the uses that the change left behind, and links them with the findings that they follow from. */
+export function staleCallers(
+  sides: Sides,
+  edits: Edits,
+  causes: Cause[],
+  claims: Claim[],
+): Analysis {
+  const found = causes.length > 0 ? new Search(sides, edits, causes).run() : [];
+  const byDeclaration = new Map<string, Fact[]>();
+  for (const { cause, fact } of found)
+    for (const key of unique(cause.declarations)) append(byDeclaration, key, fact);
+  const linked = claims.map((claim) => {
+    const callers =
+      claim.fact.code === 'fence.compatible' && claim.member.startsWith('export ')
+        ? undefined
+        : byDeclaration.get(claim.declaration);
+    const related = callers
+      ?.slice(0, MOST_RELATED)
+      .map(({ path, line, end_line, column, end_column }) => ({
+        path: path!,
+        line,
+        end_line,
+        column,
+        end_column,
+        note: 'This use no longer compiles.',
+      }));
+    return related ? { ...claim, fact: { ...claim.fact, related } } : claim;
+  });
+  return { claims: linked, facts: found.map(({ fact }) => fact) };
+}
+
+class Search {
+  private readonly causesByPath = new Map<string, Cause[]>();
+  private readonly causesByName = new Map<string, Cause[]>();
+  private readonly reaches = new Map<Cause, Impact>();
+  private readonly impact: Impact;
+  /** The target as it would be had these exports not changed. */
+  private readonly reverted: Project;
+
+  constructor(
+    private readonly sides: Sides,
+    private readonly edits: Edits,
+    private readonly causes: Cause[],
+  ) {
+    for (const cause of causes) {
+      append(this.causesByName, cause.name, cause);
+      for (const path of cause.paths) append(this.causesByPath, path, cause);
+    }
+    this.impact = this.spread(causes);
+    const { base, target } = sides;
+    const undone = sides.files.filter(
+      ({ status, path }) =>
+        status === 'deleted' || shapesPackage(path) || this.causesByPath.has(path),
+    );
+    const swaps = new Map(
+      undone
+        .filter(({ status }) => status !== 'added')
+        .flatMap(({ oldPath, path }) => [
+          [oldPath, oldPath],
+          [path, oldPath],
+        ]),
+    );
+    this.reverted = new Project(
+      patched(target.snapshot, base.snapshot, swaps),
+      target.root,
+      sides.disk,
+    );
+  }
+
+  run(): { cause: Cause; fact: Fact }[] {
+    const { target, checkpoint } = this.sides;
+    const reached = unique([...this.impact.uses.keys(), ...this.causesByPath.keys()])
+      .filter((path) => !isFixture(path) && target.isCode(path))
+      .sort();
+    const isNarrowed =
+      reached.length > MOST_FILES_IN_FULL && this.causes.some(({ words }) => words);
+    const words = isNarrowed
+      ? wordFinder(new Set(this.causes.flatMap((cause) => cause.words ?? [])))
+      : undefined;
+    const broad = isNarrowed
+      ? this.spread(this.causes.filter((cause) => !cause.words))
+      : this.impact;
+
+    const groups = new Map<Tsconfig, string[]>();
+    for (const path of reached) {
+      const config = target.tsconfigs.governing(path);
+      const text = target.snapshot.read(path)!;
+      const isChecked =
+        !/\.[cm]?jsx?$/.test(path) || config.options.checkJs === true || text.includes('@ts-check');
+      const isReached = broad.uses.has(path) || this.causesByPath.has(path) || words?.(text);
+      if (isChecked && isReached && this.needles(this.impact, path).size > 0)
+        append(groups, config, path);
+    }
+    const ambient = this.impact.ambientFiles();
+    return [...groups].flatMap(([config, paths]) => {
+      const callers = new Callers(target, config, paths, ambient, checkpoint);
+      const failing = paths.flatMap((path) => {
+        const file = callers.file(path)!;
+        const uses = statementsUsing(file, this.needles(this.impact, path));
+        const always = words && statementsUsing(file, this.needles(broad, path));
+        const statements = [...uses.keys()].filter(
+          (node) => !words || always!.has(node) || words(node.getText()),
+        );
+        const errors = callers.errors(path, statements);
+        return errors.length > 0 ? [{ path, errors, uses }] : [];
+      });
+      if (failing.length === 0) return [];
+      const before = new Callers(
+        this.reverted,
+        config,
+        failing.map(({ path }) => path),
+        ambient,
+        checkpoint,
+      );
+      return failing.flatMap(({ path, errors, uses }) =>
+        this.newAmong(before, path, errors).map((error) =>
+          this.report(path, error, uses.get(error.statement)!),
+        ),
+      );
+    });
+  }
+
+  private spread(causes: Cause[]): Impact {
+    const seeds: Names = new Map();
+    for (const { paths, name } of causes.filter(({ isAmbient }) => !isAmbient))
+      for (const path of paths)
+        addNew(
+          seeds,
+          path,
+          this.edits.exports.get(path)?.has(EVERYTHING) ? [name, EVERYTHING] : [name],
+        );
+    const impact = new Impact(this.sides, this.edits);
+    impact.spread(
+      seeds,
+      unique(causes.filter(({ isAmbient }) => isAmbient).flatMap(({ paths }) => paths)),
+    );
+    return impact;
+  }
+
+  private needles(impact: Impact, path: string): Needles {
+    const { base, target } = this.sides;
+    const needles = needlesOf(outlineOf(target.snapshot, path), impact.uses.get(path) ?? []);
+    for (const { name, paths, words = [] } of this.causesByPath.get(path) ?? []) {
+      needles.set(outlineOf(base.snapshot, paths[0]!).exports.get(name)?.local ?? name, name);
+      // A class uses its own members without naming itself.
+      for (const word of words) needles.set(`.${word}`, name);
+    }
+    return needles;
+  }
+
+  /** The errors that the same code does not have against the old exports, one for each line. */
+  private newAmong(before: Callers, path: string, errors: CompileError[]): CompileError[] {
+    const file = before.file(path);
+    if (!file) return [];
+    const change = this.sides.changeAt(path);
+    const isReverted = this.causesByPath.has(path);
+    const oldLines = file.text.split('\n').map((line) => line.trim());
+    const oldLineOf = ({ place: { line }, statement }: CompileError): number | undefined => {
+      if (!isReverted || !change) return line;
+      const text = statement.getSourceFile().text.split('\n')[line - 1]!.trim();
+      return change.lineMap().backward(line) ?? (oldLines.indexOf(text) + 1 || undefined);
+    };
+    const candidates = errors.flatMap((error) => {
+      const line = oldLineOf(error);
+      return line === undefined ? [] : [{ error, line }];
+    });
+    const imports = file.statements.filter(ts.isImportDeclaration);
+    const statements = candidates.flatMap(
+      ({ error, line }) => statementAt(file, line, error.statement) ?? [],
+    );
+    const known = before.errors(path, unique([...statements, ...imports]));
+
+    // An error that both sides have, such as a missing test runner, says nothing about the line.
+    const isSame = (old: CompileError, { error, line }: (typeof candidates)[number]): boolean =>
+      old.place.line === line &&
+      old.code === error.code &&
+      (old.message === error.message || old.place.column === error.place.column);
+    const own = known.filter((old) => !candidates.some((each) => isSame(old, each)));
+    // New code that needs a new export never compiled, whatever else it uses.
+    const lacking = own.filter(
+      (old) =>
+        ts.isImportDeclaration(old.statement) &&
+        !isReverted &&
+        change &&
+        !change.lineMap().backward(old.place.line),
+    );
+    const newNames = wordFinder(
+      new Set(
+        lacking.map(({ place }) =>
+          file.text.split('\n')[place.line - 1]!.slice(place.column - 1, place.end_column - 1),
+        ),
+      ),
+    );
+    const fresh = candidates.filter(
+      (each) =>
+        !known.some((old) => isSame(old, each)) &&
+        !own.some(
+          ({ place }) =>
+            place.line === each.line && !lacking.some((other) => other.place === place),
+        ) &&
+        (ts.isImportDeclaration(each.error.statement) || !newNames(each.error.statement.getText())),
+    );
+    return [
+      ...new Map(fresh.toReversed().map(({ error }) => [error.place.line, error])).values(),
+    ].reverse();
+  }
+
+  private report(
+    path: string,
+    { place, message, statement, code: number }: CompileError,
+    origins: string[],
+  ): { cause: Cause; fact: Fact } {
+    const lines = statement.getSourceFile().text.split('\n');
+    const line = lines[place.line - 1]!;
+    const words = [line.slice(place.column - 1), line, statement.getText()].map(
+      (text) => text.match(/[\w$]+/g) ?? [],
+    );
+    const isReached = (cause: Cause): boolean =>
+      cause.paths.includes(path) ||
+      remember(this.reaches, cause, () => this.spread([cause])).uses.has(path);
+    const named = unique([
+      ...words[0]!.slice(0, 1),
+      ...words[1]!,
+      ...origins,
+      ...words[2]!,
+    ]).flatMap((name) => this.causesByName.get(name) ?? []);
+    const cause =
+      named.length === 1
+        ? named[0]!
+        : ([...named, ...this.causes.slice(0, MOST_RELATED)].find(isReached) ?? this.causes[0]!);
+    const fact: Fact = {
+      code: 'fence.stale_caller',
+      detail: `This no longer compiles, since ${code(cause.name)} ${cause.isGone ? 'is gone' : 'changed'}: ${message.replace(/(?<![.?])$/, '.')}`,
+      ...place,
+      symbol: cause.name,
+      related: [
+        {
+          ...cause.place,
+          note: `${code(cause.name)} ${cause.isGone ? 'was' : 'is declared'} here.`,
+        },
+      ],
+      identity: `${cause.name} ${number} ${line.replace(/\s+/g, '')}`,
+    };
+    return { cause, fact };
+  }
+}
+
+/** The statement of the old text that stands for `like`, around a line. */
+function statementAt(file: ts.SourceFile, line: number, like: ts.Node): ts.Node | undefined {
+  const starts = file.getLineStarts();
+  const [start, end] = [starts[line - 1]!, starts[line] ?? file.end];
+  const found: ts.Node[] = [];
+  const visit = (node: ts.Node): void => {
+    if (node.end <= start || node.getStart(file, true) >= end) return;
+    if (ts.isStatement(node) && !ts.isBlock(node)) found.push(node);
+    ts.forEachChild(node, visit);
+  };
+  ts.forEachChild(file, visit);
+  return found.find((node) => node.getText() === like.getText()) ?? found[0];
+}

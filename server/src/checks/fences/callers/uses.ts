@@ -1,0 +1,111 @@
+import { ts } from 'ts-morph';
+import { jsDocOf } from '../compiler/internals';
+import { takesFrom } from '../impact/impact';
+import { boundNames, EVERYTHING, type Outline } from '../impact/outline';
+import { inlineImport, inlineSpecifier } from '../impact/surface';
+import { append } from '../maps';
+
+export type Uses = readonly { specifier?: string; names: ReadonlySet<string> }[];
+
+/** By the word that a file uses for it, the exported name of each affected thing. */
+export type Needles = Map<string, string>;
+
+/** The words by which a file refers to affected exports. `ns.name` is kept as such. */
+export function needlesOf(outline: Outline, uses: Uses): Needles {
+  const needles: Needles = new Map();
+  for (const { specifier, names } of uses) {
+    if (specifier === undefined) for (const name of names) needles.set(name, name);
+    for (const binding of outline.bindings.get(specifier ?? '') ?? []) {
+      const { imported, local, exported } = binding;
+      // Whether the module can still be found shows at its specifier.
+      if (imported === '' || exported === EVERYTHING) needles.set(specifier!, EVERYTHING);
+      if (!takesFrom(binding, names) || exported === EVERYTHING) continue;
+      if (imported !== EVERYTHING) needles.set(exported ?? local, imported);
+      else if (local === inlineImport(specifier!) || names.has(EVERYTHING) || names.has('default'))
+        needles.set(exported ?? local, EVERYTHING);
+      else
+        for (const name of names)
+          needles.set(`${local}.${name}`, name).set(`${local} `, EVERYTHING);
+    }
+  }
+  return needles;
+}
+
+/** The statements that use a needle, or a variable whose type may follow from one. */
+export function statementsUsing(file: ts.SourceFile, needles: Needles): Map<ts.Node, string[]> {
+  const places = new Map<string, ts.Node[]>();
+  const pending: ts.Node[] = [file];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    const specifier = inlineSpecifier(node);
+    if (specifier) append(places, inlineImport(specifier.text), node);
+    if (ts.isStringLiteral(node) && 'moduleSpecifier' in node.parent)
+      append(places, node.text, node);
+    if (ts.isIdentifier(node)) for (const word of wordsFor(node)) append(places, word, node);
+    if (node.flags & ts.NodeFlags.JavaScriptFile) pending.push(...jsDocOf(node));
+    ts.forEachChild(node, (child) => void pending.push(child));
+  }
+
+  const statements = new Map<ts.Node, string[]>();
+  const words = new Map(needles);
+  for (const [word, origin] of words)
+    for (const node of places.get(word) ?? []) {
+      const statement = ts.findAncestor(node, isCheckable);
+      if (!statement) continue;
+      append(statements, statement, origin);
+      for (const name of namesInferredFrom(node)) if (!words.has(name)) words.set(name, origin);
+    }
+  return statements;
+}
+
+function wordsFor(node: ts.Identifier): string[] {
+  const { parent, text } = node;
+  if (ts.isPropertyAccessExpression(parent) || ts.isQualifiedName(parent)) {
+    const [left, right] = ts.isQualifiedName(parent)
+      ? [parent.left, parent.right]
+      : [parent.expression, parent.name];
+    return left === node ? [text, `${text}.${right.text}`] : [`.${text}`];
+  }
+  const isImported =
+    ts.isImportSpecifier(parent) ||
+    ts.isImportClause(parent) ||
+    ts.isNamespaceImport(parent) ||
+    ts.isExportSpecifier(parent) ||
+    ts.isNamespaceExport(parent) ||
+    ts.isImportEqualsDeclaration(parent);
+  const isDeclared =
+    (parent as ts.NamedDeclaration).name === node && !ts.isShorthandPropertyAssignment(parent);
+  // `ns ` stands for a namespace that is passed on whole.
+  return isDeclared && !isImported ? [] : [text, `${text} `];
+}
+
+const isCheckable = (node: ts.Node): boolean =>
+  !!node.parent &&
+  (ts.isSourceFile(node.parent) ||
+    ts.isBlock(node.parent) ||
+    ts.isModuleBlock(node.parent) ||
+    ts.isCaseOrDefaultClause(node.parent)) &&
+  ts.isStatement(node);
+
+/** The declarations around a node whose types can depend on it. */
+function namesInferredFrom(start: ts.Node): string[] {
+  const names: string[] = [];
+  for (let node = start; node.parent; node = node.parent) {
+    const { parent } = node;
+    if (ts.isBlock(node) && ts.isFunctionLike(parent) && parent.type) break;
+    if (ts.isVariableDeclaration(parent)) names.push(...boundNames(parent.name));
+    else if (
+      ts.isBinaryExpression(parent) &&
+      ts.isIdentifier(parent.left) &&
+      parent.operatorToken.kind === ts.SyntaxKind.EqualsToken
+    )
+      names.push(parent.left.text);
+    else if (
+      ts.isFunctionDeclaration(parent) ||
+      ts.isClassDeclaration(parent) ||
+      ts.isInterfaceDeclaration(parent) ||
+      ts.isTypeAliasDeclaration(parent)
+    )
+      names.push(parent.name?.text ?? '');
+  }
+  return names;
+}

@@ -1,0 +1,92 @@
+import { ts } from 'ts-morph';
+import { isRecord } from '../project/packages';
+import { folderOf, foldersAbove } from '../project/paths';
+import type { Project } from '../project/project';
+import type { Tsconfig } from '../project/tsconfig';
+
+const STRICTNESS = [
+  'strict',
+  'noImplicitAny',
+  'noImplicitThis',
+  'strictNullChecks',
+  'strictFunctionTypes',
+  'strictBindCallApply',
+  'strictBuiltinIteratorReturn',
+  'strictPropertyInitialization',
+  'useUnknownInCatchVariables',
+  'exactOptionalPropertyTypes',
+  'noPropertyAccessFromIndexSignature',
+  'noImplicitOverride',
+  'noImplicitReturns',
+  'checkJs',
+  'isolatedModules',
+  'verbatimModuleSyntax',
+];
+const MEANING = [
+  'lib',
+  'jsx',
+  'jsxFactory',
+  'jsxFragmentFactory',
+  'jsxImportSource',
+  'experimentalDecorators',
+  'noUncheckedIndexedAccess',
+  'customConditions',
+  'typeRoots',
+];
+
+// Imports are resolved by `Project`, in the same way for every module system. Nothing here depends
+// on the project in a way that the binder sees, since bound files are shared between programs.
+const FIXED: ts.CompilerOptions = {
+  target: ts.ScriptTarget.ESNext,
+  module: ts.ModuleKind.Preserve,
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+  allowJs: true,
+  allowImportingTsExtensions: true,
+  resolveJsonModule: true,
+  noEmit: true,
+  skipLibCheck: true,
+  libReplacement: false,
+};
+
+const pick = ({ options }: Tsconfig, keys: string[]): ts.CompilerOptions =>
+  Object.fromEntries(keys.flatMap((key) => (key in options ? [[key, options[key]]] : [])));
+
+/** How a package's users see it: under `strict`, whatever it is built with. */
+export function strictOptions(side: Project, config: Tsconfig): ts.CompilerOptions {
+  const { target = ts.ScriptTarget.ESNext, types } = config.options;
+  return {
+    jsx: ts.JsxEmit.Preserve,
+    lib: [ts.getDefaultLibFileName({ target })],
+    ...pick(config, MEANING),
+    ...FIXED,
+    types: types ?? installedTypes(side, config),
+    strict: true,
+  };
+}
+
+/** How the project checks its own code. */
+export const ownOptions = (side: Project, config: Tsconfig): ts.CompilerOptions => ({
+  ...strictOptions(side, config),
+  strict: config.path === undefined || isStrictByDefault(side, config.path),
+  ...pick(config, STRICTNESS),
+});
+
+/** TypeScript 6 turned `strict` on. A project that names an older one, or none, expects it off. */
+function isStrictByDefault(side: Project, near: string): boolean {
+  for (const folder of foldersAbove(near)) {
+    const { devDependencies, dependencies } = side.packages.at(folder)?.manifest ?? {};
+    const range = [devDependencies, dependencies].filter(isRecord).find((list) => list.typescript);
+    if (range) return Number(/\d+/.exec(String(range.typescript))?.[0]) >= 6;
+  }
+  return false;
+}
+
+/** Every installed `@types` package, which TypeScript 6 no longer loads by itself. */
+function installedTypes(side: Project, { path = '', options }: Tsconfig): string[] {
+  const roots =
+    options.typeRoots ??
+    [...foldersAbove(path)].map((folder) =>
+      folderOf(side.absolute(`${folder}/`)).replace(/\/?$/, '/node_modules/@types'),
+    );
+  return roots.flatMap((root) => side.disk.list(root)).filter((name) => !name.startsWith('.'));
+}

@@ -1,0 +1,106 @@
+import { ts } from 'ts-morph';
+import { isVendored } from '../../../support/file-kinds';
+import { digest } from '../../../support/text';
+import { remember } from '../maps';
+import { folderOf, isRelative } from '../project/paths';
+import type { Project } from '../project/project';
+import { LIBRARY_FOLDER, readLibrary, sourceFile } from './source-files';
+
+/** A repository file, as a program holds it. */
+export interface Mount {
+  side: Project;
+  path: string;
+  /** Replaces the snapshot's text. */
+  text?: string;
+  /** The program's file name for one of its imports. */
+  link(specifier: string): string | undefined;
+}
+
+export interface Plan {
+  /** By file name. The order decides ties, so it must not depend on chance. */
+  mounts: Map<string, Mount>;
+  options: ts.CompilerOptions;
+  side: Project;
+  /** The repository file from whose place `types` are looked up. */
+  anchor: string;
+  checkpoint: () => void;
+}
+
+/** A program of the mounted files, with the bundled libraries and the installed dependencies. */
+export function createProgram({ mounts, options, side, anchor, checkpoint }: Plan): ts.Program {
+  const { disk } = side;
+  const isInstalled = (file: string): boolean => {
+    const path = side.relative(file);
+    return path === undefined || isVendored(`${path}/`);
+  };
+  const installed: ts.ModuleResolutionHost = {
+    fileExists: (file) => isInstalled(file) && disk.isFile(file),
+    readFile: (file) => (isInstalled(file) ? disk.read(file) : undefined),
+    directoryExists: (folder) => disk.isFolder(folder),
+    realpath: (file) => disk.realPath(file),
+  };
+  const cache = ts.createModuleResolutionCache(side.root, (name) => name, options);
+  const placeOnDisk = (fileName: string): string => {
+    const mount = mounts.get(fileName);
+    return mount ? side.absolute(mount.path) : fileName;
+  };
+
+  const resolve = (specifier: string, importer: string): ts.ResolvedModuleFull | undefined => {
+    const mount = mounts.get(importer);
+    const linked = mount?.link(specifier);
+    if (linked !== undefined)
+      return mounts.has(linked)
+        ? { resolvedFileName: linked, extension: extensionOf(linked) }
+        : undefined;
+    if (mount && isRelative(specifier)) return undefined;
+    const from = placeOnDisk(importer);
+    const found = ts.resolveModuleName(specifier, from, options, installed, cache).resolvedModule;
+    // A link back into the repository leads to the working tree, which is not what is judged.
+    return found && isInstalled(found.resolvedFileName) ? found : undefined;
+  };
+
+  const read = (fileName: string): ts.SourceFile | undefined => {
+    checkpoint();
+    const mount = mounts.get(fileName);
+    if (mount) {
+      const { side: holder, path, text } = mount;
+      const version = text === undefined ? holder.snapshot.blobId(path)! : digest(text);
+      // The compiler adds these imports to the file itself, when it first sees it.
+      const jsx = /x$|js$/.test(path) ? `${options.jsx} ${options.jsxImportSource}` : '';
+      return sourceFile(fileName, version + jsx, () => text ?? holder.snapshot.read(path) ?? '');
+    }
+    if (folderOf(fileName) === LIBRARY_FOLDER) {
+      const text = readLibrary(fileName);
+      return text === undefined ? undefined : sourceFile(fileName, '', () => text);
+    }
+    if (!installed.fileExists(fileName)) return undefined;
+    return sourceFile(fileName, disk.stamp(fileName), () => disk.read(fileName) ?? '');
+  };
+  const files = new Map<string, ts.SourceFile | undefined>();
+
+  const host: ts.CompilerHost = {
+    ...installed,
+    getSourceFile: (fileName) => remember(files, fileName, () => read(fileName)),
+    getDefaultLibFileName: () => `${LIBRARY_FOLDER}/lib.d.ts`,
+    getDefaultLibLocation: () => LIBRARY_FOLDER,
+    getCurrentDirectory: () => side.absolute(folderOf(anchor)),
+    getCanonicalFileName: (fileName) => fileName,
+    useCaseSensitiveFileNames: () => true,
+    getNewLine: () => '\n',
+    writeFile: () => undefined,
+    resolveModuleNameLiterals: (literals, importer) =>
+      literals.map(({ text }) => ({ resolvedModule: resolve(text, importer) })),
+    resolveTypeReferenceDirectiveReferences: (references, importer) =>
+      references.map((reference) =>
+        ts.resolveTypeReferenceDirective(
+          typeof reference === 'string' ? reference : reference.fileName,
+          placeOnDisk(importer),
+          options,
+          { ...installed, getCurrentDirectory: () => host.getCurrentDirectory() },
+        ),
+      ),
+  };
+  return ts.createProgram([...mounts.keys()], options, host);
+}
+
+const extensionOf = (fileName: string): string => /(\.d)?\.[^.]+$/.exec(fileName)?.[0] ?? '';

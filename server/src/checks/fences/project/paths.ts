@@ -1,0 +1,43 @@
+import { posix } from 'node:path';
+
+/** The folder of a repository path; `''` is the root. */
+export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+
+export const joinPath = (...parts: string[]): string =>
+  posix.join('.', ...parts).replace(/^\.\/?$|\/$/, '');
+
+export const isInside = (folder: string, path: string): boolean =>
+  folder === '' || path.startsWith(`${folder}/`);
+
+export const isTsconfig = (path: string): boolean => /(^|\/)[tj]sconfig[^/]*\.json$/.test(path);
+
+export const isRelative = (specifier: string): boolean => /^\.\.?(\/|$)/.test(specifier);
+
+/** The folders that hold `path`, nearest first. */
+export function* foldersAbove(path: string): Generator<string> {
+  let folder = path;
+  do yield (folder = folderOf(folder));
+  while (folder !== '');
+}
+
+export const withoutExtension = (path: string): string =>
+  path.replace(/(\.d)?\.([cm]?[jt]s|[jt]sx)$/, '');
+
+/** What the `*` of a pattern stands for in `text`; `''` for an exact match without one. */
+export function matchWildcard(pattern: string, text: string): string | undefined {
+  const [head = '', tail] = pattern.split('*');
+  if (tail === undefined) return pattern === text ? '' : undefined;
+  const fits = text.length >= head.length + tail.length && text.startsWith(head);
+  return fits && text.endsWith(tail)
+    ? text.slice(head.length, text.length - tail.length)
+    : undefined;
+}
+
+/** The most specific of the patterns that match, as Node and TypeScript choose it. */
+export function bestPattern(patterns: string[], text: string): string | undefined {
+  const rank = (pattern: string): number =>
+    pattern.includes('*') ? pattern.indexOf('*') * 1000 + pattern.length : Number.MAX_SAFE_INTEGER;
+  return patterns
+    .filter((pattern) => matchWildcard(pattern, text) !== undefined)
+    .sort((a, b) => rank(b) - rank(a))[0];
+}

@@ -1,0 +1,156 @@
+import { posix } from 'node:path';
+import { isDeclaration, isScript } from '../../../support/file-kinds';
+import { remember, unique } from '../maps';
+import { bundlerEntries } from './bundlers';
+import type { Package } from './packages';
+import { folderOf, isInside, isTsconfig, joinPath, matchWildcard, withoutExtension } from './paths';
+import type { Project } from './project';
+
+const OUTPUT_FOLDER =
+  /^[._]?(dist|distribution|build|built|out|output|lib|bundles?|esm?|esnext|es\d+|f?esm\d+|cjs|mjs|umd|commonjs|module|main|types|typings|dts|declarations|node|browser|modern|legacy|dev|development|prod|production|src)([-_.].+)?$/;
+const SURELY_BUILT = /^(dist|build|out)\b/;
+const FORMAT_SUFFIX =
+  /(\.(min|esm?|cjs|mjs|umd|modern|module|common|bundle|dev|development|prod|production))+$/;
+const SOURCE_FOLDERS = ['src', 'source', 'lib', ''];
+const TYPED = ['.ts', '.tsx', '.mts', '.cts'];
+const SOURCE_EXTENSIONS = [...TYPED, '.d.ts', '.js', '.jsx', '.mjs', '.cjs'];
+
+const tracers = new WeakMap<Package, Tracer>();
+
+export const tracerOf = (project: Project, owner: Package): Tracer =>
+  remember(tracers, owner, () => new Tracer(project, owner));
+
+/** Finds the source of a package's built files, with no build and without running any config. */
+class Tracer {
+  private layouts?: { output: string; roots: string[] }[];
+  private bundled?: Map<string, string>;
+
+  constructor(
+    private readonly project: Project,
+    private readonly owner: Package,
+  ) {}
+
+  /** `target` is as package.json gives it; the result is a repository path. */
+  trace(target: string): string | undefined {
+    const built = joinPath(target);
+    const written = this.asWritten(built);
+    if (written && TYPED.includes(posix.extname(written)) && !isDeclaration(written))
+      return written;
+    const stem = withoutExtension(built).replace(FORMAT_SUFFIX, '');
+    // A file that git holds is its own source, unless it is plainly committed output.
+    const extensions = written && !SURELY_BUILT.test(built) ? TYPED : SOURCE_EXTENSIONS;
+    const format = /\.([cm])[jt]s$/.exec(built)?.[1];
+    const ordered = format ? [`.${format}ts`, ...extensions] : extensions;
+    const configured = written ? undefined : this.fromBundler(stem);
+    return (
+      configured ??
+      this.firstFile(this.stemsFor(stem, !written), ordered) ??
+      written ??
+      this.namedAfterPackage(stem)
+    );
+  }
+
+  /** The file itself, or the hand-written declarations beside it. */
+  asWritten(target: string): string | undefined {
+    if (!isScript(target)) return this.firstFile([target], SOURCE_EXTENSIONS);
+    const stem = withoutExtension(target);
+    const format = /\.([cm])[jt]s$/.exec(target)?.[1] ?? '';
+    const choices = /\.[cm]?tsx?$/.test(target) ? [] : [`${stem}.d.${format}ts`];
+    return [...choices, target]
+      .map((path) => joinPath(this.owner.folder, path))
+      .find((path) => this.project.has(path));
+  }
+
+  /** What the `*` in a target can stand for. */
+  expand(target: string): string[] {
+    const built = withoutExtension(joinPath(target));
+    const hasExtension = built !== joinPath(target);
+    const files = this.project.files().filter((path) => isScript(path) && this.owns(path));
+    for (const stem of [...this.stemsFor(built, true), built]) {
+      const pattern = joinPath(this.owner.folder, stem);
+      const stars = files.flatMap((path) => {
+        const star = matchWildcard(pattern, withoutExtension(path));
+        if (!star) return [];
+        return hasExtension || !pattern.endsWith('*') ? [star] : [`${star}.js`];
+      });
+      if (stars.length > 0) return stars;
+    }
+    return [];
+  }
+
+  private owns(path: string): boolean {
+    const { owner, project } = this;
+    return isInside(owner.folder, path) && project.packages.owning(path) === owner;
+  }
+
+  /** Where the source of a built file may be, most likely first. */
+  private stemsFor(stem: string, isAbsent: boolean): string[] {
+    const stems: string[] = [];
+    for (const { output, roots } of (this.layouts ??= this.readLayouts()))
+      if (isInside(output, stem))
+        stems.push(
+          ...roots.map((root) => joinPath(root, posix.relative(`/${output}`, `/${stem}`))),
+        );
+    const roots = unique([...this.layouts.flatMap((layout) => layout.roots), ...SOURCE_FOLDERS]);
+    const folders = stem.split('/');
+    if (isAbsent) stems.push(...roots.map((root) => joinPath(root, stem)));
+    for (let at = 1; at < folders.length && OUTPUT_FOLDER.test(folders[at - 1]!); at++) {
+      const rest = folders.slice(at).join('/');
+      stems.push(...roots.map((root) => joinPath(root, rest)));
+    }
+    // A wildcard at the package's root would take in its scripts and configuration.
+    return unique(stems).filter((found) => !found.startsWith('*') && (isAbsent || found !== stem));
+  }
+
+  private readLayouts(): { output: string; roots: string[] }[] {
+    const { project, owner } = this;
+    const local = (file: unknown): string | undefined => {
+      const path = typeof file === 'string' ? project.relative(file) : undefined;
+      return path === undefined ? undefined : posix.relative(`/${owner.folder}`, `/${path}`);
+    };
+    const beside = project
+      .files()
+      .filter((path) => path.endsWith('.json') && isTsconfig(path))
+      .filter((path) => folderOf(path) === owner.folder)
+      .sort();
+    return beside
+      .flatMap((path) => {
+        const options = project.tsconfigs.at(path)?.options;
+        const root = local(options?.rootDir);
+        const roots = root === undefined ? SOURCE_FOLDERS : [root];
+        const outputs = [options?.outDir, options?.declarationDir].flatMap((at) => local(at) ?? []);
+        return outputs.map((output) => ({ output, roots }));
+      })
+      .sort((a, b) => b.output.length - a.output.length);
+  }
+
+  private fromBundler(stem: string): string | undefined {
+    const entries = (this.bundled ??= bundlerEntries(this.project, this.owner));
+    const folders = stem.split('/');
+    for (let at = 0; at < folders.length; at++) {
+      const found = entries.get(folders.slice(at).join('/'));
+      if (found || !OUTPUT_FOLDER.test(folders[at]!)) return found;
+    }
+    return undefined;
+  }
+
+  /** A bundle is often named after its package, or its build has only the one entry. */
+  private namedAfterPackage(stem: string): string | undefined {
+    const name = posix.basename(stem);
+    if (name !== 'index' && name !== posix.basename(this.owner.name ?? '')) return undefined;
+    if (!stem.split('/').every((part) => part === name || OUTPUT_FOLDER.test(part)))
+      return undefined;
+    const entries = unique(this.bundled?.values() ?? []);
+    return entries.length === 1 ? entries[0] : this.firstFile(['src'], SOURCE_EXTENSIONS);
+  }
+
+  private firstFile(stems: string[], extensions: string[]): string | undefined {
+    for (const stem of stems)
+      for (const name of [stem, `${stem}/index`]) {
+        const path = joinPath(this.owner.folder, name);
+        const extension = extensions.find((ending) => this.project.has(path + ending));
+        if (extension) return path + extension;
+      }
+    return undefined;
+  }
+}

@@ -1,0 +1,120 @@
+import type { Fact, Fix } from '../../findings/finding';
+import { isManifest } from '../../support/file-kinds';
+import { compareText, digest } from '../../support/text';
+import type { Analysis } from './analyse';
+import { BREAKING, type Level, NONE } from './compare/difference';
+import { counterpartOf } from './exposures';
+import type { FenceResult } from './input';
+import { remember } from './maps';
+import type { Package } from './project/packages';
+import { folderOf, foldersAbove, joinPath } from './project/paths';
+import type { Sides } from './sides';
+
+const BREAKING_MESSAGE = /^\s*\w+(\([^\n]*\))?!:|(^|\n)BREAKING[ -]CHANGE:/;
+const PARTS = ['major', 'minor', 'patch'];
+
+/** Softens the breaks that are declared, and says which release each package needs. */
+export function release(
+  sides: Sides,
+  { claims, facts }: Analysis,
+  messages: string[],
+): FenceResult {
+  const { base, target } = sides;
+  const ownerAt = (path: string): Package | undefined =>
+    target.packages.at(folderOf(path)) ?? base.packages.at(folderOf(path));
+  const declared = new Map<string, boolean>();
+  const isInMessage = messages.some((message) => BREAKING_MESSAGE.test(message));
+  const isDeclared = (path: string): boolean =>
+    isInMessage || remember(declared, path, () => declaresBreak(sides, ownerAt(path)));
+
+  const needs = new Map<string, Level>();
+  for (const { path } of sides.files) {
+    const owner =
+      isManifest(path) || target.isSource(path) ? target.packages.owning(path) : undefined;
+    if (owner && target.entriesOf(owner).sources.size > 0) needs.set(owner.path, NONE);
+  }
+  const stated = claims.map(({ fact, packages }): Fact => {
+    for (const [path, level] of packages) needs.set(path, Math.max(level, needs.get(path) ?? NONE));
+    if (fact.code !== 'fence.breaking') return fact;
+    const undeclared = [...packages].filter(
+      ([path, level]) => level === BREAKING && !isDeclared(path),
+    );
+    if (undeclared.length === 0)
+      return { ...fact, severity: 'warn', detail: `${fact.detail} The break is declared.` };
+    const fix = changesetFix(
+      sides,
+      fact,
+      undeclared.map(([path]) => ownerAt(path)),
+    );
+    return fix ? { ...fact, fixes: [...(fact.fixes ?? []), fix] } : fact;
+  });
+
+  const bumps = [...needs]
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([path, level]) => {
+      const owner = ownerAt(path);
+      const wasPublished = base.packages.at(folderOf(path))?.isPublished;
+      if (owner?.name === undefined || !(owner.isPublished || wasPublished)) return [];
+      const bump = level === BREAKING ? 'major' : level === NONE ? 'none' : 'minor';
+      return [{ package: owner.name, path, bump } as const];
+    });
+  return { facts: [...stated, ...facts], bumps };
+}
+
+const numbersOf = (version = ''): number[] | undefined =>
+  /^v?(\d+)\.(\d+)\.(\d+)/.exec(version)?.slice(1).map(Number);
+
+/** The position of the first part that is not zero: raising it, or one before it, breaks. */
+const breakingPart = (version?: string): number => {
+  const found = numbersOf(version)?.findIndex((part) => part > 0) ?? 0;
+  return found < 0 ? 2 : found;
+};
+
+function declaresBreak({ base, target }: Sides, owner?: Package): boolean {
+  if (!owner) return false;
+  const { version } = counterpartOf(owner, base, target) ?? owner;
+  const [before, after] = [numbersOf(version), numbersOf(owner.version)];
+  const raised = before && after ? after.findIndex((part, index) => part !== before[index]) : -1;
+  if (raised >= 0 && raised <= breakingPart(version) && after![raised]! > before![raised]!)
+    return true;
+
+  const folders = [...foldersAbove(owner.path)].map((folder) => joinPath(folder, '.changeset'));
+  const pending = target
+    .files()
+    .filter((path) => path.endsWith('.md') && folders.includes(folderOf(path)));
+  target.snapshot.preload(pending);
+  return pending.some((path) => {
+    const [, header = ''] = /^\s*---\n([^]*?)\n\s*---/.exec(target.snapshot.read(path) ?? '') ?? [];
+    return [...header.matchAll(/^\s*(['"]?)(.+?)\1\s*:\s*['"]?(major|minor|patch)\b/gm)].some(
+      ([, , name, part]) =>
+        name === owner.name && PARTS.indexOf(part!) <= breakingPart(owner.version),
+    );
+  });
+}
+
+function changesetFix(
+  { target }: Sides,
+  fact: Fact,
+  owners: (Package | undefined)[],
+): Fix | undefined {
+  const named = owners.filter(
+    (owner) => owner?.name !== undefined && target.has(owner.path),
+  ) as Package[];
+  if (named.length < owners.length) return undefined;
+  const folder = [...foldersAbove(named[0]!.path)].find(
+    (above) =>
+      target.has(joinPath(above, '.changeset/config.json')) &&
+      named.every(({ path }) => [...foldersAbove(path)].includes(above)),
+  );
+  if (folder === undefined) return undefined;
+  const lines = named.map(
+    ({ name, version }) => `"${name}": ${PARTS[Math.min(1, breakingPart(version))]}\n`,
+  );
+  const name = `${fact.symbol?.replace(/\W+/g, '-').toLowerCase()}-${digest(fact.identity).slice(0, 6)}`;
+  return {
+    kind: 'create',
+    title: 'Declare the break with a changeset',
+    path: joinPath(folder, `.changeset/break-${name}.md`),
+    text: `---\n${lines.join('')}---\n\n${fact.detail}\n`,
+  };
+}
