@@ -1,3 +1,4 @@
+import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutGitVariables } from '../git/checkout';
 import { OutputCapture } from './output-capture';
@@ -14,6 +15,8 @@ export interface Execution {
   signal?: AbortSignal;
   /** Redacted, in whole lines. */
   onOutput?: (text: string) => void;
+  /** As it comes, uncut and unredacted: for an answer that is read and never stored. */
+  onStdout?: (chunk: Buffer) => void;
 }
 
 export interface Outcome {
@@ -54,6 +57,7 @@ export async function execute(execution: Execution): Promise<Outcome> {
     if (attached) child[name].pipe(process[name], { end: false });
     return capture;
   }) as [OutputCapture, OutputCapture];
+  if (execution.onStdout) child.stdout.on('data', execution.onStdout);
 
   let stopped: { reason: string; done: Promise<void> } | undefined;
   const stop = (reason: string): void => void (stopped ??= { reason, done: killTree(child.pid) });
@@ -75,7 +79,9 @@ export async function execute(execution: Execution): Promise<Outcome> {
     }, 2 * GRACE_MS);
   });
 
+  const watchdog = startWatchdog(child.pid);
   const result = await child;
+  watchdog?.kill();
   clearTimeout(timer);
   clearTimeout(lingering);
   signal?.removeEventListener('abort', cancel);
@@ -93,6 +99,13 @@ export async function execute(execution: Execution): Promise<Outcome> {
     stdout: stdout.end(),
     stderr: stderr.end(),
   };
+}
+
+/** Ends the command's group if this process is killed outright: its input then closes. */
+function startWatchdog(pid: number | undefined): ChildProcess | undefined {
+  if (IS_WINDOWS || pid === undefined) return undefined;
+  const script = `read _; kill -s KILL -- -${pid}`;
+  return spawn('/bin/sh', ['-c', script], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] }).on('error', () => undefined);
 }
 
 async function killTree(pid: number | undefined): Promise<void> {
