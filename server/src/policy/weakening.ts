@@ -69,9 +69,11 @@ export function configLoosenings(
     ...each(
       'strict_branches',
       'loses',
-      reachGained(after.strict_branches, before.strict_branches, []),
+      before.strict_branches.filter(
+        (glob) => !globMatcher(after.strict_branches)(samplesOf(glob)[0] ?? glob),
+      ),
     ),
-    ...CODES.flatMap((code) => {
+    ...CODES.filter((code) => code !== 'policy.weakened').flatMap((code) => {
       const [old, now] = [severityIn(before, code), severityIn(after, code)];
       return when(STRICTNESS[now] < STRICTNESS[old], moved(code, old, now));
     }),
