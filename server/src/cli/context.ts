@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { Option } from 'commander';
 import type { ProgressEvent } from '../gate/judgement';
 import { Gate } from '../gate/gate';
 import { printable, printableLines } from '../render/escape';
@@ -17,6 +18,9 @@ export const complain = (text: string): void =>
   void process.stderr.write(`gatepost: ${printableLines(text).join('\n  ')}\n`);
 export const sayJson = (value: unknown): void =>
   void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+
+export const formatOption = (plain: string): Option =>
+  new Option('--format <format>', 'how to print it').choices([plain, 'json']).default(plain);
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -3,6 +3,7 @@ import { Cancelled, errorCode, GateError, messageOf } from '../support/errors';
 import { VERSION } from '../support/version';
 import { complain, EXIT } from './context';
 import { addGateCommands } from './gate-commands';
+import { addTaskCommands } from './task-commands';
 import { addSetupCommands } from './setup-commands';
 
 export async function main(): Promise<void> {
@@ -16,6 +17,11 @@ export async function main(): Promise<void> {
     .exitOverride();
   addGateCommands(program);
   addSetupCommands(program);
+  addTaskCommands(program);
+  program
+    .command('mcp')
+    .description('serve the gate to coding agents over the Model Context Protocol, on stdio')
+    .action(async () => (await import('../mcp/server')).startMcpServer());
   program
     .command('lsp')
     .description('start the language server')

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
-import { BIN, openGate, say } from './context';
+import { printable } from '../render/escape';
+import type { InitOptions } from '../workbench/setup';
+import { BIN, EXIT, formatOption, openGate, say, sayJson } from './context';
 
 export function addSetupCommands(program: Command): void {
   const hook = program.command('hook').description('manage the git pre-commit hook');
@@ -16,5 +18,45 @@ export function addSetupCommands(program: Command): void {
     .action(async () => {
       const { uninstallHook } = await import('../workbench/hook');
       say((await uninstallHook((await openGate()).repository)) ?? 'No Gatepost hook is installed.');
+    });
+
+  program
+    .command('init')
+    .description(
+      'set the repository up: a policy, starter rules, and instructions for coding agents',
+    )
+    .option('--hook', 'also install the pre-commit hook')
+    .option('--mcp', 'also add the MCP server to .mcp.json')
+    .option('--ci', 'also add a GitHub Actions workflow')
+    .option('--dry-run', 'say what would change, and change nothing')
+    .action(async (flags: Omit<InitOptions, 'bin'>) => {
+      const { init } = await import('../workbench/setup');
+      say((await init(await openGate(), { ...flags, bin: BIN })).join('\n'));
+    });
+
+  program
+    .command('uninstall')
+    .description('remove what `init` added, and the hook; tasks, state and overrides stay')
+    .option('--dry-run', 'say what would change, and change nothing')
+    .action(async ({ dryRun }: { dryRun?: boolean }) => {
+      const { uninstall } = await import('../workbench/setup');
+      say((await uninstall(await openGate(), dryRun)).join('\n'));
+    });
+
+  program
+    .command('doctor')
+    .description('probe the set-up, offline. Exit 1 if something would stop the gate from working')
+    .addOption(formatOption('text'))
+    .action(async ({ format }: { format: string }) => {
+      const { diagnose } = await import('../workbench/doctor');
+      const probes = await diagnose(process.cwd());
+      const ok = probes.every(({ status }) => status !== 'block');
+      const lines = probes.flatMap(({ name, status, detail, remedy }) => [
+        `${status.padEnd(5)}  ${name.padEnd(12)}  ${printable(detail)}`,
+        ...(remedy ? [`${' '.repeat(21)}${printable(remedy)}`] : []),
+      ]);
+      if (format === 'json') sayJson({ schema_version: 1, ok, probes });
+      else say(lines.join('\n'));
+      process.exitCode = ok ? EXIT.passed : EXIT.blocked;
     });
 }

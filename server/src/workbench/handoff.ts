@@ -1,0 +1,145 @@
+import type { Gate } from '../gate/gate';
+import { failureOf } from '../gate/judgement';
+import { lastReportFile, passedTrees } from '../gate/kept-verdicts';
+import { selectChange } from '../git/select-change';
+import { markdownBlock, markdownCode, markdownText } from '../render/escape';
+import { placeText, tally } from '../render/summary';
+import { GateError } from '../support/errors';
+import { relativeInside } from '../support/files';
+import { listSome, plural } from '../support/text';
+import {
+  type Attempt,
+  failedAttempts,
+  toAttempt,
+  type WorkRecord,
+  workRecord,
+} from './work-record';
+
+export interface Handoff {
+  schema_version: 1;
+  task_id: string | null;
+  summary: string;
+  branch: string | null;
+  last_good_commit: string | null;
+  changed_files: string[];
+  commands_run: Attempt[];
+  failed_attempts: (Attempt & { output: string })[];
+  assumptions: string[];
+  open_risks: string[];
+  next_action: string;
+  verdict_pointer: { passed: boolean; base: string | null; tree: string | null; report: string };
+}
+
+const RECENT_COMMANDS = 5;
+const MOST_FINDINGS = 20;
+
+/** Made only from the records and the repository, so asking twice gives the same packet. */
+export async function handOff(gate: Gate, nextAction?: string): Promise<Handoff> {
+  const { repository } = gate;
+  const work = await workRecord(gate);
+  const { task, state, records, history } = work;
+  const next_action = (nextAction ?? state.next_action ?? '').trim();
+  if (next_action === '')
+    throw new GateError(
+      'A hand-off needs a next action. Note one with `gatepost task note --next TEXT`.',
+    );
+
+  const branch = (await repository.branch()) ?? null;
+  const uncommitted = (await selectChange(repository, gate.comparisons, { target: 'worktree' }))
+    .files;
+  const staged = (await selectChange(repository, gate.comparisons, {})).files;
+  const pending = [...new Set([...staged, ...uncommitted].map(({ path }) => path))].sort();
+  const changed = [...work.change.files.map(({ path }) => path), ...pending].filter(
+    (path) => !path.startsWith('.gatepost/'),
+  );
+  const changed_files = [...new Set(changed)].sort();
+  const passed = new Set(passedTrees(repository));
+  const { report } = work.judgement;
+  const subject = task
+    ? `Task ${task.id} (${task.status.replace('_', ' ')}): ${task.goal}`
+    : (work.goal ?? 'Work without a task');
+
+  return {
+    schema_version: 1,
+    task_id: task?.id ?? report.task_id,
+    summary: `${subject.replace(/\.$/, '')}. ${plural(changed_files.length, 'file')} changed. The gate ${report.passed ? 'passes' : 'does not pass'}, with ${tally(report)}.`,
+    branch,
+    last_good_commit:
+      history.find(({ id, tree }) => passed.has(tree) || id === task?.start_commit)?.id ?? null,
+    changed_files,
+    commands_run: records
+      .filter(
+        (record, index) => record.exit_code !== 0 || index >= records.length - RECENT_COMMANDS,
+      )
+      .map(toAttempt),
+    failed_attempts: failedAttempts(records),
+    assumptions: state.assumptions,
+    open_risks: [
+      ...(pending.length > 0 ? [`There is uncommitted work: ${listSome(pending, 10)}.`] : []),
+      ...(branch === null ? ['HEAD is detached, so these commits are on no branch.'] : []),
+      ...gateRisks(work),
+      ...state.blockers.map((blocker) => `Blocker: ${blocker}`),
+    ],
+    next_action,
+    verdict_pointer: {
+      passed: report.passed,
+      base: report.base,
+      tree: report.tree,
+      report:
+        relativeInside(repository.root, lastReportFile(repository)) ??
+        '<git dir>/gatepost/last-report.json',
+    },
+  };
+}
+
+function gateRisks({ judgement }: WorkRecord): string[] {
+  const failure = failureOf(judgement);
+  const findings = judgement.report.findings.filter(({ severity }) => severity !== 'info');
+  return [
+    ...(failure
+      ? [`The gate could not judge: ${failure.message}`]
+      : judgement.report.passed
+        ? []
+        : [`The gate is blocked: ${tally(judgement.report)}.`]),
+    ...findings
+      .slice(0, MOST_FINDINGS)
+      .map(
+        (finding) =>
+          `${[finding.overridden && 'Overridden', finding.code, placeText(finding)].filter(Boolean).join(' ')}: ${finding.detail}`,
+      ),
+  ];
+}
+
+/** Fit for the body of a pull request. */
+export function handoffMarkdown(handoff: Handoff): string {
+  const section = (title: string, items: string[]): string[] => [
+    `### ${title}`,
+    items.map((item) => `- ${item}`).join('\n') || 'None.',
+  ];
+  const ending = ({ command, exit_code, error, note }: Attempt): string =>
+    `${markdownCode(command)}: ${markdownText(error ?? `exit code ${exit_code}`)}${note ? ` (${markdownText(note)})` : ''}`;
+  const {
+    branch,
+    last_good_commit: good,
+    verdict_pointer: verdict,
+    failed_attempts: failures,
+  } = handoff;
+  const parts = [
+    '## Hand-off',
+    markdownText(handoff.summary),
+    `**Next action:** ${markdownText(handoff.next_action)}`,
+    `Branch: ${branch ? markdownCode(branch) : 'none'}. Last good commit: ${good ?? 'none known'}. Verdict on tree ${verdict.tree?.slice(0, 12)}: ${markdownCode(verdict.report)}.`,
+    ...section('Open risks', handoff.open_risks.map(markdownText)),
+    ...section('Assumptions', handoff.assumptions.map(markdownText)),
+    ...section('Changed files', handoff.changed_files.map(markdownCode)),
+    ...section('Commands run', handoff.commands_run.map(ending)),
+    '### Failed attempts',
+    ...(failures.length > 0
+      ? failures.flatMap((attempt) => [
+          ending(attempt),
+          ...(attempt.output ? [markdownBlock(attempt.output, 'text')] : []),
+        ])
+      : ['None.']),
+  ];
+  return `${parts.join('\n\n')}\n`;
+}

@@ -1,0 +1,70 @@
+import path from 'node:path';
+import type * as z from 'zod/mini';
+import type { Gate } from '../gate/gate';
+import { readJson } from '../policy/read-json';
+import { POLICY_FILES } from '../policy/schemas';
+import { readText, remove, withLock, writeAtomically } from '../support/files';
+
+/** Reads and writes the files under .gatepost/, and stages what it writes: policy is read from the index. */
+export class OwnFiles {
+  private readonly pending = new Map<string, string | null>();
+
+  private constructor(
+    private readonly gate: Gate,
+    private readonly staged: (file: string) => string | undefined,
+  ) {}
+
+  static async open(gate: Gate): Promise<OwnFiles> {
+    const index = await gate.comparisons.snapshot(await gate.repository.indexTree());
+    return new OwnFiles(gate, (file) => index.read(file));
+  }
+
+  /** One edit at a time across processes. If `edit` throws, nothing is written. */
+  static update<T>(gate: Gate, edit: (files: OwnFiles) => T | Promise<T>): Promise<T> {
+    return withLock(gate.repository.evidenceDir, 'files', async () => {
+      const files = await OwnFiles.open(gate);
+      const result = await edit(files);
+      await files.flush();
+      return result;
+    });
+  }
+
+  /** From disk; from the index where a sparse checkout leaves it out. */
+  read<Schema extends z.ZodMiniType>(file: string, schema: Schema): z.output<Schema> | undefined {
+    const text = readText(this.place(file)) ?? this.staged(file);
+    return text === undefined ? undefined : readJson(schema, text, file);
+  }
+
+  write<Schema extends z.ZodMiniType>(
+    file: string,
+    schema: Schema,
+    value: z.input<Schema> & object,
+  ): void {
+    const text = `${JSON.stringify({ schema_version: 1, ...value }, null, 2)}\n`;
+    // What is written must read back.
+    readJson(schema, text, file);
+    this.pending.set(file, text);
+  }
+
+  delete(file: string): void {
+    if (this.staged(file) === undefined) remove(this.place(file));
+    else this.pending.set(file, null);
+  }
+
+  private place(file: string): string {
+    return path.join(this.gate.repository.root, file);
+  }
+
+  private async flush(): Promise<void> {
+    for (const [file, text] of this.pending) {
+      if (text === null) remove(this.place(file));
+      else writeAtomically(this.place(file), text);
+    }
+    // The user may keep the board and the state out of git. A contract counts only in the index.
+    const ignored = await this.gate.repository.ignored([...this.pending.keys()]);
+    const files = [...this.pending.keys()].filter(
+      (file) => file === POLICY_FILES.contract || !ignored.has(file),
+    );
+    if (files.length > 0) await this.gate.stage(files);
+  }
+}

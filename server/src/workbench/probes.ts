@@ -1,0 +1,223 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import which from 'which';
+import { readReport } from '../checks/coverage/read-report';
+import { measurableFiles } from '../checks/coverage';
+import { rowsOf } from '../checks/weakened';
+import { findReports } from '../evidence/report-files';
+import { wordsOf } from '../evidence/shell-words';
+import { installedAt, missingPart, runnerIn } from '../evidence/test-runners';
+import type { Gate } from '../gate/gate';
+import type { Change } from '../git/change';
+import { manifestIn, packageFolders } from '../git/packages';
+import { textUnchangedSince } from '../git/working-tree';
+import { requiredCommands } from '../policy/least-privilege';
+import { type Policy, readPolicyFile } from '../policy/policy';
+import { boardSchema, POLICY_FILES, stateSchema } from '../policy/schemas';
+import { isFixture } from '../support/file-kinds';
+import { listSome, plural } from '../support/text';
+import { hookStatus } from './hook';
+import { agentsBlockIn } from './shared-files';
+
+export interface Outcome {
+  /** `block`: the gate cannot do its work until this is mended. */
+  status: 'ok' | 'warn' | 'block';
+  detail: string;
+  remedy: string | null;
+}
+
+export interface Setting {
+  gate: Gate;
+  root: string;
+  /** The working tree against HEAD. */
+  change: Change;
+  policy: Policy;
+}
+
+export const fine = (detail: string): Outcome => ({ status: 'ok', detail, remedy: null });
+export const trouble = (status: 'warn' | 'block', detail: string, remedy: string): Outcome => ({
+  status,
+  detail,
+  remedy,
+});
+
+const packagesOf = ({ target }: Change): string[] =>
+  packageFolders(target).filter((folder) => !isFixture(`${folder}/`));
+const SHELL_WORDS =
+  /^(cd|echo|exit|export|set|test|true|false|exec|if|for|while|case|source|\.|:|!|\[|\(.*|\{|\$.*)$/;
+
+export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outcome>> = {
+  dependencies({ root, change }) {
+    const lackingIn = (folder: string): string[] => {
+      const { dependencies, devDependencies } = manifestIn(change.target, folder);
+      return Object.keys({ ...dependencies, ...devDependencies }).filter(
+        (name) => !installedAt(root, folder, name),
+      );
+    };
+    const lacking = [...new Set(packagesOf(change).flatMap(lackingIn))];
+    if (lacking.length === 0) return fine('Everything that a package.json names is installed.');
+    // Examples and documentation sites often have packages that nobody installs.
+    return trouble(
+      lackingIn('').length > 0 ? 'block' : 'warn',
+      `Not installed: ${listSome(lacking)}.`,
+      "Install the project's dependencies with its package manager.",
+    );
+  },
+
+  test_runner({ root, change, policy }) {
+    if (policy.config.coverage.command) return fine('`coverage.command` runs the tests.');
+    const runners = packagesOf(change).flatMap((folder) => runnerIn(change.target, folder) ?? []);
+    if (runners.length === 0)
+      return trouble(
+        'warn',
+        'Neither Vitest nor Jest was found.',
+        'Set `coverage.command` in .gatepost/config.json.',
+      );
+    const problem = runners.map((runner) => missingPart(root, runner)).find(Boolean);
+    if (problem) return trouble('warn', 'The gate cannot measure coverage.', problem);
+    return fine(
+      `${listSome(runners.map(({ name, folder }) => (folder ? `${name} in ${folder}` : name)))}, with coverage.`,
+    );
+  },
+
+  async commands({ root, change, policy }) {
+    const { coverage, review } = policy.config;
+    const lines = [
+      ...requiredCommands(policy).map(({ run }) => run),
+      coverage.command,
+      review?.command,
+    ].filter((line) => typeof line === 'string');
+    for (const line of lines) {
+      const words = wordsOf(line.split(/[;&|<>]/)[0] ?? '') ?? [];
+      const [program, verb, script] = words.filter((word) => !/^\w+=/.test(word));
+      if (!program || SHELL_WORDS.test(program)) continue;
+      if (
+        !(await which(/[\\/]/.test(program) ? path.resolve(root, program) : program, {
+          nothrow: true,
+        }))
+      )
+        return trouble(
+          'block',
+          `${program}, of \`${line}\`, was not found.`,
+          `Install it, correct the command, or for a dependency's program write \`npx ${program}\`.`,
+        );
+      const wanted =
+        verb === 'run' ? script : verb === 'test' && program === 'npm' ? verb : undefined;
+      const isPlain = /^(npm|pnpm)$/.test(program) && !words.some((word) => word.startsWith('-'));
+      if (isPlain && wanted && !manifestIn(change.target, '').scripts?.[wanted])
+        return trouble(
+          'block',
+          `package.json has no script "${wanted}" for \`${line}\`.`,
+          'Add the script, or correct the command.',
+        );
+    }
+    return fine(`${plural(lines.length, 'command')} configured, and none is missing its program.`);
+  },
+
+  policy({ change, policy }) {
+    if (policy.errors[0]) throw policy.errors[0];
+    readPolicyFile(change.target, POLICY_FILES.state, stateSchema);
+    return fine(
+      change.target.blobId(POLICY_FILES.config)
+        ? `Valid, with ${plural(policy.rules.length, 'rule')}.`
+        : 'The defaults apply.',
+    );
+  },
+
+  async entry_points({ root, change, policy }) {
+    const { surveyEntries } = await import('../checks/fences/survey');
+    const { traced, unmapped } = surveyEntries(change.target, root);
+    if (unmapped.length === 0 || policy.config.fences.length > 0)
+      return fine(`${plural(traced, 'entry point')} traced to source.`);
+    return trouble(
+      'warn',
+      `Not traced to source: ${listSome(unmapped)}.`,
+      'Name their source files under `fences` in .gatepost/config.json.',
+    );
+  },
+
+  async report({ root, change, policy }) {
+    const { coverage } = policy.config;
+    const reports = await findReports(root, packageFolders(change.target), coverage.reports);
+    const newest = reports.toSorted((a, b) => b.modified - a.modified)[0];
+    if (!newest) return fine('None on disk; `gatepost check --run` makes its own.');
+    const refresh = 'Run the tests with coverage, or use `gatepost check --run`.';
+    if (newest.modified < (change.baseCommit?.time ?? 0) * 1000)
+      return trouble('warn', 'The coverage report is older than HEAD.', refresh);
+    readReport(newest);
+    const edited = measurableFiles(change, coverage)
+      .map((file) => file.path)
+      .filter((file) => textUnchangedSince(root, file, newest.modified) === undefined);
+    return edited.length > 0
+      ? trouble('warn', `Edited after the coverage report: ${listSome(edited)}.`, refresh)
+      : fine('The coverage report is fresh.');
+  },
+
+  async hook({ gate }) {
+    const { installed, file, manager } = await hookStatus(gate.repository);
+    const runs =
+      installed &&
+      (manager !== undefined ||
+        process.platform === 'win32' ||
+        (fs.statSync(file).mode & 0o100) !== 0);
+    return runs
+      ? fine('The gate runs before every commit.')
+      : trouble(
+          'warn',
+          'No hook runs the gate, so a plain `git commit` skips it.',
+          'Run `gatepost hook install`.',
+        );
+  },
+
+  async signers({ change }) {
+    const rows = rowsOf(change.target, POLICY_FILES.signers);
+    const broken = rows.find((row) => !/^\S+\s.*\b(ssh|ecdsa|sk)-\S+\s+AAAA/.test(row));
+    if (broken)
+      return trouble(
+        'warn',
+        `A line of ${POLICY_FILES.signers} is not a signer: ${broken.slice(0, 40)}`,
+        'Write each as: email, key type, key.',
+      );
+    if (!(await which('ssh-keygen', { nothrow: true })))
+      return trouble(
+        'warn',
+        'ssh-keygen was not found, so overrides can be neither signed nor verified.',
+        'Install OpenSSH.',
+      );
+    return rows.length > 0
+      ? fine(`${plural(rows.length, 'signer')}.`)
+      : trouble(
+          'warn',
+          'No signers are listed, so the first override enrols its own key.',
+          `Commit ${POLICY_FILES.signers}.`,
+        );
+  },
+
+  agents_md({ root, change }) {
+    const block = agentsBlockIn(change.target.read('AGENTS.md') ?? '');
+    if (!block) return fine('No Gatepost block; `gatepost init` adds one.');
+    const links = [...block.matchAll(/\]\((?![a-z]+:|#)([^)#]+)/g)].map(([, link = '']) =>
+      link.replaceAll('%20', ' '),
+    );
+    const broken = links.filter((link) => !fs.existsSync(path.join(root, link)));
+    return broken.length > 0
+      ? trouble(
+          'warn',
+          `The Gatepost block links to the missing ${listSome(broken)}.`,
+          'Run `gatepost init` to restore it, or correct the link.',
+        )
+      : fine('The links of the Gatepost block resolve.');
+  },
+
+  tasks({ change }) {
+    const tasks = readPolicyFile(change.target, POLICY_FILES.tasks, boardSchema)?.tasks ?? [];
+    const active = tasks.filter(({ status }) => status === 'in_progress').map(({ id }) => id);
+    return active.length > 1
+      ? trouble(
+          'block',
+          `${listSome(active)} are all in progress.`,
+          'Set all but one aside with `gatepost task block ID --reason TEXT`.',
+        )
+      : fine(active[0] ? `${active[0]} is in progress.` : 'No task is in progress.');
+  },
+};

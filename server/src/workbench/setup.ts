@@ -1,0 +1,182 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import type { Gate } from '../gate/gate';
+import { allDependencies, manifestIn } from '../git/packages';
+import { selectChange } from '../git/select-change';
+import { readJson } from '../policy/read-json';
+import { POLICY_FILES } from '../policy/schemas';
+import { GateError } from '../support/errors';
+import {
+  foldersAbove,
+  listFolder,
+  readBytes,
+  readText,
+  withLock,
+  writeAtomically,
+} from '../support/files';
+import { digest } from '../support/text';
+import { hookStatus, installHook, uninstallHook } from './hook';
+import { AGENTS_FILE, mcpFile } from './shared-files';
+import {
+  SKILL,
+  SKILL_FILE,
+  STARTER_RULES,
+  starterConfig,
+  workflow,
+  WORKFLOW_FILE,
+} from './templates';
+
+export interface InitOptions {
+  hook?: boolean;
+  mcp?: boolean;
+  ci?: boolean;
+  dryRun?: boolean;
+  /** The script that the hook is to run. */
+  bin: string;
+}
+
+/** What `init` added, so that `uninstall` can tell it from the user's own in any clone. */
+const installedSchema = z.object({
+  schema_version: z.optional(z.literal(1)),
+  /** Whole files, with a digest of what was written. */
+  created: z.prefault(z.record(z.string(), z.string()), {}),
+  /** The user's files that gained a part. */
+  extended: z.prefault(z.array(z.string()), []),
+});
+
+const WHOLE_FILES: string[] = [POLICY_FILES.config, POLICY_FILES.rules, SKILL_FILE, WORKFLOW_FILE];
+const digestOf = (text: string): string => digest(text.replaceAll('\r\n', '\n')).slice(0, 16);
+
+/** The new content of each file; null deletes it. */
+type Edits = Map<string, string | null>;
+
+/** Returns what was done, a line each. */
+export async function init(gate: Gate, options: InitOptions): Promise<string[]> {
+  const { repository } = gate;
+  const { target } = await selectChange(repository, gate.comparisons, { target: 'worktree' });
+  const installed = readInstalled(repository.root);
+  const edits: Edits = new Map();
+
+  const whole = {
+    [POLICY_FILES.config]: starterConfig(target),
+    [POLICY_FILES.rules]: STARTER_RULES,
+    [SKILL_FILE]: SKILL,
+    ...(options.ci && { [WORKFLOW_FILE]: workflow(target) }),
+  };
+  for (const [file, text] of Object.entries(whole)) {
+    if (fs.existsSync(path.join(repository.root, file)) || target.blobId(file)) continue;
+    edits.set(file, text);
+    installed.created[file] = digestOf(text);
+  }
+  const isDependency = allDependencies(manifestIn(target, '')).includes('gatepost');
+  for (const shared of [AGENTS_FILE, ...(options.mcp ? [mcpFile(isDependency)] : [])]) {
+    const before = readExactly(repository.root, shared.path);
+    const after = shared.add(before ?? '');
+    if (after === before) continue;
+    edits.set(shared.path, after);
+    if (before === undefined) installed.created[shared.path] = digestOf(after);
+    installed.extended = [...new Set([...installed.extended, shared.path])];
+  }
+  if (edits.size > 0)
+    edits.set(
+      POLICY_FILES.installed,
+      `${JSON.stringify({ schema_version: 1, ...installed }, null, 2)}\n`,
+    );
+
+  const lines = await apply(gate, edits, options.dryRun);
+  if (options.hook && !(await hookStatus(repository)).installed)
+    lines.push(
+      options.dryRun
+        ? 'Would install the pre-commit hook.'
+        : await installHook(repository, options.bin),
+    );
+  return lines.length > 0 ? lines : ['Already set up; nothing changed.'];
+}
+
+/** Tasks, state, overrides, signers and any file that was edited since `init` stay. */
+export async function uninstall(gate: Gate, dryRun?: boolean): Promise<string[]> {
+  const { repository } = gate;
+  const { created, extended } = readInstalled(repository.root);
+  const edits: Edits = new Map();
+  const lines: string[] = [];
+  const shared = [AGENTS_FILE, mcpFile(false)].filter((file) => extended.includes(file.path));
+  // Only paths that `init` can write: the record is the repository's, and could name any.
+  for (const file of [
+    ...WHOLE_FILES.filter((name) => name in created),
+    ...shared.map((part) => part.path),
+  ]) {
+    const text = readExactly(repository.root, file);
+    if (text === undefined) continue;
+    const rest = shared.find((part) => part.path === file)?.remove(text);
+    if (digestOf(text) === created[file] || (file in created && /^[\s{}]*$/.test(rest ?? text)))
+      edits.set(file, null);
+    else if (rest === undefined) lines.push(`Kept ${file}, which was edited since.`);
+    else if (rest !== text) edits.set(file, rest);
+  }
+  if (fs.existsSync(path.join(repository.root, POLICY_FILES.installed)))
+    edits.set(POLICY_FILES.installed, null);
+
+  lines.push(...(await apply(gate, edits, dryRun)));
+  const hook = dryRun
+    ? (await hookStatus(repository)).installed && 'Would remove the pre-commit hook.'
+    : await uninstallHook(repository);
+  if (hook) lines.push(hook);
+  return lines.length > 0 ? lines : ['Nothing of Gatepost is installed here.'];
+}
+
+const readInstalled = (root: string): z.output<typeof installedSchema> =>
+  readJson(
+    installedSchema,
+    readText(path.join(root, POLICY_FILES.installed)) ?? '',
+    POLICY_FILES.installed,
+  );
+
+/** With its line ends and byte-order mark, so that writing it back changes nothing else. */
+function readExactly(root: string, file: string): string | undefined {
+  const bytes = readBytes(path.join(root, file));
+  const text = bytes?.toString();
+  if (bytes && (bytes.includes(0) || !bytes.equals(Buffer.from(text!))))
+    throw new GateError(`${file} is not UTF-8, so nothing was changed. Save it as UTF-8 first.`);
+  return text;
+}
+
+async function apply(gate: Gate, edits: Edits, dryRun?: boolean): Promise<string[]> {
+  const { repository } = gate;
+  if (edits.size === 0) return [];
+  const tree = await repository.indexTree();
+  const { base: index, files } = await gate.comparisons.withWorktree(tree);
+  const ignored = await repository.ignored([...edits.keys()]);
+  const unstaged = new Set(files.map((file) => file.path));
+
+  const plan = [...edits].map(([file, text]) => {
+    const place = path.join(repository.root, file);
+    const verb = text === null ? 'remove' : fs.existsSync(place) ? 'edit' : 'create';
+    // Staging a file would stage the user's own unstaged edits with it.
+    const isStaged =
+      !ignored.has(file) &&
+      (text === null ? index.blobId(file) !== undefined : !unstaged.has(file));
+    return { file, place, text, verb, isStaged };
+  });
+  if (dryRun) return plan.map(({ verb, file }) => `Would ${verb} ${file}.`);
+
+  await withLock(repository.evidenceDir, 'files', async () => {
+    for (const { file, place, text } of plan) {
+      if (text !== null) writeAtomically(place, text);
+      else {
+        fs.rmSync(place);
+        for (const folder of foldersAbove(file)
+          .slice(0, -1)
+          .map((above) => path.join(repository.root, above)))
+          if (listFolder(folder).length === 0) fs.rmdirSync(folder);
+      }
+    }
+    const staged = plan.filter(({ isStaged }) => isStaged).map(({ file }) => file);
+    if (staged.length > 0) await gate.stage(staged);
+  });
+  const past = { create: 'Created', edit: 'Edited', remove: 'Removed' } as Record<string, string>;
+  return plan.map(
+    ({ verb, file, isStaged }) =>
+      `${past[verb]} ${file}${isStaged ? ' (staged)' : verb === 'remove' ? '' : ' (not staged: it is ignored, or has unstaged edits)'}.`,
+  );
+}

@@ -1,0 +1,133 @@
+import { allDependencies, manifestIn } from '../git/packages';
+import type { Snapshot } from '../git/snapshot';
+
+export const SKILL_FILE = '.agents/skills/gatepost/SKILL.md';
+export const WORKFLOW_FILE = '.github/workflows/gatepost.yml';
+export const BLOCK_START = '<!-- gatepost:start -->';
+export const BLOCK_END = '<!-- gatepost:end -->';
+
+const TYPE_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'test:types', 'types'];
+
+/** Where the usual tool of each language writes, which is not coverage/. */
+const REPORTS_BY_MANIFEST = {
+  'pyproject.toml': 'coverage.xml',
+  'setup.py': 'coverage.xml',
+  'go.mod': 'cover*.out',
+  'pom.xml': '**/target/site/jacoco/jacoco.xml',
+  'build.gradle': '**/build/reports/jacoco/test/*.xml',
+  'build.gradle.kts': '**/build/reports/jacoco/test/*.xml',
+};
+
+/** A short policy, from what the repository shows. */
+export function starterConfig(snapshot: Snapshot): string {
+  const manifest = manifestIn(snapshot, '');
+  const script = TYPE_SCRIPTS.find((name) => manifest.scripts?.[name]);
+  const hasCompiler =
+    allDependencies(manifest).includes('typescript') && snapshot.blobId('tsconfig.json');
+  const types = script ? `npm run ${script}` : hasCompiler && 'npx --no-install tsc --noEmit';
+  const reports = Object.entries(REPORTS_BY_MANIFEST).flatMap(([file, report]) =>
+    snapshot.blobId(file) ? [report] : [],
+  );
+  const config = {
+    schema_version: 1,
+    coverage: {
+      patch_floor: 80,
+      reports: reports.length > 0 ? ['coverage', ...new Set(reports)] : undefined,
+    },
+    commands: types ? [{ name: 'types', run: types }] : [],
+  };
+  return `${JSON.stringify(config, null, 2)}\n`;
+}
+
+export const STARTER_RULES = `# Rules
+
+The gate checks each of these on every commit.
+
+## forbidden/no-conflict-markers
+
+- category: forbidden
+- check: forbid_added
+- pattern: \`^(<{7}|>{7}) \`
+
+Resolve a merge conflict before committing it.
+
+## forbidden/no-debugger
+
+- category: forbidden
+- check: forbid_added
+- pattern: \`^\\s*debugger\\b\`
+- paths: \`**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}\`
+
+Debugger statements must not be committed.
+
+## approval/new-dependency
+
+- category: approval
+- check: new_dependency_approved
+- severity: warn
+
+A new runtime dependency deserves a second look.
+`;
+
+export const AGENTS_BLOCK = `${BLOCK_START}
+
+## Gatepost
+
+Commits here must pass Gatepost, which judges exactly what is staged.
+
+- Read the [rules](.gatepost/rules.md) and the [policy](.gatepost/config.json). Never loosen them to pass.
+- Work on one task at a time, within its scope: \`gatepost task list\`.
+- Stage your work, then run \`gatepost check --run\`. Commit with \`gatepost commit -m MESSAGE\`.
+- A task is done only when \`gatepost task done\` says so.
+- Only a person signs an override. The [skill](${SKILL_FILE}) has the whole routine.
+
+${BLOCK_END}
+`;
+
+export const SKILL = `---
+name: gatepost
+description: Check, commit, finish and hand off work in this repository with Gatepost. Use it before any commit, when a commit is blocked, and before calling a task done.
+---
+
+# Working with Gatepost
+
+1. Find your task with \`gatepost task list\`, and start it with \`gatepost task start ID\`.
+   \`.gatepost/scope.json\` then says which files you may change and which commands must pass.
+2. While you work, \`gatepost check --worktree\` says what the gate thinks of the files on disk.
+   Keep what you learn: \`gatepost task note --assumption TEXT --next TEXT\`.
+3. Stage the change with its tests, and run \`gatepost commit -m MESSAGE\`. Unstaged edits do not count.
+4. If it is blocked, fix the cause. \`gatepost explain CODE\` gives the remedy for each finding.
+   Do not skip tests, add suppressions, edit \`.gatepost/\` or use \`--no-verify\` to get through.
+5. If you cannot fix it, stop: \`gatepost task block --reason TEXT\`. Overrides are for people to sign.
+6. Finish with \`gatepost task done\`, and commit what it staged.
+7. Before you stop, note the next action and run \`gatepost handoff\`.
+
+Where the Gatepost MCP server is connected, its tools \`check_gate\`, \`run_commands\`, \`explain_code\`,
+\`get_task\`, \`note_state\` and \`hand_off\` do the same.
+`;
+
+export function workflow(snapshot: Snapshot): string {
+  const install = snapshot.blobId('pnpm-lock.yaml')
+    ? 'corepack enable && pnpm install --frozen-lockfile'
+    : snapshot.blobId('yarn.lock')
+      ? 'corepack enable && yarn install --frozen-lockfile'
+      : 'npm ci';
+  return `name: Gatepost
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      # gatepost must be one of the dev dependencies.
+      - run: ${install}
+      - run: npx --no-install gatepost check --base "origin/$GITHUB_BASE_REF" --run --format github
+`;
+}
