@@ -1,0 +1,131 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { node } from '../support/projects';
+import { Repo, tempFolder } from '../support/repo';
+
+const forbidding = () =>
+  new Repo({ '.gatepost/config.json': { scope: { forbidden_files: ['ci'] } }, 'sub/a.txt': 'a' });
+const hook = (repo, body) => {
+  fs.mkdirSync(repo.path('.git/hooks'), { recursive: true });
+  fs.writeFileSync(repo.path('.git/hooks/pre-commit'), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+};
+
+test('exit codes tell passed from blocked, from any folder, with the same bytes each time', () => {
+  const repo = forbidding();
+  expect(repo.cli(['check'])).toMatchObject({
+    status: 0,
+    stdout: 'Gatepost passed: nothing is staged.\n',
+  });
+  const { status, stdout } = repo.stage({ 'ci/a.txt': 'a' }).cli(['check', '--format', 'json']);
+  expect(
+    repo.cli(['check', '--format', 'json', '--output', 'r.json'], { cwd: repo.path('sub') }).status,
+  ).toBe(1);
+  expect([status, stdout]).toEqual([1, repo.read('sub/r.json')]);
+  expect(JSON.parse(stdout)).toMatchObject({
+    schema_version: 1,
+    passed: false,
+    task_id: null,
+    coverage: null,
+    tree: repo.git('write-tree'),
+  });
+});
+
+test.each([
+  [
+    'no repository',
+    [],
+    () => ({ cwd: tempFolder() }),
+    /not in the working tree of a git repository/,
+  ],
+  ['no git', [], () => ({ env: { PATH: tempFolder() } }), /Git was not found/],
+  [
+    'flags that exclude each other',
+    ['--worktree', '--base', 'main'],
+    () => ({}),
+    /cannot be used with/,
+  ],
+  [
+    'a report that is not there',
+    ['--coverage', 'nope.info'],
+    () => ({}),
+    /no coverage report at .*nope\.info/,
+  ],
+])('%s gets one line and exit 2', (_, args, options, message) => {
+  const { status, stdout, stderr } = forbidding()
+    .stage({ 'b.txt': 'b' })
+    .cli(['check', ...args], options());
+  expect([status, stdout, stderr.trim().split('\n')]).toEqual([
+    2,
+    '',
+    [expect.stringMatching(message)],
+  ]);
+});
+
+test('a large report arrives whole through a pipe', () => {
+  const repo = new Repo({
+    '.gatepost/rules.md': '## r\n- check: forbid_added\n- pattern: x\n',
+  }).stage({ 'a.txt': 'x\n'.repeat(3000) });
+  const { findings } = JSON.parse(repo.cli(['check', '--format', 'json']).stdout);
+  expect(new Set(findings.map(({ id }) => id)).size).toBe(3000);
+});
+
+test('a strict branch turns warnings into blocks', async () => {
+  const repo = new Repo({ '.gatepost/config.json': { strict_branches: ['release/*'] } }).stage({
+    'a.py': 'x = 1  # noqa\n',
+  });
+  expect(await repo.check()).toMatchObject({ passed: true, strict: false });
+  repo.git('switch', '-qc', 'release/2');
+  expect(await repo.check()).toMatchObject({ passed: false, strict: true });
+});
+
+test('a damaged code cache changes nothing', () => {
+  const repo = forbidding().stage({ 'ci/a.txt': 'a' });
+  const env = { ...process.env, XDG_CACHE_HOME: tempFolder() };
+  const cold = repo.cli(['check'], { env }).stdout;
+  const files = fs
+    .readdirSync(path.join(env.XDG_CACHE_HOME, 'gatepost'))
+    .map((name) => path.join(env.XDG_CACHE_HOME, 'gatepost', name));
+  expect([files.length, repo.cli(['check'], { env }).stdout]).toEqual([1, cold]);
+  fs.writeFileSync(files[0], fs.readFileSync(files[0]).fill(7, 5000, 50_000));
+  expect(repo.cli(['check'], { env }).stdout).toBe(cold);
+});
+
+test('commit records the tree that passed, and nothing when blocked', () => {
+  const repo = forbidding().stage({ 'b.txt': 'staged' }).write({ 'b.txt': 'unstaged' });
+  const tree = repo.git('write-tree');
+  expect(repo.cli(['commit', '-m', '# Title', '-m', '$(body)']).status).toBe(0);
+  expect([repo.git('log', '-1', '--format=%T %B'), repo.read('b.txt')]).toEqual([
+    `${tree} # Title\n\n$(body)`,
+    'unstaged',
+  ]);
+  expect(repo.cli(['commit', '-m', 'empty']).stderr).toContain('Nothing is staged');
+  expect(repo.stage({ 'ci/a.txt': 'a' }).cli(['commit', '-m', 'no']).status).toBe(1);
+  expect(repo.git('rev-parse', 'HEAD^{tree}')).toBe(tree);
+});
+
+test('commit refuses if the index changed during the run', () => {
+  const run = node(`child_process.execSync('git add late.txt', { cwd: process.env.REPO })`);
+  const repo = new Repo({ '.gatepost/config.json': { commands: [{ run }] } })
+    .stage({ 'a.txt': 'a' })
+    .write({ 'late.txt': 'x' });
+  const { status, stderr } = repo.cli(['commit', '-m', 'm'], {
+    env: { ...process.env, REPO: repo.root },
+  });
+  expect([status, stderr, repo.git('rev-list', '--count', 'HEAD')]).toEqual([
+    2,
+    expect.stringContaining('index changed'),
+    '1',
+  ]);
+});
+
+test('the user’s hooks run, and one that alters the commit is reported', () => {
+  const repo = forbidding().stage({ 'b.txt': 'b' });
+  hook(repo, 'echo "not today" >&2; exit 1');
+  expect(repo.cli(['commit', '-m', 'm'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('not today'),
+  });
+  hook(repo, 'echo more >> b.txt; git add b.txt');
+  expect(repo.cli(['commit', '-m', 'm']).stderr).toMatch(/hook altered the commit.*b\.txt/);
+});
