@@ -50,6 +50,7 @@ export function readReport({ file, root }: ReportFile): ReportEntry[] {
       if (!(error instanceof Malformed)) throw error;
       throw new GateError(
         `The coverage report ${name} cannot be read: ${error.message}. Run the tests again to write it anew, or delete it.`,
+        { path: name },
       );
     }
   };
