@@ -93,7 +93,8 @@ export async function judge(
         change,
         fingerprint,
         policy,
-        commands: await commands(),
+        // Finding the records of a working tree means hashing it, on every save.
+        commands: policy.rules.some(({ check }) => check === 'tests_pass') ? await commands() : [],
         today: new Date().toISOString().slice(0, 10),
       });
     },
