@@ -88,6 +88,8 @@ export interface RunResult {
   state: RepositoryState;
   /** Set when a commit was asked for and made. */
   commit?: { id: string; alteredByHook: string[] };
+  /** The ids of the findings that refused a commit. Its message may have lifted others. */
+  blockedBy?: string[];
 }
 
 export interface RunParams extends RepositoryRef {
@@ -131,3 +133,17 @@ export const MarksRequest = new RequestType<{ uri: string; staged: boolean }, Ma
 export const HookRequest = new RequestType<RepositoryRef, { installed: boolean }, void>(
   'gatepost/hook',
 );
+
+export interface ReviewResult {
+  /** The scores, or else the packet for a person to score. */
+  markdown: string;
+  /** Set where there are no scores yet. A language model's reply to it is the next `answer`. */
+  prompt?: string;
+}
+
+/** Advice on the change, never part of the verdict. Can be cancelled. */
+export const ReviewRequest = new RequestType<
+  RepositoryRef & { answer?: string },
+  ReviewResult,
+  void
+>('gatepost/review');

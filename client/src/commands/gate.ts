@@ -11,7 +11,7 @@ import { sourceControlOf } from '../git';
 import { VIEW_ID } from '../panel/panel';
 import type { Row } from '../panel/rows';
 import type { Services } from '../services';
-import { blocks, inert, unquoted } from '../situation';
+import { inert, unquoted } from '../situation';
 import { answered, repositoryOf, type Target } from './target';
 
 const STAGE_ALL = 'Stage All';
@@ -62,10 +62,10 @@ export class GateCommands implements vscode.Disposable {
     if (!box.value.trim()) box.value = await askForMessage();
     const message = box.value;
 
-    const { state, commit } = await this.withProgress(root, (token) =>
+    const { state, commit, blockedBy } = await this.withProgress(root, (token) =>
       server.ask(CommitRequest, { root, message }, token),
     );
-    if (!commit) return this.explainRefusal(state);
+    if (!commit) return this.explainRefusal(state, blockedBy);
     if (box.value === message) box.value = '';
     void sourceControl?.status();
     const id = commit.id.slice(0, 7);
@@ -88,9 +88,12 @@ export class GateCommands implements vscode.Disposable {
     return state;
   }
 
-  private async explainRefusal({ findings, error }: RepositoryState): Promise<void> {
+  private async explainRefusal(
+    { findings, error }: RepositoryState,
+    ids: string[] = [],
+  ): Promise<void> {
     const { panel } = this.services;
-    const [first, ...others] = findings.filter(blocks);
+    const [first, ...others] = findings.filter(({ id }) => ids.includes(id));
     const more = others.length > 0 ? ` (and ${others.length} more)` : '';
     const reason = error ?? `${first?.detail ?? 'The gate did not pass.'}${more}`;
     void vscode.window

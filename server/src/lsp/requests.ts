@@ -12,7 +12,7 @@ import { GateError, messageOf } from '../support/errors';
 import { plural } from '../support/text';
 import { type FixRef, SERVER_COMMANDS } from './code-actions';
 import type { Editor } from './editor';
-import { HasHook, type Run } from './engine/messages';
+import { HasHook, Review, type Run } from './engine/messages';
 import { marksOf } from './panel';
 import type { Session } from './session';
 
@@ -61,6 +61,10 @@ export function answerRequests(editor: Editor): void {
   connection.onRequest(
     protocol.HookRequest,
     at(async ({ root }) => ({ installed: await editor.engine.ask(HasHook, { root }) })),
+  );
+  connection.onRequest(
+    protocol.ReviewRequest,
+    at(({ root }, { answer }, token) => editor.engine.ask(Review, { root, answer }, token)),
   );
   connection.onRequest(protocol.MarksRequest, ({ uri, staged }) => {
     const found = editor.find(uri);

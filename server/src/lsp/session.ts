@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CancellationToken, CancellationTokenSource } from 'vscode-languageserver/node';
-import type { CommitOutcome } from '../gate/judgement';
 import { GateError, messageOf } from '../support/errors';
 import * as engine from './engine/messages';
 import type { EngineThread } from './engine/thread';
@@ -9,8 +8,8 @@ import { gitFiles, Stamps } from './stamps';
 
 const POLL_MS = 250;
 const MOST_POLL_MS = 1500;
-// A burst of saves never pays for witnesses, or for the index.
-const SECOND_PASS_DELAY_MS = 150;
+// A burst of saves never pays for the index, coverage or witnesses.
+const THOROUGH_DELAY_MS = 250;
 const MOST_POLLED_SOURCES = 200;
 
 export interface SessionHost {
@@ -21,18 +20,17 @@ export interface SessionHost {
   onChange(session: Session, saved: string[]): void;
 }
 
-/** Keeps one repository's analysis current: one pass at a time, and the newest wish wins. */
+/** Keeps one repository's analysis current. A newer pass cancels an older one. */
 export class Session {
   analysis?: engine.Analysis;
   running = false;
 
   private readonly stamps = new Stamps();
-  private reports = '';
   private readonly unanswered = new Set<string>();
-  private due?: engine.Pass;
-  private current?: { pass: engine.Pass; cancellation: CancellationTokenSource };
-  private secondPass?: NodeJS.Timeout;
-  private waiting: (() => void)[] = [];
+  /** The pass that is owed, from the wish for it until it is on show. */
+  private owed?: 'save' | 'all';
+  private draining?: Promise<void>;
+  private cancellation = new CancellationTokenSource();
   private disposed = false;
 
   constructor(
@@ -50,15 +48,13 @@ export class Session {
   /** Judges the index and the saved files again. Resolves once that is on show. */
   refresh(): Promise<void> {
     this.stamps.changed();
-    this.schedule({ staged: true, saved: true, witnesses: false });
-    return new Promise((resolve) => this.waiting.push(resolve));
+    return this.schedule('all');
   }
 
   /** The file was saved or opened. */
   saved(file: string): void {
     this.unanswered.add(file);
-    const staged = this.stamps.changed().some((changed) => changed !== file);
-    this.schedule({ staged, saved: true, witnesses: false });
+    void this.schedule(this.stamps.changed().some((other) => other !== file) ? 'all' : 'save');
   }
 
   /** Another program wrote these. */
@@ -69,11 +65,13 @@ export class Session {
     const ignored = await this.host.engine
       .ask(engine.Ignored, { root: this.root, paths })
       .catch(() => new Set());
+    // A build that never stops writing must not keep a pass from finishing.
+    await this.draining;
     if (paths.some((file) => !ignored.has(file))) await this.refresh();
   }
 
   /** Goes on beside the passes, so that a save never cancels it. */
-  async run(run: engine.Run, token: CancellationToken): Promise<Pick<CommitOutcome, 'commit'>> {
+  async run(run: engine.Run, token: CancellationToken): Promise<engine.RunOutcome> {
     if (this.running)
       throw new GateError('The gate is already running. Wait for it, or cancel it.');
     this.running = true;
@@ -94,53 +92,54 @@ export class Session {
 
   dispose(): void {
     this.disposed = true;
-    clearTimeout(this.secondPass);
-    this.current?.cancellation.cancel();
+    this.cancellation.cancel();
     this.host.engine.forget(this.root);
   }
 
   private async poll(): Promise<void> {
-    while (!this.disposed) {
+    for (let seen = ''; !this.disposed;) {
       const started = Date.now();
       const reports = await this.host.engine
         .ask(engine.Reports, { root: this.root })
-        .catch(() => this.reports);
+        .catch(() => seen);
       // A search of a large tree takes its time, and must not become all that the server does.
       const pause = Math.min(MOST_POLL_MS, Math.max(POLL_MS, 10 * (Date.now() - started)));
-      // A file that never stops changing must not keep a first pass from finishing.
-      const isBusy = this.due ?? this.current?.pass.witnesses === false;
-      if (!isBusy && (this.stamps.changed().length > 0 || reports !== this.reports)) {
-        this.reports = reports;
+      if (!this.owed && (this.stamps.changed().length > 0 || reports !== seen)) {
+        seen = reports;
         await this.refresh();
       }
       await sleep(pause);
     }
   }
 
-  private schedule(pass: engine.Pass): void {
-    clearTimeout(this.secondPass);
-    const dropped = [this.due, this.current?.pass].some((old) => old?.staged && !old.witnesses);
-    this.due = { ...pass, staged: pass.staged || dropped };
-    if (this.current) this.current.cancellation.cancel();
-    else void this.drain();
+  private schedule(pass: 'save' | 'all'): Promise<void> {
+    if (this.disposed) return Promise.resolve();
+    this.owed = this.owed === 'all' ? 'all' : pass;
+    this.cancellation.cancel();
+    return (this.draining ??= this.drain());
   }
 
+  /** One pass at a time, so that a burst of saves starts no burst of git processes. */
   private async drain(): Promise<void> {
-    for (let pass = this.due; pass && !this.disposed; pass = this.due) {
-      this.due = undefined;
-      const cancellation = new CancellationTokenSource();
-      this.current = { pass, cancellation };
-      const started = Date.now();
-      const analysis = await this.host.engine
-        .ask(engine.Analyse, { ...pass, root: this.root }, cancellation.token)
-        .catch(failedAnalysis);
-      if (!cancellation.token.isCancellationRequested) this.accept(analysis, pass, started);
+    while (this.owed && !this.disposed) {
+      const { token } = (this.cancellation = new CancellationTokenSource());
+      await this.analyse(this.owed, token);
+      if (!token.isCancellationRequested) this.owed = undefined;
     }
-    this.current = undefined;
-    for (const resolve of this.waiting.splice(0)) resolve();
+    this.draining = undefined;
+    const { token } = this.cancellation;
+    if (this.analysis?.isFinal === false)
+      void sleep(THOROUGH_DELAY_MS).then(() => this.analyse('thorough', token));
   }
 
-  private accept(analysis: engine.Analysis, pass: engine.Pass, started: number): void {
+  private async analyse(pass: engine.Pass, token: CancellationToken): Promise<void> {
+    if (token.isCancellationRequested) return;
+    const started = Date.now();
+    const analysis = await this.host.engine
+      .ask(engine.Analyse, { pass, root: this.root }, token)
+      .catch(failedAnalysis);
+    if (token.isCancellationRequested) return;
+
     this.analysis = analysis;
     const marked = [...analysis.files.keys()].map((file) => path.resolve(this.root, file));
     const open = this.host.openFiles().filter((file) => file.startsWith(this.root + path.sep));
@@ -150,18 +149,11 @@ export class Session {
     const saved = [...this.unanswered];
     this.unanswered.clear();
     this.host.onChange(this, saved);
-
-    // A save can change the verdict too: a file that a staged import names may have appeared.
-    if (!pass.witnesses && (!pass.staged || analysis.lacksWitnesses))
-      this.secondPass = setTimeout(
-        () => this.schedule({ staged: !pass.staged, saved: false, witnesses: true }),
-        SECOND_PASS_DELAY_MS,
-      );
   }
 }
 
 /** What was on show is withdrawn: it may no longer be true. */
 function failedAnalysis(error: unknown): engine.Analysis {
   const refusal = { message: messageOf(error) };
-  return { refusal, problems: [refusal], files: new Map(), lacksWitnesses: false };
+  return { refusal, problems: [refusal], files: new Map(), isFinal: true };
 }

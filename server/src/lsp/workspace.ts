@@ -68,7 +68,7 @@ export class Workspace {
   private open(folder: string): Promise<Session | Error> {
     const session =
       this.opened.get(folder) ??
-      this.host.engine.ask(Open, { folder }).then(
+      this.host.engine.ask(Open, { root: folder }).then(
         (paths) => {
           if (!this.byRoot.has(paths.root))
             this.byRoot.set(paths.root, new Session(paths, this.host));

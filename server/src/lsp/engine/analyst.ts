@@ -1,48 +1,49 @@
 import { findReports } from '../../evidence/report-files';
 import { CHECK_TITLES, type CheckName } from '../../findings/catalogue';
 import type { Gate } from '../../gate/gate';
-import type { CheckOptions, CommitOutcome, Judgement } from '../../gate/judgement';
+import type { CheckOptions, Judgement } from '../../gate/judgement';
 import { packageFolders } from '../../git/packages';
 import { loadPolicy } from '../../policy/policy';
 import { GateError } from '../../support/errors';
-import type { Analysis, Pass, Problem, Run } from './messages';
+import type { Analysis, Pass, Problem } from './messages';
 import { savedFiles } from './saved-files';
 
 interface Attempt {
   judgement?: Judgement;
-  problems: Problem[];
-  witnesses: boolean;
+  /** Why there is no judgement. */
+  refusal?: Problem;
   /** Where its reports are looked for, as JSON. */
   search?: string;
 }
 
 // No command has a record for text that was saved a moment ago, and saying so helps nobody.
-const ON_SAVE = (Object.keys(CHECK_TITLES) as CheckName[]).filter((name) => name !== 'commands');
+const FOR_SAVED = (Object.keys(CHECK_TITLES) as CheckName[]).filter((name) => name !== 'commands');
+// No report describes it either, so the last measurement is carried along until the next pass.
+const ON_SAVE = FOR_SAVED.filter((name) => name !== 'coverage');
 
-/** Judges one repository's index and saved files, and keeps the last judgement of each. */
+/** Judges one repository's index and saved files. */
 export class Analyst {
-  private staged?: Attempt;
-  private saved?: Attempt;
+  private last?: { staged: Attempt; measured: Attempt };
 
   constructor(readonly gate: Gate) {}
 
   async analyse(pass: Pass, checkpoint: () => void): Promise<Analysis> {
-    const options = { witnesses: pass.witnesses, checkpoint };
-    if (!this.staged || pass.staged || (pass.witnesses && lacksWitnesses(this.staged)))
-      this.staged = await this.attempt(options);
-    if (!this.saved || pass.saved || (pass.witnesses && lacksWitnesses(this.saved)))
-      this.saved = await this.attempt({ ...options, target: 'worktree', only: ON_SAVE });
+    const options = { witnesses: pass === 'thorough', checkpoint };
+    const kept = pass === 'save' ? this.last : undefined;
+    const staged = kept?.staged ?? (await this.attempt(options));
+    const only = kept ? ON_SAVE : FOR_SAVED;
+    const saved = await this.attempt({ ...options, target: 'worktree', only });
+    const measured = kept?.measured ?? saved;
     checkpoint();
+    this.last = { staged, measured };
 
-    const { staged, saved } = this;
-    const { repository } = this.gate;
-    // A fault in a saved policy file is marked at once, but where both are faulty, one mark will do.
-    const isNew = ({ message, place }: Problem): boolean =>
-      !saved.problems.some((other) =>
-        place ? other.place?.path === place.path : other.message === message,
-      );
-    const problems = [...saved.problems, ...staged.problems.filter(isNew)];
-    const { judgement } = staged;
+    const { judgement, refusal } = staged;
+    const problems = distinct([
+      ...problemsOf(saved),
+      ...problemsOf(measured, 'coverage'),
+      ...problemsOf(staged),
+    ]);
+    const judgements = { staged: judgement, saved: saved.judgement, measured: measured.judgement };
     return {
       staged: judgement && {
         report: judgement.report,
@@ -53,27 +54,17 @@ export class Analyst {
         // A merge is a commit to make even where it adds nothing to its parents.
         isEmpty: judgement.change.files.length === 0 && judgement.change.parents.length === 1,
       },
-      refusal: judgement ? undefined : staged.problems[0],
+      refusal,
       problems,
-      files: savedFiles(repository.root, judgement, saved.judgement, problems),
-      lacksWitnesses: lacksWitnesses(staged) || lacksWitnesses(saved),
+      files: savedFiles(this.gate.repository.root, judgements, problems),
+      isFinal: pass === 'thorough' || (pass === 'all' && ![staged, saved].some(hasBreak)),
     };
-  }
-
-  async run(
-    { rerun, message }: Run,
-    controls: Pick<CheckOptions, 'signal' | 'checkpoint' | 'onProgress'>,
-  ): Promise<Pick<CommitOutcome, 'commit'>> {
-    if (message !== undefined)
-      return { commit: (await this.gate.commit({ ...controls, message })).commit };
-    await this.gate.check({ ...controls, run: true, rerun });
-    return {};
   }
 
   /** Looks where the last judgements looked. With nothing changed, no report matters. */
   async reportStamp(): Promise<string> {
-    const searches = [this.staged, this.saved].flatMap((attempt) => {
-      if (!attempt?.judgement?.change.files.length) return [];
+    const searches = Object.values(this.last ?? {}).flatMap((attempt) => {
+      if (!attempt.judgement?.change.files.length) return [];
       const { target } = attempt.judgement.change;
       return (attempt.search ??= JSON.stringify([
         packageFolders(target),
@@ -89,20 +80,29 @@ export class Analyst {
       .join('\n');
   }
 
-  private async attempt(options: CheckOptions & { witnesses: boolean }): Promise<Attempt> {
+  private async attempt(options: CheckOptions): Promise<Attempt> {
     options.checkpoint?.();
-    const { witnesses } = options;
     try {
-      const judgement = await this.gate.check(options);
-      const errors = judgement.checks.flatMap((check) => check.error ?? []);
-      const problems = [...new Map(errors.map((error) => [error.message, error])).values()];
-      return { judgement, problems, witnesses };
+      return { judgement: await this.gate.check(options) };
     } catch (error) {
       if (!(error instanceof GateError)) throw error;
-      return { problems: [{ message: error.message, place: error.place }], witnesses };
+      return { refusal: { message: error.message, place: error.place } };
     }
   }
 }
 
-const lacksWitnesses = ({ judgement, witnesses }: Attempt): boolean =>
-  !witnesses && !!judgement?.report.findings.some(({ code }) => code === 'fence.breaking');
+function problemsOf({ judgement, refusal }: Attempt, check?: CheckName): Problem[] {
+  const checks = judgement?.checks.filter(({ name }) => name === (check ?? name));
+  return checks?.flatMap(({ error }) => error ?? []) ?? (refusal && !check ? [refusal] : []);
+}
+
+/** A file that is faulty both as saved and as staged gets the first mark only. */
+function distinct(problems: Problem[]): Problem[] {
+  const key = ({ place, message }: Problem): string => place?.path ?? message;
+  return problems.filter(
+    (problem, at) => problems.findIndex((p) => key(p) === key(problem)) === at,
+  );
+}
+
+const hasBreak = ({ judgement }: Attempt): boolean =>
+  !!judgement?.report.findings.some(({ code }) => code === 'fence.breaking');

@@ -10,7 +10,8 @@ import {
 } from 'vscode-languageserver/node';
 import type { MessagePort, Worker } from 'node:worker_threads';
 import type { Finding, Fix } from '../../findings/finding';
-import type { CheckStatus, CommitOutcome, Judgement, ProgressEvent } from '../../gate/judgement';
+import type { CheckStatus, Judgement, ProgressEvent } from '../../gate/judgement';
+import type { ReviewResult, RunResult } from '../../protocol';
 import type { Lines } from '../carry';
 
 // Between the thread that answers the editor and the thread that holds the gates.
@@ -44,15 +45,12 @@ export interface Analysis {
   problems: Problem[];
   /** Every file that a finding, a fix, a problem or the coverage names. */
   files: Map<string, SavedFile>;
-  lacksWitnesses: boolean;
+  /** False while a `thorough` pass could add to it. */
+  isFinal: boolean;
 }
 
-/** Which targets to judge again. The last judgement stands in for the other. */
-export interface Pass {
-  staged: boolean;
-  saved: boolean;
-  witnesses: boolean;
-}
+/** `save` judges only the saved files; `all` the index and coverage too; `thorough` adds witnesses. */
+export type Pass = 'save' | 'all' | 'thorough';
 
 export interface RepositoryPaths {
   root: string;
@@ -68,15 +66,18 @@ export interface Run {
   message?: string;
 }
 
+export type RunOutcome = Omit<RunResult, 'state'>;
+
 type At<Params = unknown> = Params & { root: string };
 
-export const Open = new RequestType<{ folder: string }, RepositoryPaths, void>('open');
+export const Open = new RequestType<At, RepositoryPaths, void>('open');
 export const Close = new NotificationType<At>('close');
-export const Analyse = new RequestType<At<Pass>, Analysis, void>('analyse');
+export const Analyse = new RequestType<At<{ pass: Pass }>, Analysis, void>('analyse');
 /** Text that changes whenever a coverage report appears, changes or goes. */
 export const Reports = new RequestType<At, string, void>('reports');
-export const RunGate = new RequestType<At<Run>, Pick<CommitOutcome, 'commit'>, void>('run');
+export const RunGate = new RequestType<At<Run>, RunOutcome, void>('run');
 export const Progress = new NotificationType<At<ProgressEvent>>('progress');
+export const Review = new RequestType<At<{ answer?: string }>, ReviewResult, void>('review');
 export const Stage = new RequestType<At<{ paths?: string[] }>, void, void>('stage');
 export const HasHook = new RequestType<At, boolean, void>('hasHook');
 export const Ignored = new RequestType<At<{ paths: string[] }>, Set<string>, void>('ignored');

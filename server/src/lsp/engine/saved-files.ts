@@ -19,57 +19,83 @@ const placed = (judgement?: Judgement): Placed[] =>
     (finding): finding is Placed => !!finding.path && finding.code !== 'acceptance.missing',
   ) ?? [];
 
+export interface Judgements {
+  staged?: Judgement;
+  saved?: Judgement;
+  /** The latest of the working tree that looked at coverage: `saved`, or one from before a save. */
+  measured?: Judgement;
+}
+
 /** Lays the judgements of the index and of the working tree over the saved text of each file. */
 export function savedFiles(
   root: string,
-  staged: Judgement | undefined,
-  saved: Judgement | undefined,
+  judgements: Judgements,
   problems: Problem[],
 ): Map<string, SavedFile> {
-  const files = new Files(root, staged, saved);
-  const unmatched = new Set(placed(staged).filter((finding) => !isCoverage(finding)));
-  const twinOf = twinFinder([...unmatched], placed(saved));
+  const files = new Files(root, judgements.staged, judgements.saved);
+  markFindings(files, judgements);
+  markStagedCoverage(files, judgements.staged);
+  markUnstagedCoverage(files, judgements.measured);
+  for (const { place } of problems) if (place) files.get(place.path);
+  return files.all;
+}
 
-  for (const finding of placed(saved)) {
+function markFindings(files: Files, { staged, saved }: Judgements): void {
+  const unmatched = new Set(placed(staged).filter((finding) => !isCoverage(finding)));
+  const inSaved = placed(saved).filter((finding) => !isCoverage(finding));
+  const twinOf = twinFinder([...unmatched], inSaved);
+  for (const finding of inSaved) {
     const fixes = saved?.fixes.get(finding.id) ?? [];
-    if (isCoverage(finding)) {
-      // Unstaged lines that are merely unmeasured stay bare: typing must not paint the file.
-      const rest = isMeasured(finding) && unstagedPart(finding, files.carrier(finding.path));
-      if (rest) files.mark({ finding: rest, staging: 'unstaged', fixes });
-      continue;
-    }
     const twin = twinOf(finding);
     if (twin && unmatched.delete(twin)) {
       const { id, overridden, witness = finding.witness } = twin;
       files.mark({ finding: { ...finding, id, overridden, witness }, staging: 'staged', fixes });
     } else files.mark({ finding, staging: 'unstaged', fixes });
   }
-
-  for (const finding of placed(staged)) {
-    if (!isCoverage(finding) && !unmatched.has(finding)) continue;
-    const carrier = files.carrier(finding.path);
+  for (const finding of unmatched) {
     const related = finding.related?.map((place) => files.carrier(place.path).place(place));
-    const { line = 1, end_line = line } = finding;
-    const isThere = isCoverage(finding) && carrier.forward(line) && carrier.forward(end_line);
     files.mark({
-      finding: { ...carrier.place(finding), related },
-      staging: isThere ? 'staged' : 'index_only',
+      finding: { ...files.carrier(finding.path).place(finding), related },
+      staging: 'index_only',
       // An edit that was made for the staged text does not fit the saved one.
       fixes: staged?.fixes.get(finding.id)?.filter(({ kind }) => kind !== 'edit') ?? [],
     });
   }
+}
 
-  for (const { path: file, ...lines } of saved?.report.coverage?.files ?? [])
-    files.get(file).lines = mapLines(lines, (list) =>
-      list.filter((line) => !files.carrier(file).backward(line)),
-    );
-  for (const { path: file, ...lines } of staged?.report.coverage?.files ?? []) {
-    const carried = files.carrier(file).lines(lines);
-    for (const state of ['covered', 'partial', 'uncovered'] as const)
-      files.get(file).lines[state] = files.get(file).lines[state].concat(carried[state]);
+function markStagedCoverage(files: Files, staged: Judgement | undefined): void {
+  for (const finding of placed(staged).filter(isCoverage)) {
+    const carrier = files.carrier(finding.path);
+    const { line = 1, end_line = line } = finding;
+    files.mark({
+      finding: carrier.place(finding),
+      staging: carrier.forward(line) && carrier.forward(end_line) ? 'staged' : 'index_only',
+      fixes: staged?.fixes.get(finding.id) ?? [],
+    });
   }
-  for (const { place } of problems) if (place) files.get(place.path);
-  return files.all;
+  for (const measured of staged?.report.coverage?.files ?? [])
+    files.get(measured.path).lines = files.carrier(measured.path).lines(measured);
+}
+
+/** Unstaged lines that are merely unmeasured stay bare: typing must not paint the file yellow. */
+function markUnstagedCoverage(files: Files, measured: Judgement | undefined): void {
+  const sinceMeasured = new Map<string, Carrier>();
+  for (const { path, ...measuredLines } of measured?.report.coverage?.files ?? []) {
+    const { text = '', lines } = files.get(path);
+    const carrier = new Carrier(textIn(measured?.change.target, path) ?? '', text);
+    sinceMeasured.set(path, carrier);
+    const unstaged = mapLines(carrier.lines(measuredLines), (list) =>
+      list.filter((line) => !files.carrier(path).backward(line)),
+    );
+    for (const state of ['covered', 'partial', 'uncovered'] as const)
+      lines[state] = lines[state].concat(unstaged[state]);
+  }
+  for (const finding of placed(measured).filter(isMeasured)) {
+    const carrier = sinceMeasured.get(finding.path);
+    const rest =
+      carrier?.keeps(finding) && unstagedPart(carrier.place(finding), files.carrier(finding.path));
+    if (rest) files.mark({ finding: rest, staging: 'unstaged', fixes: [] });
+  }
 }
 
 /** The id of a finding about a whole file changes with any edit, so equal words count too. */

@@ -1,10 +1,13 @@
 import type { MessagePort } from 'node:worker_threads';
 import { type CancellationToken, LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
+import { blocks } from '../../findings/report';
 import { Gate } from '../../gate/gate';
+import type { ProgressEvent } from '../../gate/judgement';
 import { Cancelled, GateError, messageOf } from '../../support/errors';
 import { hookStatus } from '../../workbench/hook';
 import { Analyst } from './analyst';
 import * as messages from './messages';
+import { review } from './review';
 
 const CANCEL_POLL_MS = 100;
 
@@ -12,7 +15,7 @@ const CANCEL_POLL_MS = 100;
 export function serveEngine(port: MessagePort): void {
   const connection = messages.connect(port);
   const analysts = new Map<string, Analyst>();
-  const runs = new Map<AbortController, Promise<unknown>>();
+  const jobs = new Jobs();
 
   const open = async (folder: string): Promise<Analyst> => {
     const known = analysts.get(folder);
@@ -31,43 +34,37 @@ export function serveEngine(port: MessagePort): void {
         .then((analyst) => handle(analyst, params, token))
         .catch(refuse);
 
-  connection.onRequest(messages.Open, async ({ folder }) => {
-    const { repository } = (await open(folder).catch(refuse)).gate;
-    const { root, gitDir, commonDir, indexFile, evidenceDir } = repository;
-    return { root, gitDir, commonDir, indexFile, evidenceDir };
-  });
+  connection.onRequest(
+    messages.Open,
+    at(({ gate }) => {
+      const { root, gitDir, commonDir, indexFile, evidenceDir } = gate.repository;
+      return Promise.resolve({ root, gitDir, commonDir, indexFile, evidenceDir });
+    }),
+  );
   connection.onNotification(messages.Close, ({ root }) => void analysts.delete(root));
   connection.onRequest(
     messages.Analyse,
-    at((analyst, pass, token) =>
-      analyst.analyse(pass, () => {
-        if (token.isCancellationRequested) throw new Cancelled();
+    at((analyst, { pass }, token) => analyst.analyse(pass, checkpointOf(token))),
+  );
+  connection.onRequest(
+    messages.RunGate,
+    at(({ gate }, { root, rerun, message }, token) =>
+      jobs.run(token, async (signal): Promise<messages.RunOutcome> => {
+        const onProgress = (event: ProgressEvent): void =>
+          void connection.sendNotification(messages.Progress, { ...event, root });
+        const controls = { signal, onProgress, checkpoint: checkpointOf(token) };
+        if (message === undefined) {
+          await gate.check({ ...controls, run: true, rerun, witnesses: false });
+          return {};
+        }
+        const { commit, judgement } = await gate.commit({ ...controls, message });
+        return { commit, blockedBy: judgement.report.findings.filter(blocks).map(({ id }) => id) };
       }),
     ),
   );
   connection.onRequest(
-    messages.RunGate,
-    at((analyst, run, token) => {
-      const controller = new AbortController();
-      // A token in shared memory raises no event.
-      const poll = setInterval(
-        () => token.isCancellationRequested && controller.abort(),
-        CANCEL_POLL_MS,
-      );
-      const outcome = analyst.run(run, {
-        signal: controller.signal,
-        checkpoint: () => {
-          if (token.isCancellationRequested) throw new Cancelled();
-        },
-        onProgress: (event) =>
-          void connection.sendNotification(messages.Progress, { ...event, root: run.root }),
-      });
-      runs.set(controller, outcome);
-      return outcome.finally(() => {
-        clearInterval(poll);
-        runs.delete(controller);
-      });
-    }),
+    messages.Review,
+    at(({ gate }, { answer }, token) => jobs.run(token, (signal) => review(gate, answer, signal))),
   );
   connection.onRequest(
     messages.Stage,
@@ -86,8 +83,7 @@ export function serveEngine(port: MessagePort): void {
     at(async ({ gate }) => (await hookStatus(gate.repository)).installed),
   );
   connection.onNotification(messages.Stop, async ({ stopped }) => {
-    for (const controller of runs.keys()) controller.abort();
-    await Promise.allSettled(runs.values());
+    await jobs.endAll();
     // Last among the exit handlers, so that the compiler's code cache is written first.
     process.once('exit', () => {
       Atomics.store(stopped, 0, 1);
@@ -97,6 +93,35 @@ export function serveEngine(port: MessagePort): void {
   });
   connection.listen();
 }
+
+/** Work that starts the user's commands. */
+class Jobs {
+  private readonly open = new Map<AbortController, Promise<unknown>>();
+
+  run<T>(token: CancellationToken, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const controller = new AbortController();
+    // A token in shared memory raises no event.
+    const poll = setInterval(
+      () => token.isCancellationRequested && controller.abort(),
+      CANCEL_POLL_MS,
+    );
+    const result = work(controller.signal).finally(() => {
+      clearInterval(poll);
+      this.open.delete(controller);
+    });
+    this.open.set(controller, result);
+    return result;
+  }
+
+  async endAll(): Promise<void> {
+    for (const controller of this.open.keys()) controller.abort();
+    await Promise.allSettled(this.open.values());
+  }
+}
+
+const checkpointOf = (token: CancellationToken) => (): void => {
+  if (token.isCancellationRequested) throw new Cancelled();
+};
 
 /** Only a `ResponseError` crosses the threads with its message unchanged. */
 function refuse(error: unknown): never {
