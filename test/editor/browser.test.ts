@@ -10,7 +10,15 @@ const COMMIT = 'a.action-label[aria-label^="Run Gate and Commit"]';
 test('the packaged extension, by typing and clicking', async () => {
   const repo = createShop();
   const code = await Workbench.open(repo.root);
-  for (const step of [trust, breakSignature, stageUntested, runGate, commit, seeOtherStates])
+  for (const step of [
+    trust,
+    breakSignature,
+    stageUntested,
+    runGate,
+    commit,
+    seeOtherStates,
+    walkThrough,
+  ])
     await step(code, repo);
 });
 
@@ -29,7 +37,8 @@ async function trust(code, repo) {
     .first()
     .click();
   await code.expectText(gate, 'not in a git repository');
-  await code.command('View: Close Editor');
+  // Newer versions show it in a modal, older ones in a tab.
+  await page.locator(':is(.monaco-modal-editor-block, .tab.active) .codicon-close').first().click();
   await code.screenshot('no-repository');
 
   fs.renameSync(repo.path('../git'), repo.path('.git'));
@@ -164,4 +173,16 @@ async function seeOtherStates(code, repo) {
   await code.openFile('api/a.test.ts');
   await code.expectText(code.row('api'), 'blocked');
   await code.screenshot('two-repositories');
+}
+
+async function walkThrough(code) {
+  await code.command('Welcome: Open Walkthrough');
+  const title = 'Get Started with Gatepost';
+  await code.page.locator('.quick-input-list .monaco-list-row', { hasText: title }).click();
+  const steps = code.page.locator('.getting-started-step');
+  await steps.filter({ hasText: 'run the gate' }).click();
+  expect(await steps.count()).toBe(3);
+  const media = code.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  await media.getByText('The verdict describes what is staged').waitFor();
+  await code.screenshot('walkthrough');
 }

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { startCodeServer } from './code-server.mjs';
 
+const CHATTER = /connection token|a socket|builtin extensions|^\[(reconnection|Service Worker)/;
+
 const args = process.argv.slice(2);
 const flag = (name) => args.find((arg) => arg.startsWith(`--${name}=`));
 const value = (name) => flag(name).slice(name.length + 3);
@@ -16,7 +18,9 @@ const { host, page, stop } = await startCodeServer(path.dirname(value('user-data
 
 let finish;
 const finished = new Promise((resolve) => (finish = resolve));
-await page.exposeFunction('codeAutomationLog', (_, words) => console.log(...words));
+await page.exposeFunction('codeAutomationLog', (_, words) => {
+  if (!CHATTER.test(words[0])) console.log(...words);
+});
 await page.exposeFunction('codeAutomationExit', finish);
 page.on('crash', () => finish(2));
 setTimeout(() => finish(124), 15 * 60_000);
