@@ -42,7 +42,9 @@ export function compareDeferred(walk: Walk, before: ts.Type, after: ts.Type, at:
   const parts = walk.trial((trial) => {
     if (!compareParts(trial, before, after, capped(at))) trial.note('undecided', at);
   });
-  if (parts.differences.length === 0) return walk.adopt(parts);
+  // What differs inside an object or a signature that it holds can be told as such.
+  if (parts.differences.every((each) => each.at.trail.length > at.trail.length))
+    return walk.adopt(parts);
   walk.edges.push(...parts.edges);
   const types = { before, after };
   // Relating two computed types can cost the compiler without bound; one against a plain type not.

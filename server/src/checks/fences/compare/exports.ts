@@ -133,8 +133,9 @@ function moduleTable(checker: Checker, file: ts.SourceFile, wanted?: ReadonlySet
       for (const property of type.getProperties())
         symbols.set(property.name, symbols.get(property.name) ?? property);
     else {
-      for (const [name, { flags }] of symbols)
-        if (flags & SymbolFlags.Value || assigned.flags & SymbolFlags.Module) symbols.delete(name);
+      // Its members are compared as its own. Only what the file exports beside it has a name.
+      for (const name of symbols.keys())
+        if (!own.exports?.has(ts.escapeLeadingUnderscores(name))) symbols.delete(name);
       symbols.set('default', assigned);
     }
   }
@@ -176,10 +177,7 @@ function ambientTable(checker: Checker, file: ts.SourceFile): Table {
           ? statement.declarationList.declarations
           : [statement];
         for (const symbol of declarations.flatMap((node) => ownSymbolOf(node) ?? []))
-          table.set(prefix + symbol.name, {
-            ...describe(checker, symbol),
-            ...(symbol.flags & SymbolFlags.Alias ? {} : { symbol }),
-          });
+          table.set(prefix + symbol.name, describe(checker, symbol));
       }
     }
   };
@@ -188,7 +186,8 @@ function ambientTable(checker: Checker, file: ts.SourceFile): Table {
 }
 
 function describe(checker: Checker, alias: ts.Symbol, module?: ts.Symbol): Exported {
-  const symbol = resolveAlias(checker, behindShorthand(checker, alias));
+  const isUnmerged = !module && !(alias.flags & SymbolFlags.Alias);
+  const symbol = isUnmerged ? alias : resolveAlias(checker, behindShorthand(checker, alias));
   const isUnknown = checker.isUnknownSymbol(symbol);
   const chain: ts.Symbol[] = [];
   for (

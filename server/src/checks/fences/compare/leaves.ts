@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
-import { type Checker, instantiate, isUnresolved } from '../compiler/internals';
-import { capped, COMPATIBLE, enter, type Position } from './difference';
+import { type Checker, instantiate } from '../compiler/internals';
+import { COMPATIBLE, type Position } from './difference';
 import { typeSymbolsOf } from './named';
 import type { Walk } from './walk';
 
@@ -64,71 +64,4 @@ export function isRevalued(checker: Checker, before: ts.Type, after: ts.Type): b
   const kindOf = (type: ts.Type): string =>
     checker.typeToString(checker.getBaseTypeOfLiteralType(type));
   return (before.flags & ts.TypeFlags.Freshable) !== 0 && kindOf(before) === kindOf(after);
-}
-
-/** A type from a dependency that is not installed is known only by how it is written. */
-export function compareUnresolved(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
-  const { checker } = walk;
-  const step = at.trail.findLast((each) => each.before ?? each.after);
-  const holders = step
-    ? [step.before, step.after]
-    : [walk.unit.before, walk.unit.after].map(({ declarations }) => declarations?.[0]);
-  const types = { before, after };
-  if (!isUnresolved(before) || !isUnresolved(after)) return walk.note('unresolved', at, types);
-
-  if (before.aliasSymbol && after.aliasSymbol) {
-    const [oldName, newName] = [before, after].map((type, side) =>
-      originOf(checker, checker.getFullyQualifiedName(type.aliasSymbol!), holders[side]),
-    );
-    const [olds = [], news = []] = [before.aliasTypeArguments, after.aliasTypeArguments];
-    if (oldName !== newName || olds.length !== news.length)
-      return walk.note('unresolved', at, types);
-    return olds.forEach((old, index) =>
-      walk.compare(old, news[index]!, {
-        ...capped(enter(at, { kind: 'argument', index })),
-        polarity: 0,
-      }),
-    );
-  }
-  // A union or an intersection with such a member keeps nothing of the others.
-  const [oldNode, newNode] = holders.map((holder) => (holder as ts.HasType | undefined)?.type);
-  if (!oldNode || !newNode) return;
-  if (spelling(checker, oldNode) !== spelling(checker, newNode))
-    return walk.note('unresolved', at, types);
-  const [olds, news] = [oldNode, newNode].map((node) => resolvedParts(checker, node));
-  if (oldNode.getText() === newNode.getText() && olds!.length === news!.length)
-    olds!.forEach((old, index) => walk.compare(old, news![index]!, capped(at)));
-}
-
-function resolvedParts(checker: Checker, node: ts.TypeNode): ts.Type[] {
-  if (!ts.isUnionTypeNode(node) && !ts.isIntersectionTypeNode(node)) return [];
-  return node.types
-    .map((part) => checker.getTypeFromTypeNode(part))
-    .filter((type) => !isUnresolved(type));
-}
-
-/** The module and export that a name was imported from, so that a local alias makes no difference. */
-function originOf(checker: Checker, name: string, near?: ts.Node): string {
-  const [head = '', ...rest] = name.split('.');
-  const symbol = near && checker.resolveName(head, near, ts.SymbolFlags.All, false);
-  const declaration = symbol?.declarations?.[0];
-  const specifier = ts.findAncestor(declaration, ts.isImportDeclaration)?.moduleSpecifier;
-  if (declaration && ts.isTypeParameterDeclaration(declaration)) return 'a type parameter';
-  if (!declaration || !specifier || !ts.isStringLiteral(specifier)) return name;
-  const imported = ts.isImportSpecifier(declaration)
-    ? [(declaration.propertyName ?? declaration.name).text]
-    : [];
-  return [specifier.text.replace(/^node:|^\..*\//, ''), ...imported, ...rest].join('.');
-}
-
-function spelling(checker: Checker, node: ts.Node): string {
-  if (ts.isParenthesizedTypeNode(node)) return spelling(checker, node.type);
-  if (ts.isLiteralExpression(node)) return JSON.stringify(node.text);
-  if (ts.isIdentifier(node) && ts.isParameter(node.parent)) return '';
-  if (ts.isEntityName(node)) return originOf(checker, node.getText(), node);
-  const parts: string[] = [];
-  ts.forEachChild(node, (child) => void parts.push(spelling(checker, child)));
-  const isUnordered =
-    ts.isUnionTypeNode(node) || ts.isIntersectionTypeNode(node) || ts.isTypeLiteralNode(node);
-  return `${node.kind}(${(isUnordered ? parts.sort() : parts).join()})`;
 }

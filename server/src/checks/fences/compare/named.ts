@@ -16,7 +16,7 @@ const { SymbolFlags } = ts;
 export function compareNamed(walk: Walk, before: ts.Type, after: ts.Type, at: Position): boolean {
   const { checker, pairing, unit } = walk;
   const isOwn = (symbol: ts.Symbol, meaning: string): boolean =>
-    at.trail.length === 0 && symbol === unit.before && meaning === unit.meaning;
+    walk.isAtStart && symbol === unit.before && meaning === unit.meaning;
 
   const [oldValue, newValue] = [before, after].map((type) => valueSymbolOf(checker, type));
   if (oldValue && newValue && !isOwn(oldValue, 'value') && pairing.arePaired(oldValue, newValue)) {

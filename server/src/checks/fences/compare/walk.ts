@@ -14,11 +14,12 @@ import {
   RISKY,
   type Unit,
 } from './difference';
-import { compareLeaves, compareUnresolved } from './leaves';
+import { compareLeaves } from './leaves';
 import { compareNamed } from './named';
 import { compareObjects, isObjectLike } from './objects';
 import type { Pairing } from './pairing';
 import { compareIntersections, compareUnions } from './unions';
+import { compareSpelling, compareUnresolved, holdsUnresolved } from './unresolved';
 
 /** Steps, never time, so that a verdict repeats. */
 export const MOST_STEPS = 60_000;
@@ -46,6 +47,11 @@ export class Walk {
     this.checker = pairing.checker;
   }
 
+  /** Whether the types being compared are the unit's own, and no part of them. */
+  get isAtStart(): boolean {
+    return this.progress.depth === 1;
+  }
+
   get isExhausted(): boolean {
     return this.progress.steps > MOST_STEPS;
   }
@@ -70,7 +76,8 @@ export class Walk {
   compare(oldType: ts.Type, newType: ts.Type, at: Position): void {
     const before = plain(oldType);
     const after = plain(instantiate(this.checker, newType, at.extras));
-    if (before === after) return;
+    if (before === after)
+      return holdsUnresolved(this.checker, before) ? compareSpelling(this, at) : undefined;
     if (before.isTypeParameter() && after.isTypeParameter()) {
       const twin = at.twins.targets[at.twins.sources.lastIndexOf(after)];
       if (twin ? twin === before : before.symbol?.name === after.symbol?.name) return;

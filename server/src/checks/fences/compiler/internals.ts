@@ -22,6 +22,7 @@ export interface Checker extends ts.TypeChecker {
 const ARRAY_MAPPER = 1;
 const READONLY_CHECK_FLAG = 8;
 const REST_SIGNATURE_FLAG = 1;
+const UNTYPED_JS_SIGNATURE_FLAG = 32;
 
 const peek = <Shape>(value: object): Shape => value as Shape;
 
@@ -66,7 +67,9 @@ export function writtenMembers(union: ts.UnionType): readonly ts.Type[] {
 }
 
 export const leastArguments = (signature: ts.Signature): number =>
-  peek<{ minArgumentCount: number }>(signature).minArgumentCount;
+  peek<{ flags: number }>(signature).flags & UNTYPED_JS_SIGNATURE_FLAG
+    ? 0
+    : peek<{ minArgumentCount: number }>(signature).minArgumentCount;
 
 export const hasRestParameter = (signature: ts.Signature): boolean =>
   (peek<{ flags: number }>(signature).flags & REST_SIGNATURE_FLAG) !== 0;

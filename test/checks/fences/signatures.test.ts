@@ -1,0 +1,247 @@
+import { expect, test } from 'vitest';
+import { misjudged } from './support';
+
+test('parameters and results', async () => {
+  const table = {
+    breaking: [
+      'export function f(a: string«→, b: number»): void {}',
+      'export function f(a: string«, b: number→»): void {}',
+      'export function f(a: string«, b?: number→»): void {}',
+      'export function f(a: string, b«?→»: number): void {}',
+      'export function f(«a: string, b: number→b: number, a: string»): void {}',
+      'export function f(a: string« | number→»): void {}',
+      'export function f(...a: «any→string»[]): void {}',
+      'export function f(a: string«, ...rest: number[]→»): void {}',
+      'export function f(...a: [string«→, number»]): void {}',
+      'export function f(a: «unknown→object»): void {}',
+      'export function f(a: «readonly →»string[]): void {}',
+      'export function f(a: «Iterable<string>→string[]»): void {}',
+      'export function f(«→this: { x: 1 }, »a: string): void {}',
+      'export function f(o: { a?: number«; b?: string→» }): void {}',
+      'export function f(o: { a«?→»: number }): void {}',
+      "export function f({ a = 1«, b = ''→» } = {}): void {}",
+      'export declare function f(): string«→ | null»;',
+      'export declare function f(): «any→unknown»;',
+      'export declare function f(): «string→void»;',
+      'export declare function f(): «→readonly »string[];',
+      'export declare function f(): Promise<«string→number»>;',
+      'export declare function f(): Map<string, { a: 1«; b: 2→» }>;',
+      'export declare function f(): [string«, number→»];',
+      'export declare function f(): { a«→?»: 1 };',
+      'export declare function f(): { a: 1«; [key: string]: number→» };',
+      'export «→async »function f() { return 1; }',
+      'export function f(n: number) { return { n: n«→.toFixed()» }; }',
+      "export function f(n: number) { if (n) return 'a'; «return 'b';→» }",
+      'export function f(n: number) { const g = (): «string→number» => n as never; return g; }',
+      'export declare function f(a: unknown): «a is string→boolean»;',
+      'export declare function f(a: unknown): «asserts a is string→void»;',
+      'export declare function f(a: unknown): a is «string→number»;',
+      'export declare function f(then: (a: string«→ | null») => void): void;',
+      'export declare function f(then: (a: string«, b: number→») => void): void;',
+      'export declare function f(then: () => «void→string»): void;',
+      'export const f = (a: string«→, b: number»): void => {};',
+      'export default function (a: «string→number»): void {}',
+      'export default { run(a: «string→number»): void {} };',
+      "export const limit = «1→'one'»;",
+      'export const LIMITS = { upload: { «bytes→size»: 1 } } as const;',
+      'export const f: «(a: string) => void→string» = null!;',
+    ],
+    risky: [
+      "export const VERSION = '1.2.«3→4»';",
+      'export const LIMITS = { bytes: «1→2» } as const;',
+      "export const NAMES = ['a'«→, 'b'»] as const;",
+      'export const ON = «true→false»;',
+      'export declare function f(): { «→readonly »a: 1 };',
+      'export declare function f(): «any→string»;',
+    ],
+    compatible: [
+      'export function f(a: string«→, b?: number»): void {}',
+      'export function f(a: string«→, ...rest: number[]»): void {}',
+      'export function f(a«: number→ = 1»): void {}',
+      'export function f(«a: string→...a: string[]»): void {}',
+      'export function f(a: Date«→ | number»): void {}',
+      'export function f(a: «string→unknown»): void {}',
+      'export function f(a: «any→unknown»): void {}',
+      'export function f(a: «→readonly »string[]): void {}',
+      'export function f(a: «string[]→Iterable<string>»): void {}',
+      'export function f(a: «Set→ReadonlySet»<string>): void {}',
+      'export function f(a: «true→boolean»): void {}',
+      'export function f(o: { a«→?»: number }): void {}',
+      'export function f(o: { a: number«→; b?: string» }): void {}',
+      'export function f(o: «→string | »{ a: number«→; b?: string» }): void {}',
+      'export function f(o: «{ a: number }→Record<string, number>»): void {}',
+      'export declare function f(): string« | undefined→»;',
+      'export declare function f(): «void→string»;',
+      'export declare function f(): Promise<«void→string»>;',
+      'export declare function f(): «Error→TypeError & { code: 1 }»;',
+      'export declare function f(): { a: 1«→; b: 2» };',
+      'export declare function f(): { «readonly →»a: 1 };',
+      'export declare function f(a: unknown): «boolean→a is string»;',
+      'export declare function f(then: (a: string«→, b: number») => void): void;',
+      'export declare function f(then: (a: { x: 1«→; y: 2» }) => void): void;',
+      'export declare function f(then: () => string«→ | Promise<string>»): void;',
+      'export const a = 1;«→ export const b = 2;»',
+    ],
+    nothing: [
+      'export function f(«a→b»: string): void {}',
+      'export function f(a: string): number { return «1→a.length»; }',
+      'export function f(a: number[]) { return «{ low: a[0], high: a[1] }→{ high: Math.max(...a), low: 0 }»; }',
+      'export «function f(a: string): void {}→const f = (a: string): void => {};»',
+      'export function f(«a: string, b: number→...rest: [string, number]»): void {}',
+      'export function f(a: «string[]→Array<string>»): void {}',
+      'export function f(a: «boolean→true | false»): void {}',
+      'export function f(a«?: number→ = 1»): void {}',
+      'export function f(a = «1→2»): void {}',
+      '«→/** Words. */\n»export function f(a: «"x" | "y"→\'y\' | \'x\'»): void {}',
+      'export function f(a: string)«→: string» { return a; }',
+      '«function f(): void {} export { f };→function g(): void {} export { g as f };»',
+      'const key = Symbol(); export function f(a: { [key]: 1 }) { «→void 0; »return a; }',
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});
+
+test('overloads', async () => {
+  const [date, object, text] = [
+    '(a: Date): Date',
+    '(a: object): object',
+    '(a: string): string',
+  ].map((signature) => `export declare function f${signature};`);
+  const table = {
+    breaking: [
+      `«${date}→» ${text}`,
+      `«${date} ${object}→${object} ${date}»`,
+      `${date} export declare function f(a: string): «string→number»;`,
+      `${date} export declare function f(a: string«→, b: number»): string;`,
+      `«→export declare function f(a: Date): number;» ${object}`,
+      `«export declare function f(a: string | Date): unknown;→${date} ${text}»`,
+    ],
+    compatible: [
+      `${date} «→${text}»`,
+      `«→${date}» ${object}`,
+      `${date} export declare function f(a: string«→, b?: number»): string;`,
+      '«export declare function f(a: 1): void; export declare function f(a: 2): void;→export declare function f(a: 1 | 2): void;»',
+    ],
+    nothing: [
+      `«${date} ${text}→${text} ${date}»`,
+      `${object} export declare function f(«a→b»: Date): Date;`,
+      'export function f(a: 1): 1; export function f(a: 2): 2; export function f(a: «1 | 2→number, b = 0») { return a; }',
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});
+
+test('generics', async () => {
+  const table = {
+    breaking: [
+      'export declare function f<T«→ extends string»>(a: T): T;',
+      'export declare function f<T«→, U»>(a: T): T;',
+      'export declare function f<T«, U→»>(a: T): T;',
+      'export declare function f<T = «string→number»>(): Map<string, T>;',
+      'export declare function f<A, B>(a: A, b: B): «A→B»;',
+      'export declare function f<T>(a: T): T«→ | undefined»;',
+      'export declare function f<T>(a: T«→[]»): void;',
+      'export declare function f<T>(a: T): «T→unknown»;',
+      'export interface Box<T«→, U»> { value: T }',
+      'export interface Box<T« = string→»> { value: T }',
+      'export interface Box<T«→ extends string»> { value: T } export declare function f(): Box<string>;',
+      'export interface Box<«A, B→B, A»> { a: A; b: B }',
+      'interface Box<T> { value: T } export declare function f(): Box<string«→ | null»>;',
+      'interface Sink<T> { put(value: T): void } export declare function f(): Sink<string« | null→»>;',
+      "type On<N extends string> = { [K in N as `«on→when»${K}`]?: 1 }; export declare function f(a: On<'x'>): void;",
+      "interface All { a: 1; b: 2 } export declare function f(): Pick<All, 'a'« | 'b'→»>;",
+      'interface All { a: 1«; b: 2→» } export declare function f(key: keyof All): void;',
+      'interface All { a: 1«; b: 2→» } export declare function f<K extends keyof All>(key: K): All[K];',
+      'export declare function f(a: Record<string, «unknown→string»>): void;',
+      'type Wire<T> = T extends Date ? «string→number» : T; export declare function f(): Wire<Date>;',
+    ],
+    risky: [
+      'export type Wire<T> = T extends Date ? «string→number» : T;',
+      'export type Wire<T> = T extends «Date→RegExp» ? string : T;',
+      'export type Loose<T> = { [K in keyof T]«→?»: T[K] };',
+      'type Leaf = string«→ | number»; export type Deep<T> = T extends Leaf ? 1 : 2;',
+    ],
+    compatible: [
+      'export declare function f<T extends { a: 1«; b: 2→» }>(a: T): T;',
+      'export declare function f<T«→, U = T»>(a: T): T;',
+      'export declare function f«(a: string): string→<T extends string>(a: T): T»;',
+      'export declare function f«(a: string[]): string→<T>(a: T[]): T»;',
+      'export declare function f«(): unknown→<T = unknown>(): T»;',
+      'export interface Page<T«→, C = string»> { items: T[]; next: «string→C» }',
+      'export interface Page«→<C = string>» { next: «string→C» } export declare function f(a: Page): Page;',
+      'interface Sink<T> { put(value: T): void } export declare function f(): Sink<string«→ | null»>;',
+      'interface Options { a: 1«→; b: 2» } export declare function f(a: Partial<Options>): void;',
+      'export declare function f<T>(a: T«→, b?: Partial<T>»): Readonly<T>;',
+    ],
+    nothing: [
+      'export declare function f<«T→U»>(a: «T→U»): «T→U»[];',
+      'export type Deep<«T→V»> = «T→V» extends (infer «U→I»)[] ? readonly Deep<«U→I»>[] : { readonly [«K→P» in keyof «T→V»]: Deep<«T[K]→V[P]»> };',
+      'export type Get<«T→V», K extends keyof «T→V»> = `${K & string}!` | «T→V»[K];',
+      'type «Hidden→Secret»<T> = T extends string ? «Hidden→Secret»<[T]> : T; export declare function f<T>(a: T): «Hidden→Secret»<T>;',
+      'interface Pair<«A, B→B, A»> { a: A; b: B } export declare function f(): Pair<«1, 2→2, 1»>;',
+      'export declare function f<T extends «any→unknown»>(a: T): T;',
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});
+
+test('types from a dependency that is not installed', async () => {
+  const head = "import type { A, B, Box } from 'absent'; import * as all from 'absent';";
+  const table = {
+    breaking: [`${head} export declare function f(a: A«→, b: string»): A;`],
+    risky: [
+      `${head} export declare function f(a: «A→B»): void;`,
+      `${head} export declare function f(a?: «A→B»): void;`,
+      `${head} export declare function f(a: «all.A→all.B»): void;`,
+      `${head} export declare function f(a: A« | string→»): void;`,
+      `${head} export declare function f(): Box<«1→2»>;`,
+      `${head} export declare function f(): «string→A»;`,
+      `${head} export class C extends «Error→all.Base» {}`,
+      "«export const a = 1;→export * from 'absent';»",
+      "«export const a = 1;→export { a } from 'absent';»",
+    ],
+    compatible: [`${head} export declare function f(a: A | null«→, b?: B»): Box<A>;`],
+    nothing: [
+      "import type { A«→ as Other» } from 'absent'; export declare function f(a: «A→Other»): void;",
+      `${head} export declare function f(«a: A | string→b: string | A»): void;`,
+      `${head} export function f(a: string) { return all.make(a«→.trim()»); }`,
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});
+
+test('JavaScript with JSDoc, and CommonJS', async () => {
+  const table = {
+    breaking: [
+      '/** @param {«string→number»} a */ export function f(a) {}',
+      '/** @param {string} «[a]→a» */ export function f(a) {}',
+      '/** @returns {string«→|null»} */ export function f() { return ""; }',
+      '/** @typedef {{ a: 1«, b: 2→» }} Out */\n/** @returns {Out} */ export function f() { return null; }',
+      '/**\n * @typedef {object} In\n * @property {string} «[a]→a»\n */\n/** @param {In} a */ export function f(a) {}',
+      'export class C { constructor() { this.a = 1; «this.b = 2;→» } }',
+      'function a() {} function b() {} module.exports = { a«, b→» };',
+      'exports.a = 1; «exports.b = 2;→»',
+      '/** @param {«string→number»} a */ exports.f = function (a) {};',
+      '/** @param {«string→number»} a */ function f(a) {} module.exports = { f, n: 1 };',
+      'module.exports = {\n/** @param {«string→number»} a */ f(a) {} };',
+      '/** @param {«string→number»} a */ module.exports = function (a) {};',
+      'function f() {} «f.extra = 1;→» module.exports = f;',
+      'function f() {} module.exports = f; «module.exports.extra = 1;→»',
+      'class C { a() {} «b() {}→» } module.exports = C;',
+      'function C() {} C.prototype.a = function () {}; «C.prototype.b = function () {};→» module.exports = { C };',
+    ],
+    compatible: [
+      'export function f(a«→, b») {}',
+      'exports.a = 1; «→exports.b = 2;»',
+      'function a() {} function b() {} module.exports = { a«→, b» };',
+    ],
+    nothing: [
+      '/** «Old→New» words.\n * @param {string} a - «old→new» */ export function f(a) {}',
+      'function a() {} «module.exports = { a };→exports.a = a;»',
+      '«function a() {} module.exports = { a };→export function a() {}»',
+      '/** @param {number} n */ exports.f = (n) => n «+→*» 2;',
+      '// @flow\nexport function f(a: «string→number»): void {}',
+    ],
+  };
+  expect(await misjudged(table, { extension: 'js' })).toEqual([]);
+});
