@@ -4,6 +4,7 @@ import type { Export } from '../compare/exports';
 import type { Flows } from '../compare/flows';
 import { defined } from '../compare/objects';
 import { membersOf } from '../compare/unions';
+import { isEnum } from '../compare/units';
 import type { Checker } from '../compiler/internals';
 import { ANYTHING, argumentsOf, asBody, asKey, objectOf, sampleOf } from './samples';
 import type { Hit } from './type-claims';
@@ -48,7 +49,8 @@ export function useAttempts(
   const { local } = nameIn(from);
   return [0, 1].flatMap((variant) => {
     const writer = new Writer(checker, difference, variant);
-    if (root.meaning === 'value') return [attempt(from, false, [writer.use(local, steps)])];
+    if (root.meaning === 'value' || (isEnum(root.before) && difference.kind === 'removed'))
+      return [attempt(from, false, [writer.use(local, steps)])];
     const declared = checker.getDeclaredTypeOfSymbol(root.before);
     const parameters =
       checker.getLocalTypeParametersOfClassOrInterfaceOrTypeAlias(root.before) ?? [];

@@ -1,0 +1,180 @@
+import { expect, test } from 'vitest';
+import { Repo } from '../../support/repo';
+import { brief, findingsOf, judge, PRIVATE, PUBLISHED, tsconfig, variants } from './support';
+
+const placesOf = (findings) =>
+  findings
+    .filter(({ code }) => code === 'fence.stale_caller')
+    .map(({ path, line }) => `${path}:${line}`)
+    .sort();
+
+/** Stages each `«old→new»`, and expects a stale caller on exactly the lines marked `// stale`. */
+async function expectStale(files, project = PRIVATE) {
+  const side = (which) =>
+    Object.fromEntries(
+      Object.entries(files).map(([path, text]) => [path, variants(text)[which] || null]),
+    );
+  const before = Object.entries(side(0)).filter(([, text]) => text !== null);
+  const findings = await judge({ ...project, ...Object.fromEntries(before) }, side(1));
+  const marked = Object.entries(side(1)).flatMap(([path, text]) =>
+    (text ?? '')
+      .split('\n')
+      .flatMap((line, index) => (line.includes('// stale') ? [`${path}:${index + 1}`] : [])),
+  );
+  expect(placesOf(findings)).toEqual(marked.sort());
+  return findings;
+}
+
+const TAX = 'export function tax(net: number«→, rate: number»): number { return net; }';
+
+test('a use is found however the export is imported', async () => {
+  await expectStale({
+    'src/tax.ts': `${TAX}\nexport const own = (): number => tax(1); // stale\nexport default tax;`,
+    'src/barrel.ts':
+      "export * from './tax';\nexport { tax as levy } from './tax';\nexport * as taxes from './tax';",
+    'src/named.ts': "import { tax as t } from './tax.js';\nt(1); // stale\nt(1«→, 2»);",
+    'src/default.ts': "import t from './tax';\nt(1); // stale",
+    'src/star.ts':
+      "import * as all from './barrel';\nall.tax(1); // stale\nconst { levy } = all;\nlevy(1); // stale",
+    'src/nested.ts':
+      "import { taxes } from './barrel';\nexport function f() {\n  taxes.tax(1); // stale\n}",
+    'src/lazy.ts':
+      "export async function f() {\n  const { tax } = await import('./tax');\n  tax(1); // stale\n}",
+    'src/passed.ts':
+      "import { tax } from './tax';\nexport const f: (net: number) => number = tax; // stale",
+    'test/tax.test.ts':
+      "import { tax } from '../src/tax';\nit('adds', () => {\n  expect(tax(1)).toBe(1); // stale\n});",
+    'src/new.ts': "«→import { tax } from './tax';\ntax(1); // stale»",
+    'test/fixtures/old.ts': "import { tax } from '../../src/tax';\ntax(1);",
+    'src/unchecked.js': "import { tax } from './tax';\ntax(1);",
+    'src/checked.js': "// @ts-check\nimport { tax } from './tax';\ntax(1); // stale",
+    'src/silenced.ts': "import { tax } from './tax';\n// @ts-ignore\ntax(1);",
+  });
+});
+
+test('a use is found through the types that lead to it', async () => {
+  await expectStale({
+    'src/client.ts': `export interface Options { «retries→tries»?: number }
+      export class Client {
+        get(«→path: string»): void {}
+        again(): void { this.get(); } // stale
+      }`,
+    'src/connect.ts':
+      "import { Client, type Options } from './client';\nexport const connect = (options?: Options) => new Client();",
+    'src/use.ts': `import { connect } from './connect';
+      connect({ retries: 1 }); // stale
+      const client = connect();
+      export function f(): void {
+        client.get(); // stale
+      }`,
+    'src/globals.d.ts': 'declare function track(«→name: string»): void;',
+    'src/tracked.ts': 'export {};\ntrack(); // stale',
+  });
+});
+
+test('removed exports and files leave their importers behind', async () => {
+  await expectStale({
+    'src/a.ts': 'export const kept = 1; «export const gone = 1;→»',
+    'src/deleted.ts': '«export const lost = 1;→»',
+    'src/old-place.ts': '«export function moved(a: string): string { return a; }→»',
+    'src/new-place.ts': '«→export function moved(a: string): string { return a; }»',
+    'src/b.ts': "import { gone, kept } from './a'; // stale\nexport const sum = gone + kept;",
+    'src/c.ts': "export { lost } from './deleted'; // stale",
+    'src/d.ts': "import { moved } from './old-place'; // stale\nmoved('');",
+    'src/e.ts': "import { moved } from './«old→new»-place';\nmoved('');",
+  });
+});
+
+test('errors that the change to the export did not cause are left alone', async () => {
+  await expectStale({
+    'src/tax.ts': `${TAX}«→\nexport const added = 1;»`,
+    'src/broken.ts': "import { tax } from './tax';\ntax('one');",
+    'src/own-fault.ts':
+      "import { tax } from './tax';\nexport function f(a: «number→string»): void {\n  tax(1«→, 2»);\n  a.toFixed();\n}",
+    'src/new.ts':
+      "«→import { added } from './tax';\nimport { tax } from './tax';\nconst a: string = added + tax(1, 2);»",
+  });
+});
+
+test("the project's own options decide", async () => {
+  const files = (mark) => ({
+    'src/find.ts': 'export declare function find(): string«→ | null»;',
+    'src/use.ts': `import { find } from './find';\nfind().trim(); ${mark}`,
+  });
+  await expectStale(files('// stale'));
+  await expectStale(files(''), { ...PRIVATE, 'tsconfig.json': tsconfig({ strict: undefined }) });
+});
+
+test('in a large project a changed member is still found where it is used, or left out', async () => {
+  const users = Array.from({ length: 30 }, (_, index) => [
+    `src/user${index}.ts`,
+    "import { load } from './store';\nload().name;",
+  ]);
+  await expectStale({
+    ...Object.fromEntries(users),
+    'src/row.ts': 'export interface Row { name: string; «age?: number→born: Date» }',
+    'src/store.ts':
+      "import type { Row } from './row';\nexport declare function load(): Row;\nexport declare function save(row: Row): void;",
+    'src/reads.ts': "import { load } from './store';\nload().age; // stale",
+    'src/builds.ts': "import { save } from './store';\nsave({ name: '' }); // stale",
+  });
+});
+
+test('the declaration and its stale callers point at each other', async () => {
+  const findings = await expectStale(
+    { 'src/index.ts': TAX, 'src/use.ts': "import { tax } from '.';\n\ntax(1); // stale" },
+    PUBLISHED,
+  );
+  expect(findings).toMatchObject([
+    { code: 'fence.breaking', related: [{ path: 'src/use.ts', line: 3 }] },
+    {
+      code: 'fence.stale_caller',
+      symbol: 'tax',
+      column: 1,
+      related: [{ path: 'src/index.ts', line: 1 }],
+      detail: expect.stringContaining('Expected 2 arguments'),
+    },
+  ]);
+});
+
+test('a file that cannot be parsed hides neither its exports nor other breaks', async () => {
+  const repo = new Repo({
+    ...PUBLISHED,
+    'src/index.ts': "export * from './a';\nexport const b = 1;",
+    'src/a.ts': 'export const a = 1;',
+  });
+  repo.stage({
+    'src/a.ts': 'function (\nexport const a = 1;',
+    'src/index.ts': "export * from './a';",
+    'test/fixtures/bad.ts': 'function (',
+  });
+  const findings = await findingsOf(repo);
+  expect(brief(findings)).toEqual(['breaking b', 'unparsable']);
+  expect(findings[0]).toMatchObject({ path: 'src/a.ts', line: 1 });
+  expect(await findingsOf(repo.commit().stage({ 'src/a.ts': 'export const a = 1;' }))).toEqual([]);
+});
+
+test('nesting that the compiler cannot follow is refused', async () => {
+  const deep = `export const a = ${'['.repeat(20_000)}${']'.repeat(20_000)};`;
+  await expect(
+    judge({ ...PUBLISHED, 'src/index.ts': '' }, { 'src/index.ts': deep }),
+  ).rejects.toThrow('nested too deeply');
+});
+
+test('an import of a file that is not staged is reported, and staging it clears that', async () => {
+  const repo = new Repo({
+    ...PRIVATE,
+    '.gitignore': 'generated.ts\n',
+    'tsconfig.json': tsconfig({ paths: { '@/*': ['./src/*'] } }),
+  });
+  const specifiers = ['./a.js', '@/b', './style.css', './generated', './nowhere'];
+  repo.write({ 'src/a.ts': '', 'src/b/index.ts': '', 'src/style.css': '', 'src/generated.ts': '' });
+  repo.stage({ 'src/main.ts': specifiers.map((name) => `import '${name}';\n`).join('') });
+  const { report, fixes } = await repo.judge({ only: ['fences'] });
+  expect(report.findings.map(({ code, line }) => `${code} ${line}`)).toEqual(
+    [1, 2, 3].map((line) => `source.unstaged_import ${line}`),
+  );
+  expect(await findingsOf(repo, { target: 'worktree' })).toEqual([]);
+  repo.git('add', ...report.findings.flatMap(({ id }) => fixes.get(id)[0].paths));
+  expect(await findingsOf(repo)).toEqual([]);
+});

@@ -1,0 +1,186 @@
+import { expect, test } from 'vitest';
+import { Repo } from '../../support/repo';
+import {
+  brief,
+  findingsOf,
+  judge,
+  judgeEach,
+  manifest,
+  ONLY_FENCES,
+  PRIVATE,
+  PUBLISHED,
+  variants,
+} from './support';
+
+const [OLD, NEW] = variants('export function parse(text: string«→, options: object»): void {}\n');
+
+test('a finding says what changed, where, and shows code that it breaks', async () => {
+  const findings = await judge(
+    { ...PUBLISHED, 'src/index.ts': OLD },
+    { 'src/index.ts': NEW },
+    { witnesses: true },
+  );
+  expect(findings).toMatchObject([
+    {
+      detail: '`parse` now requires a second argument, `options`, which breaks existing calls.',
+      symbol: 'parse',
+      line: 1,
+      column: NEW.indexOf('options') + 1,
+      end_column: NEW.indexOf(')') + 1,
+      old_signature: 'parse(text: string): void',
+      new_signature: 'parse(text: string, options: object): void',
+      witness: "import { parse } from 'sample';\nparse('text');",
+    },
+  ]);
+});
+
+test('witnesses', async () => {
+  const cases = {
+    'export const a = 1; «export const gone = 1;→»': "import { gone } from 'sample/case0';",
+    'export declare function f(a: string, o: { wait?: 1; «retries?: number→» }): void;':
+      "f('text', { retries: 1 });",
+    'export declare function f(a: string« | number→»): void;': 'f(1);',
+    'export declare function f(a: string«, b?: number→»): void;': "f('text', 1);",
+    'export declare function f(): string«→ | null»;': 'const result: string = f();',
+    'export declare function f(): Promise<{ «a: 1→» }>;': '(await f()).a;',
+    'export declare function f(then: (e: { «a: 1→» }) => void): void;':
+      'f((given) => { given.a; });',
+    "export type Side = 'left'« | 'right'→»;": "const value: Side = 'right';",
+    "export type Side = 'left' | 'right'«→ | 'up'»;": 'const result: "left" | "right" = value;',
+    'export class Shelf { «has(): void {}→» }': 'declare const value: Shelf;\nvalue.has;',
+    'export class Shelf { constructor(«→a: 1») {} }': 'new Shelf();',
+    'interface Row { a: 1«→; b: 2» } export declare function f(rows: Row[]): void;':
+      'f([{ a: 1 }]);',
+    'export enum Level { Low«, High→» }': 'Level.High;',
+    'export default function (a«?→»: 1): void {}': 'main();',
+    // Nothing stops compiling here, so there must be no witness.
+    'export enum Level { Low = «1→2» } export declare function f(a: Level): void;': undefined,
+  };
+  const found = await judgeEach(Object.keys(cases).map(variants), { witnesses: true });
+  expect(found.map(([{ witness }]) => witness)).toEqual(
+    Object.values(cases).map((text) => text && expect.stringContaining(text)),
+  );
+});
+
+test('one edit to a shared type is one finding that lists what it reaches', async () => {
+  const uses =
+    'export declare function a(x: T): void; export declare function b(x?: T[]): void; export const c = 1;';
+  const texts = [
+    'interface T { «retries?: number→» }',
+    'type T = «string→number»;',
+    'interface Base { «x: 1→» } interface T extends Base {}',
+  ];
+  const found = await judgeEach(texts.map((text) => variants(`${text}\n${uses}`)));
+  expect(found).toMatchObject(
+    ['T.retries', 'T', 'Base.x'].map((symbol) => [{ symbol, line: 1, reaches: ['a', 'b'] }]),
+  );
+});
+
+test('a removal is placed where it happened, and a unique reappearance is a rename', async () => {
+  const before = {
+    ...PUBLISHED,
+    'src/index.ts':
+      "export * from './a';\nexport * from './b';\nexport { c } from './c';\nexport * from './d';\n",
+    'src/a.ts':
+      'export const keep = 0;\nexport const one = 1;\nexport const flip = (text: string) => text;\n',
+    'src/b.ts': 'export const b = 2;\n',
+    'src/c.ts': 'export const c = 3;\n',
+    'src/d.ts': 'export const d = 4;\n',
+  };
+  const findings = await judge(before, {
+    'src/index.ts': "export * from './a';\n",
+    'src/a.ts': 'export const keep = 0;\nexport const turn = (text: string) => text;\n',
+    'src/d.ts': null,
+  });
+  expect(findings.map(({ symbol, path, line }) => `${symbol} ${path}:${line}`).sort()).toEqual([
+    'b src/index.ts:1',
+    'c src/index.ts:1',
+    'd src/d.ts:undefined',
+    'flip src/a.ts:2',
+    'one src/a.ts:2',
+  ]);
+  expect(findings.find(({ symbol }) => symbol === 'flip').detail).toContain(
+    'was renamed to `turn`',
+  );
+});
+
+test('an id follows what is reported, not where it is or how it was asked for', async () => {
+  const repo = new Repo({ ...PUBLISHED, 'src/index.ts': OLD });
+  const idOf = async (text, options?) =>
+    (await findingsOf(repo.stage({ 'src/index.ts': text }), options))[0].id;
+  const id = await idOf(NEW);
+  expect(await idOf(`// Moved.\n\n${NEW}`)).toBe(id);
+  expect(await idOf(NEW, { witnesses: true, target: 'worktree', message: 'feat!: options' })).toBe(
+    id,
+  );
+  expect(await idOf(NEW.replace('object', 'number'))).not.toBe(id);
+});
+
+test('a break is declared by a version, a changeset or a message', async () => {
+  const changeset = (line) => ({ '.changeset/a.md': `---\n${line}\n---\n\nWords: major.\n` });
+  const version = (number) => ({ 'package.json': manifest({ version: number }) });
+  const table = {
+    '1.2.3': [
+      ['warn', version('2.0.0')],
+      ['warn', version('2.0.0-beta.0')],
+      ['block', version('1.3.0')],
+      ['block', version('0.9.0')],
+      ['warn', changeset("'sample': major")],
+      ['block', changeset('"sample": minor\n"sample-docs": major')],
+      ['warn', {}, 'fix(parse)!: options'],
+      ['warn', {}, 'fix: options\n\nBREAKING CHANGE: needed'],
+      ['block', {}, 'fix: no BREAKING CHANGE: here!: none'],
+    ],
+    '0.4.2': [
+      ['warn', version('0.5.0')],
+      ['block', version('0.4.3')],
+      ['warn', changeset('sample: minor')],
+      ['block', changeset('sample: patch')],
+    ],
+    '0.0.3': [['warn', version('0.0.4')]],
+  };
+  for (const [from, rows] of Object.entries(table)) {
+    const repo = new Repo({ ...PUBLISHED, ...version(from), 'src/index.ts': OLD });
+    for (const [severity, files, message] of rows) {
+      repo.stage({ 'src/index.ts': NEW, ...version(from), ...changeset(''), ...files });
+      const { findings, bumps } = await repo.check({ ...ONLY_FENCES, message });
+      expect([findings[0].severity, bumps[0].bump], JSON.stringify([from, files, message])).toEqual(
+        [severity, 'major'],
+      );
+    }
+  }
+});
+
+test('the policy puts exports in and takes them out; the last entry wins, and the base binds', async () => {
+  const module = (which) =>
+    ['a', 'b', 'c'].map((name) => [OLD, NEW][which].replace('parse', name)).join('');
+  const fences = [
+    { files: ['src/api'] },
+    { files: ['src/api/**'], symbols: ['b', 'c'], level: 'off' },
+    { files: ['src/api/one.ts'], symbols: ['c'], level: 'frozen' },
+  ];
+  const repo = new Repo({
+    ...PRIVATE,
+    '.gatepost/config.json': { fences },
+    'src/api/one.ts': module(0),
+    'src/other.ts': OLD,
+    'src/use.ts': "import { b } from './api/one';\nb('');",
+  });
+  repo.stage({ 'src/api/one.ts': module(1), 'src/other.ts': NEW });
+  const expected = ['breaking a', 'frozen c', 'internal parse'];
+  expect(brief(await findingsOf(repo, { message: 'feat!: all' }))).toEqual(expected);
+  repo.stage({ '.gatepost/config.json': { fences: [{ files: ['src'], level: 'off' }] } });
+  expect(brief(await findingsOf(repo))).toEqual(expected);
+});
+
+test('a frozen symbol holds the types that it gets from other files', async () => {
+  const before = {
+    ...PRIVATE,
+    'src/part.ts': 'export interface Part { a: 1 }',
+    'src/save.ts':
+      "import type { Part } from './part';\n/** @frozen */\nexport interface Save { part: Part }",
+  };
+  expect(
+    brief(await judge(before, { 'src/part.ts': 'export interface Part { a: 1; b?: 2 }' })),
+  ).toEqual(['frozen Save']);
+});

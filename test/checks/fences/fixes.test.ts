@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest';
+import { Repo } from '../../support/repo';
+import { EVERY_FILE, findingsOf, ONLY_FENCES, PUBLISHED, variants } from './support';
+
+function apply(repo, fix) {
+  if (fix.kind === 'create') return repo.stage({ [fix.path]: fix.text });
+  for (const { path, line, column, end_line, end_column, text } of fix.edits.toReversed()) {
+    const old = repo.read(path);
+    const offset = (row, at) =>
+      old
+        .split('\n')
+        .slice(0, row - 1)
+        .reduce((sum, each) => sum + each.length + 1, at - 1);
+    repo.write({
+      [path]: old.slice(0, offset(line, column)) + text + old.slice(offset(end_line, end_column)),
+    });
+  }
+}
+
+const OPTIONAL = 'Make';
+const RESTORE = 'Restore';
+const ALIAS = 'Keep';
+
+const CASES = {
+  'export function f(a: string«→, b: number, c: 1»): void {}': [OPTIONAL, RESTORE],
+  'export const f = (a«?→»: string): void => {};': [OPTIONAL, RESTORE],
+  'export class C { get(«→a: string») {} }': [OPTIONAL, RESTORE],
+  'export class C { constructor(«→a: string») {} }': [OPTIONAL, RESTORE],
+  'export interface I { get(«→a: string»): void } export declare const i: I;': [OPTIONAL, RESTORE],
+  'export function f(a: «string→number, b: number»): void {}': [RESTORE],
+  'export function f(«→{ a }: { a: 1 }»): void {}': [RESTORE],
+  'export function f<T«→ extends string»>(a: T): «T→void» { return a as never; }': [RESTORE],
+  'export interface I { a: «string→number», b: 1 }': [RESTORE],
+  'export interface I {\n  a: 1;«\n  b?: 2;→»\n}': [RESTORE],
+  "export type T = 'a'« | 'b'→»;": [RESTORE],
+  '/** @frozen */ export function f(«→a?: 1»): void {}': [RESTORE],
+  'export function «flip→turn»(a: string): void {}': [ALIAS],
+  'export interface «Old→New» { a: 1 }': [ALIAS],
+  'const a = 1; export { a as «old→fresh» };': [ALIAS],
+  'export «default →»function initials(): void {}': [ALIAS],
+  // The result follows from the parameter, or the old text names what is no longer there.
+  'export function f(«a = 1→a: number») { return a; }': [],
+  '«interface Gone { a: 1 }→» export function f(a: «Gone→string»): void {}': [],
+  'export «→async »function f(): «1→Promise<1>» { return 1; }': [],
+  'export function f() { return «1→""»; }': [],
+};
+
+test('a fix is offered only where it clears its finding', async () => {
+  const pairs = Object.keys(CASES).map(variants);
+  const side = (which) =>
+    Object.fromEntries(pairs.map((pair, index) => [`src/case${index}.ts`, pair[which]]));
+  const repo = new Repo({ ...EVERY_FILE, ...side(0) }).stage(side(1));
+  const { report, fixes } = await repo.judge(ONLY_FENCES);
+  const offered = Object.keys(side(0)).map((file) => {
+    const blocking = report.findings.filter(
+      ({ path, severity }) => path === file && severity === 'block',
+    );
+    expect(blocking, file).toHaveLength(1);
+    return fixes.get(blocking[0].id) ?? [];
+  });
+  const kinds = offered.map((list) => list.map(({ title }) => title.split(' ')[0]));
+  expect(Object.fromEntries(Object.keys(CASES).map((text, index) => [text, kinds[index]]))).toEqual(
+    CASES,
+  );
+
+  for (const kind of [OPTIONAL, RESTORE, ALIAS]) {
+    repo.write(side(1));
+    const chosen = offered.flat().filter(({ title }) => title.startsWith(kind));
+    for (const fix of chosen) apply(repo, fix);
+    const paths = chosen.map(({ edits }) => edits[0].path);
+    const left = await findingsOf(repo, { target: 'worktree' });
+    expect(
+      left.filter(({ path, severity }) => paths.includes(path) && severity !== 'info'),
+    ).toEqual([]);
+  }
+});
+
+test('an alias is kept beside a re-export', async () => {
+  const files = (name) => ({
+    'src/index.ts': `export { ${name} } from './a';\n`,
+    'src/a.ts': `export function ${name}(): void {}\n`,
+  });
+  const repo = new Repo({ ...PUBLISHED, ...files('flip') }).stage(files('turn'));
+  const { report, fixes } = await repo.judge(ONLY_FENCES);
+  apply(repo, fixes.get(report.findings[0].id)[0]);
+  expect(repo.read('src/index.ts')).toContain('@deprecated');
+  expect((await repo.check({ ...ONLY_FENCES, target: 'worktree' })).passed).toBe(true);
+});
+
+test('a changeset is offered where the repository uses them, and declares the break', async () => {
+  const repo = new Repo({ ...PUBLISHED, 'src/index.ts': 'export const a = 1;' }).stage({
+    'src/index.ts': 'export {};',
+  });
+  const offered = async () => [...(await repo.judge(ONLY_FENCES)).fixes.values()].flat();
+  expect(await offered()).toEqual([]);
+  repo.stage({ '.changeset/config.json': {} });
+  apply(repo, (await offered())[0]);
+  expect(await findingsOf(repo)).toMatchObject([{ code: 'fence.breaking', severity: 'warn' }]);
+  expect(await offered()).toEqual([]);
+});
