@@ -7,6 +7,7 @@ const readable = process.argv.includes('--debug');
 
 const common = {
   absWorkingDir: root,
+  outdir: 'dist',
   bundle: true,
   platform: 'node',
   target: 'node20',
@@ -14,41 +15,66 @@ const common = {
   mainFields: ['module', 'main'],
   // The code cache runs bundles as scripts, where `import()` is not available.
   supported: { 'dynamic-import': false },
-  // Some libraries pass this to `createRequire`, which takes a path as well.
-  define: { 'import.meta.url': '__filename' },
   minify: !readable,
   sourcemap: readable,
   logLevel: 'warning',
 };
 
-/** The compiler is a bundle of its own, so that a change with no JS or TS never reads it. */
-const compilerApart = {
-  name: 'compiler-apart',
+/** Imports that match load a sibling bundle when they are reached, and cost nothing until then. */
+const apart = (filter, bundle) => ({
+  name: bundle,
+  setup: (bundler) =>
+    bundler.onResolve({ filter }, () => ({ path: `./${bundle}.js`, external: true })),
+});
+
+/** Parsing needs only the compiler. The rest of ts-morph, half its size, is for type checking. */
+const tsMorphOnDemand = {
+  name: 'ts-morph',
   setup(bundler) {
-    bundler.onResolve({ filter: /^ts-morph$/ }, () => ({ path: './compiler.js', external: true }));
+    const contents = `module.exports = {
+      ts: require('./compiler.js'),
+      get Project() { return require('./ts-morph.js').Project; },
+    };`;
+    const namespace = 'on-demand';
+    bundler.onResolve({ filter: /^ts-morph$/ }, ({ path }) => ({ path, namespace }));
+    bundler.onLoad({ filter: /./, namespace }, () => ({ contents }));
+    bundler.onResolve({ filter: /./, namespace }, ({ path }) => ({ path, external: true }));
   },
 };
 
 await Promise.all([
   build({
     ...common,
-    entryPoints: ['server/src/launch/bin.ts'],
-    outfile: 'dist/gatepost.js',
+    entryPoints: { gatepost: 'server/src/launch/bin.ts' },
     banner: { js: '#!/usr/bin/env node' },
   }),
   build({
     ...common,
-    entryPoints: ['server/src/cli/main.ts'],
-    outfile: 'dist/engine.js',
-    plugins: [compilerApart],
+    entryPoints: {
+      engine: 'server/src/cli/main.ts',
+      lsp: 'server/src/lsp/server.ts',
+      mcp: 'server/src/mcp/server.ts',
+    },
+    plugins: [
+      tsMorphOnDemand,
+      apart(/^\.\.\/lsp\/server$/, 'lsp'),
+      apart(/^\.\.\/mcp\/server$/, 'mcp'),
+    ],
+  }),
+  build({
+    ...common,
+    entryPoints: { compiler: './node_modules/@ts-morph/common/dist/typescript.js' },
+  }),
+  build({
+    ...common,
+    entryPoints: { 'ts-morph': 'ts-morph' },
+    plugins: [apart(/^\.\/typescript$/, 'compiler')],
   }),
   build({
     ...common,
     entryPoints: ['client/src/extension.ts', 'client/src/terminal.ts'],
-    outdir: 'dist',
     external: ['vscode'],
   }),
-  build({ ...common, entryPoints: ['ts-morph'], outfile: 'dist/compiler.js', minify: true }),
 ]);
 await chmod(new URL('../dist/gatepost.js', import.meta.url), 0o755);
 

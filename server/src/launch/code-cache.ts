@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -18,7 +19,9 @@ export function loadBundle(file: string): unknown {
   const build = Buffer.from(`${process.version} ${process.arch} ${size} ${mtimeMs} ${ctimeMs}`);
   const cacheFile = path.join(cacheFolder(), digest(file + process.version).toString('hex'));
   const cachedData = readCache(cacheFile, build);
-  const source = fs.readFileSync(file, 'utf8');
+  const bytes = fs.readFileSync(file);
+  // Decoding megabytes of UTF-8 takes several times longer than copying them.
+  const source = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
   const script = new vm.Script(
     `(function(exports,require,module,__filename,__dirname){${source}\n})`,
     { filename: file, cachedData },

@@ -8,8 +8,8 @@ export function samplesOf(glob: string): string[] {
   const expanded = [pattern];
   const choices: [RegExp, (match: RegExpExecArray) => string[]][] = [
     [/\{([^{}]*)\}/, (match) => match[1]!.split(',')],
-    [/\*\*\//, () => ['', '§a/§b/']],
-    [/\*\*/, () => ['§c', '§a/§b/§c']],
+    [/\*\*\//, () => ['', '%a/%b/']],
+    [/\*\*/, () => ['%c', '%a/%b/%c']],
   ];
   for (const [syntax, options] of choices) {
     for (let at = 0; at < expanded.length && expanded.length < MOST_SAMPLES;) {
@@ -25,9 +25,9 @@ export function samplesOf(glob: string): string[] {
     }
   }
   return expanded.flatMap((text) => {
-    const path = text.replaceAll('*', '§x').replaceAll('?', '§');
-    const mayBeFolder = !text.endsWith('*') && !/(^|\/)\.?[^/.]+\.[^/]*$|§c$/.test(path);
-    return mayBeFolder ? [path, `${path}/§a/§c`] : [path];
+    const path = text.replaceAll('*', '%x').replaceAll('?', '%');
+    const mayBeFolder = !text.endsWith('*') && !/(^|\/)\.?[^/.]+\.[^/]*$|%c$/.test(path);
+    return mayBeFolder ? [path, `${path}/%a/%c`] : [path];
   });
 }
 
@@ -49,7 +49,7 @@ export function reachGained(
     const matches = globMatcher([glob.replace(/^!/, '')]);
     const samples = samplesOf(glob).filter(matches);
     // A glob too intricate to sample is taken to reach further, unless everything was in reach.
-    if (samples.length === 0 && !was('§a/§b/§c')) return true;
+    if (samples.length === 0 && !was('%a/%b/%c')) return true;
     return samples.some(isGained) || files.some((file) => matches(file) && isGained(file));
   });
 }

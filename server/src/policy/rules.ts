@@ -120,7 +120,7 @@ function splitSections(text: string): Section[] {
     }
 
     const [, bullet, name, value = ''] =
-      /^([-*+•]\s*|\d+[.)]\s+)?[*_`]*([a-z][\w -]*?)[*_`]*\s*:(?:\*\*|__)?\s*(.*)$/i.exec(
+      /^([-*+\u2022]\s*|\d+[.)]\s+)?[*_`]*([a-z][\w -]*?)[*_`]*\s*:(?:\*\*|__)?\s*(.*)$/i.exec(
         content,
       ) ?? [];
     const key = name?.toLowerCase().replace(/[ -]/g, '_');
@@ -224,7 +224,7 @@ function splitGlobs(value: string): string[] | undefined {
     .map((glob) =>
       glob
         .trim()
-        .replace(/^[`"'“‘]+|[`"'”’]+$/g, '')
+        .replace(/^[`"'\u201c\u2018]+|[`"'\u201d\u2019]+$/g, '')
         .trim(),
     )
     .filter(Boolean);
