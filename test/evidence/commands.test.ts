@@ -131,3 +131,13 @@ test('`gatepost run` counts once that content is staged, for the command with th
   });
   expect(second).toMatchObject({ exit_code: null, error: expect.stringContaining('ENOENT') });
 });
+
+test('a clean merge has no lines of its own, but its commands must still run', async () => {
+  const repo = requiring({ run: 'node --version' }).commit();
+  repo.git('switch', '-qc', 'side');
+  repo.commit({ 'b.txt': 'b' }).git('switch', '-q', 'main');
+  repo.commit({ 'c.txt': 'c' }).git('merge', '--no-commit', 'side');
+  expect(codes(await repo.check())).toEqual(['acceptance.missing']);
+  expect(repo.cli(['commit', '-m', 'Merge']).status).toBe(0);
+  expect(repo.git('log', '-1', '--format=%P').split(' ')).toHaveLength(2);
+});

@@ -109,12 +109,10 @@ test('coverage.command gives totals, and a later change is held against them', a
     'next.txt': 'SF:src/a.js\nDA:1,1\nDA:2,1\nend_of_record\n',
   });
   expect(codes(await run(repo))).toEqual([]);
-  repo
-    .commit()
-    .stage({
-      'src/a.js': 'A();\nb();\n',
-      'next.txt': 'SF:src/a.js\nDA:1,1\nDA:2,0\nend_of_record\n',
-    });
+  repo.commit().stage({
+    'src/a.js': 'A();\nb();\n',
+    'next.txt': 'SF:src/a.js\nDA:1,1\nDA:2,0\nend_of_record\n',
+  });
   expect(codes(await run(repo))).toEqual(['coverage.regression']);
   // Jest writes an empty report when no source was loaded.
   expect(codes(await run(repo.stage({ 'next.txt': '' })))).toEqual([

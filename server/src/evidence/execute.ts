@@ -31,6 +31,12 @@ export interface Outcome {
 
 const IS_WINDOWS = process.platform === 'win32';
 const GRACE_MS = 1000;
+// These are meant for this process. The first makes an editor act as Node, and breaks Electron tools.
+const NOT_INHERITED = {
+  ELECTRON_RUN_AS_NODE: undefined,
+  GATEPOST_MESSAGE: undefined,
+  GATEPOST_AMEND: undefined,
+};
 
 /** Runs a command to its end, and leaves none of its processes behind. A failure is an outcome. */
 export async function execute(execution: Execution): Promise<Outcome> {
@@ -41,8 +47,7 @@ export async function execute(execution: Execution): Promise<Outcome> {
   const child = execa(program, args, {
     cwd,
     shell: typeof command === 'string',
-    // An editor's Node is Electron, and the flag that makes it so would break the user's tools.
-    env: { ...withoutGitVariables(), ELECTRON_RUN_AS_NODE: undefined, ...execution.env },
+    env: { ...withoutGitVariables(), ...NOT_INHERITED, ...execution.env },
     extendEnv: false,
     // A process group of its own, so that all of it can be ended.
     detached: !IS_WINDOWS,
@@ -105,7 +110,10 @@ export async function execute(execution: Execution): Promise<Outcome> {
 function startWatchdog(pid: number | undefined): ChildProcess | undefined {
   if (IS_WINDOWS || pid === undefined) return undefined;
   const script = `read _; kill -s KILL -- -${pid}`;
-  return spawn('/bin/sh', ['-c', script], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] }).on('error', () => undefined);
+  return spawn('/bin/sh', ['-c', script], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  }).on('error', () => undefined);
 }
 
 async function killTree(pid: number | undefined): Promise<void> {

@@ -38,7 +38,7 @@ export class Gate {
     const change = await selectChange(this.repository, this.comparisons, options);
     const policy = loadPolicy(change.target);
     const evidence = new Evidence(this.repository, this.comparisons, change, policy, options);
-    if (options.run && change.files.length > 0 && policy.errors.length === 0) await evidence.run();
+    if (options.run && !change.isEmpty && policy.errors.length === 0) await evidence.run();
     const judgement = await judge(this.repository, change, policy, evidence, options);
     if (options.keep) keepVerdict(this.repository, judgement);
     return judgement;
@@ -52,7 +52,7 @@ export class Gate {
     const judgement = await this.check({ ...options, run: true, keep: true });
     const { report, change } = judgement;
     if (!report.passed) return { judgement };
-    if (change.files.length === 0 && change.parents.length === 1 && !options.amend)
+    if (change.isEmpty && change.parents.length === 1 && !options.amend)
       throw new GateError(
         'Nothing is staged, so there is nothing to commit. Stage changes with `git add`.',
       );

@@ -32,7 +32,9 @@ export async function judge(
   options: CheckOptions,
 ): Promise<Judgement> {
   const { config, contract } = policy;
-  const fingerprint = fingerprintOf(change.files.filter(({ path }) => !BOOKKEEPING.includes(path)));
+  const fingerprint = fingerprintOf(
+    change.parents[0]!.files.filter(({ path }) => !BOOKKEEPING.includes(path)),
+  );
   const checkpoint = (): void => {
     if (options.signal?.aborted) throw new Cancelled();
     options.checkpoint?.();
@@ -112,13 +114,12 @@ export async function judge(
 
   const facts: Fact[] = [];
   const statuses: CheckStatus[] = [];
-  const isEmpty = change.files.length === 0;
   for (const name of Object.keys(CHECK_TITLES) as CheckName[]) {
     checkpoint();
     try {
       if (name === 'policy' && policy.errors[0]) throw policy.errors[0];
       const found =
-        isEmpty || options.only?.includes(name) === false ? undefined : await checks[name]();
+        change.isEmpty || options.only?.includes(name) === false ? undefined : await checks[name]();
       for (const fact of found ?? []) facts.push(fact);
       statuses.push({ name, state: found ? 'passed' : 'not_run' });
     } catch (error) {

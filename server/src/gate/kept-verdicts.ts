@@ -18,7 +18,7 @@ export function keepVerdict(repository: Repository, { report, change }: Judgemen
     writeAtomically(lastReportFile(repository), JSON.stringify(report));
     const trees = passedTrees(repository);
     // An empty change passes without anything having been judged.
-    if (report.passed && report.tree && change.files.length > 0 && !trees.includes(report.tree))
+    if (report.passed && report.tree && !change.isEmpty && !trees.includes(report.tree))
       writeAtomically(
         passedFile(repository),
         [...trees.slice(-TREES_KEPT), report.tree, ''].join('\n'),

@@ -35,6 +35,8 @@ export interface Change extends Comparison {
   tree?: string;
   /** The whole comparison with each parent: one, unless a merge is being concluded. */
   parents: Comparison[];
+  /** A clean merge has no files of its own, but is not empty: nothing has run on its content. */
+  isEmpty: boolean;
   /** The messages of the commits being judged, where they are known. */
   messages: string[];
 }

@@ -46,6 +46,7 @@ export async function selectChange(
     target,
     files: newToEveryParent(parents),
     parents,
+    isEmpty: parents.every(({ files }) => files.length === 0),
     messages,
   };
 }

@@ -25,7 +25,7 @@ export function tally({ findings }: Report): string {
 
 /** The whole verdict in one line, since an editor's dialog shows no more of a hook's output. */
 export function headline({ report, change }: Judgement): string {
-  if (change.files.length === 0)
+  if (change.isEmpty)
     return `Gatepost passed: ${change.kind === 'staged' ? 'nothing is staged' : 'nothing changed'}.`;
   const first = report.findings.find(blocks);
   if (!first) return `Gatepost passed: ${tally(report)}.`;
