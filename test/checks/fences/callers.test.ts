@@ -115,6 +115,9 @@ test('in a large project a changed member is still found where it is used, or le
     'src/row.ts': 'export interface Row { name: string; «age?: number→born: Date» }',
     'src/store.ts':
       "import type { Row } from './row';\nexport declare function load(): Row;\nexport declare function save(row: Row): void;",
+    'src/mode.ts':
+      "export type Mode = 'r'« | 'w'→»;\nexport interface File { open(mode: Mode): void }\nexport declare const file: File;",
+    'src/opens.ts': "import { file } from './mode';\nfile.open('w'); // stale",
     'src/reads.ts': "import { load } from './store';\nload().age; // stale",
     'src/builds.ts': "import { save } from './store';\nsave({ name: '' }); // stale",
   });

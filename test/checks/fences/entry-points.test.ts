@@ -216,13 +216,11 @@ test('moves behind an unchanged export give nothing', async () => {
       }),
     ),
   ).toEqual([]);
-  repo
-    .commit()
-    .stage({
-      'src/index.ts': null,
-      'src/main.ts': repo.git('show', 'HEAD:src/index.ts'),
-      'package.json': manifest({ exports: './dist/main.js' }),
-    });
+  repo.commit().stage({
+    'src/index.ts': null,
+    'src/main.ts': repo.git('show', 'HEAD:src/index.ts'),
+    'package.json': manifest({ exports: './dist/main.js' }),
+  });
   expect(await findingsOf(repo)).toEqual([]);
 });
 

@@ -68,20 +68,16 @@ const signature = fc.record({
   result: shape,
 });
 const edit = fc.oneof(
-  fc
-    .tuple(fc.nat(2), shape)
-    .map(([at, other]) => (old) => ({
-      ...old,
-      parameters: old.parameters.toSpliced(at, 1, other),
-    })),
-  fc
-    .tuple(fc.nat(2), shape)
-    .map(([at, other]) => (old) => ({
-      ...old,
-      parameters: old.parameters.map((each, index) =>
-        index === at ? { type: `${each.type} | ${other.type}` } : each,
-      ),
-    })),
+  fc.tuple(fc.nat(2), shape).map(([at, other]) => (old) => ({
+    ...old,
+    parameters: old.parameters.toSpliced(at, 1, other),
+  })),
+  fc.tuple(fc.nat(2), shape).map(([at, other]) => (old) => ({
+    ...old,
+    parameters: old.parameters.map((each, index) =>
+      index === at ? { type: `${each.type} | ${other.type}` } : each,
+    ),
+  })),
   fc.nat(2).map((at) => (old) => ({ ...old, parameters: old.parameters.toSpliced(at, 1) })),
   fc.nat(3).map((least) => (old) => ({ ...old, least })),
   shape.map((result) => (old) => ({ ...old, result })),

@@ -70,6 +70,7 @@ test('parameters and results', async () => {
       'export function f(o: { a: number«→; b?: string» }): void {}',
       'export function f(o: «→string | »{ a: number«→; b?: string» }): void {}',
       'export function f(o: «{ a: number }→Record<string, number>»): void {}',
+      "export function f(a: Record<'a'«→ | 'b'», string> | Record<string, string>): void {}",
       'export declare function f(): string« | undefined→»;',
       'export declare function f(): «void→string»;',
       'export declare function f(): Promise<«void→string»>;',
@@ -115,6 +116,9 @@ test('overloads', async () => {
       `${date} export declare function f(a: string«→, b: number»): string;`,
       `«→export declare function f(a: Date): number;» ${object}`,
       `«export declare function f(a: string | Date): unknown;→${date} ${text}»`,
+    ],
+    risky: [
+      '«export declare function f(a?: 1): void;→export declare function f(): void; export declare function f(a: 1): void;»',
     ],
     compatible: [
       `${date} «→${text}»`,

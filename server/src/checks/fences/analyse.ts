@@ -47,6 +47,7 @@ export function analyse(sides: Sides, input: FenceInput): Analysis {
   const impact = new Impact(sides, edits);
   const own = [...fileExposures(sides, edits.exports), ...ambientExposures(sides, edits.ambient)];
   const differing: Names = new Map();
+  const added: Names = new Map();
   const causes: Cause[] = [];
   compareEach(sides, impact, own, (pairing, exports) => {
     const changed = leadingTo(pairing.units, () => true);
@@ -55,7 +56,7 @@ export function analyse(sides: Sides, input: FenceInput): Analysis {
     ))
       for (const path of [record.exposure.before, record.exposure.after])
         if (path !== undefined && !record.exposure.isAmbient)
-          addNew(differing, path, [record.name.split('.')[0]!]);
+          addNew(record.before ? differing : added, path, [record.name.split('.')[0]!]);
     causes.push(
       ...causesAmong(
         pairing,
@@ -65,9 +66,14 @@ export function analyse(sides: Sides, input: FenceInput): Analysis {
   });
   // A moved file may have left its importers behind, though all that it exports is as before.
   for (const [path, names] of edits.exports)
-    if (!base.has(path) || !target.has(path) || (names.has(EVERYTHING) && differing.has(path)))
+    if (
+      !target.has(path) ||
+      sides.oldPath(path) !== path ||
+      (names.has(EVERYTHING) && differing.has(path))
+    )
       addNew(differing, path, names);
   impact.spread(differing, edits.ambient);
+  impact.spreadAdded(added);
 
   const isFenced = (path: string): boolean =>
     edits.exports.has(path) ||

@@ -1,11 +1,12 @@
 import { ts } from 'ts-morph';
 import type { Place } from '../../../findings/finding';
 import { placeOf } from '../../../syntax/parse';
-import { mount, targetName } from '../compiler/both-sides';
+import { mount } from '../compiler/both-sides';
 import { errorsIn } from '../compiler/internals';
 import { ambientFiles, neededFiles } from '../compiler/needed-files';
 import { ownOptions } from '../compiler/options';
 import { createProgram } from '../compiler/program';
+import { targetName } from '../compiler/source-files';
 import type { Names } from '../impact/edits';
 import { outlineOf } from '../impact/outline';
 import type { Project } from '../project/project';
@@ -78,4 +79,13 @@ export class Callers {
       },
     );
   }
+}
+
+/** Such as a test runner's globals where it is not installed: no export is behind that error. */
+export function isUnknownName(
+  { message }: CompileError,
+  wanted?: ReadonlyMap<string, unknown>,
+): boolean {
+  const name = /^Cannot find name '(.+?)'/.exec(message)?.[1];
+  return name !== undefined && !wanted?.has(name);
 }

@@ -7,6 +7,7 @@ import type { Edits, Names } from '../impact/edits';
 import { Impact } from '../impact/impact';
 import { wordFinder } from '../impact/importers';
 import { EVERYTHING, outlineOf } from '../impact/outline';
+import { isJavaScript } from '../impact/statements';
 import { addNew, append, remember, unique } from '../maps';
 import { Project } from '../project/project';
 import type { Tsconfig } from '../project/tsconfig';
@@ -14,11 +15,11 @@ import type { Claim } from '../report/claims';
 import { code } from '../report/wording';
 import { patched, type Sides } from '../sides';
 import type { Cause } from './causes';
-import { Callers, type CompileError } from './errors';
-import { type Needles, needlesOf, statementsUsing } from './uses';
+import { Callers, type CompileError, isUnknownName } from './errors';
+import { type Needles, needlesOf, statementsUsing, wordsNear } from './uses';
 
 // Up to here every file that a changed type reaches is checked. Past it, only the statements that
-// name a changed member are: a core type reaches nearly every line of a project.
+// name it, or a member that holds it, are: a core type reaches nearly every line of a project.
 const MOST_FILES_IN_FULL = 25;
 const MOST_RELATED = 20;
 
@@ -96,36 +97,33 @@ class Search {
     const reached = unique([...this.impact.uses.keys(), ...this.causesByPath.keys()])
       .filter((path) => !isFixture(path) && target.isCode(path))
       .sort();
-    const isNarrowed =
-      reached.length > MOST_FILES_IN_FULL && this.causes.some(({ words }) => words);
-    const words = isNarrowed
-      ? wordFinder(new Set(this.causes.flatMap((cause) => cause.words ?? [])))
-      : undefined;
-    const broad = isNarrowed
-      ? this.spread(this.causes.filter((cause) => !cause.words))
-      : this.impact;
+    const words =
+      reached.length > MOST_FILES_IN_FULL
+        ? wordsNear(this.sides, this.impact, this.causes)
+        : undefined;
+    const holdsWord = words && wordFinder(new Set(words.keys()));
 
     const groups = new Map<Tsconfig, string[]>();
     for (const path of reached) {
       const config = target.tsconfigs.governing(path);
       const text = target.snapshot.read(path)!;
       const isChecked =
-        !/\.[cm]?jsx?$/.test(path) || config.options.checkJs === true || text.includes('@ts-check');
-      const isReached = broad.uses.has(path) || this.causesByPath.has(path) || words?.(text);
-      if (isChecked && isReached && this.needles(this.impact, path).size > 0)
-        append(groups, config, path);
+        !isJavaScript(path) || config.options.checkJs === true || text.includes('@ts-check');
+      const mayUse =
+        !holdsWord ||
+        holdsWord(text) ||
+        this.causes.some(({ isGone, name }) => isGone || name === 'default');
+      if (isChecked && mayUse && this.needles(path, words).size > 0) append(groups, config, path);
     }
     const ambient = this.impact.ambientFiles();
     return [...groups].flatMap(([config, paths]) => {
       const callers = new Callers(target, config, paths, ambient, checkpoint);
       const failing = paths.flatMap((path) => {
-        const file = callers.file(path)!;
-        const uses = statementsUsing(file, this.needles(this.impact, path));
-        const always = words && statementsUsing(file, this.needles(broad, path));
-        const statements = [...uses.keys()].filter(
-          (node) => !words || always!.has(node) || words(node.getText()),
-        );
-        const errors = callers.errors(path, statements);
+        const needles = this.needles(path, words);
+        const uses = statementsUsing(callers.file(path)!, needles);
+        const errors = callers
+          .errors(path, [...uses.keys()])
+          .filter((error) => !isUnknownName(error, needles));
         return errors.length > 0 ? [{ path, errors, uses }] : [];
       });
       if (failing.length === 0) return [];
@@ -161,10 +159,16 @@ class Search {
     return impact;
   }
 
-  private needles(impact: Impact, path: string): Needles {
+  private needles(path: string, near?: Needles): Needles {
     const { base, target } = this.sides;
-    const needles = needlesOf(outlineOf(target.snapshot, path), impact.uses.get(path) ?? []);
-    for (const { name, paths, words = [] } of this.causesByPath.get(path) ?? []) {
+    const needles = needlesOf(outlineOf(target.snapshot, path), this.impact.uses.get(path) ?? []);
+    const own = this.causesByPath.get(path) ?? [];
+    if (near && needles.size + own.length > 0) {
+      for (const [word, name] of needles)
+        if (name !== EVERYTHING && !near.has(name)) needles.delete(word);
+      for (const [word, name] of near) needles.set(word, name).set(`.${word}`, name);
+    }
+    for (const { name, paths, words = [] } of own) {
       needles.set(outlineOf(base.snapshot, paths[0]!).exports.get(name)?.local ?? name, name);
       // A class uses its own members without naming itself.
       for (const word of words) needles.set(`.${word}`, name);
@@ -192,7 +196,9 @@ class Search {
     const statements = candidates.flatMap(
       ({ error, line }) => statementAt(file, line, error.statement) ?? [],
     );
-    const known = before.errors(path, unique([...statements, ...imports]));
+    const known = before
+      .errors(path, unique([...statements, ...imports]))
+      .filter((error) => !isUnknownName(error));
 
     // An error that both sides have, such as a missing test runner, says nothing about the line.
     const isSame = (old: CompileError, { error, line }: (typeof candidates)[number]): boolean =>

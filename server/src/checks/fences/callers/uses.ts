@@ -1,9 +1,12 @@
 import { ts } from 'ts-morph';
 import { jsDocOf } from '../compiler/internals';
-import { takesFrom } from '../impact/impact';
-import { boundNames, EVERYTHING, type Outline } from '../impact/outline';
+import { type Impact, takesFrom } from '../impact/impact';
+import { EVERYTHING, type Outline, outlineOf } from '../impact/outline';
+import { boundNames } from '../impact/statements';
 import { inlineImport, inlineSpecifier } from '../impact/surface';
 import { append } from '../maps';
+import type { Sides } from '../sides';
+import type { Cause } from './causes';
 
 export type Uses = readonly { specifier?: string; names: ReadonlySet<string> }[];
 
@@ -31,6 +34,34 @@ export function needlesOf(outline: Outline, uses: Uses): Needles {
   return needles;
 }
 
+/**
+ * Words of which a use holds at least one: a changed member's name, or else the export's name,
+ * those of the declarations made of it, and those of the members that take it or give it.
+ */
+export function wordsNear(sides: Sides, impact: Impact, causes: Cause[]): Needles {
+  const outlines = impact
+    .files()
+    .flatMap((path) => sides.holding(path).map(({ snapshot }) => outlineOf(snapshot, path)));
+  const holders = new Map<string, string[]>();
+  for (const { declarations, bindings, exports } of outlines) {
+    for (const [name, found] of declarations.holders)
+      for (const holder of found) append(holders, name, holder);
+    for (const { imported, local } of [...bindings.values()].flat())
+      append(holders, imported, local);
+    for (const [name, { local }] of exports) append(holders, local, name);
+  }
+  const names = new Map(causes.filter(({ words }) => !words).map(({ name }) => [name, name]));
+  for (const [word, origin] of names)
+    for (const holder of holders.get(word) ?? []) if (!names.has(holder)) names.set(holder, origin);
+  const members = causes.flatMap(({ words = [], name }) =>
+    words.map((word) => [word, name] as const),
+  );
+  const words = [...names, ...members].map(
+    ([word, origin]) => [word.replace(/^\./, ''), origin] as const,
+  );
+  return new Map(words.filter(([word]) => /^[\w$#-]+$/.test(word)));
+}
+
 /** The statements that use a needle, or a variable whose type may follow from one. */
 export function statementsUsing(file: ts.SourceFile, needles: Needles): Map<ts.Node, string[]> {
   const places = new Map<string, ts.Node[]>();
@@ -38,8 +69,10 @@ export function statementsUsing(file: ts.SourceFile, needles: Needles): Map<ts.N
   for (let node = pending.pop(); node; node = pending.pop()) {
     const specifier = inlineSpecifier(node);
     if (specifier) append(places, inlineImport(specifier.text), node);
-    if (ts.isStringLiteral(node) && 'moduleSpecifier' in node.parent)
-      append(places, node.text, node);
+    if (ts.isStringLiteral(node))
+      append(places, 'moduleSpecifier' in node.parent ? node.text : `.${node.text}`, node);
+    if (ts.isHeritageClause(node) && node.token === ts.SyntaxKind.ImplementsKeyword)
+      append(places, 'implements', node);
     if (ts.isIdentifier(node)) for (const word of wordsFor(node)) append(places, word, node);
     if (node.flags & ts.NodeFlags.JavaScriptFile) pending.push(...jsDocOf(node));
     ts.forEachChild(node, (child) => void pending.push(child));
@@ -74,6 +107,15 @@ function wordsFor(node: ts.Identifier): string[] {
     ts.isImportEqualsDeclaration(parent);
   const isDeclared =
     (parent as ts.NamedDeclaration).name === node && !ts.isShorthandPropertyAssignment(parent);
+  const isMember =
+    ts.isObjectLiteralElement(parent) || ts.isClassElement(parent) || ts.isBindingElement(parent);
+  if (
+    isMember &&
+    (isDeclared ||
+      ts.isShorthandPropertyAssignment(parent) ||
+      (parent as ts.BindingElement).propertyName === node)
+  )
+    return isDeclared ? [`.${text}`] : [`.${text}`, text, `${text} `];
   // `ns ` stands for a namespace that is passed on whole.
   return isDeclared && !isImported ? [] : [text, `${text} `];
 }

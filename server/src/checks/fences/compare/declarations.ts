@@ -1,12 +1,9 @@
 import { ts } from 'ts-morph';
 import { BASE_GLOBALS, pathOf } from '../compiler/both-sides';
 import type { Checker } from '../compiler/internals';
-import { localNames } from '../impact/outline';
+import { isTypedef, localNames } from '../impact/statements';
 import { hasTag } from '../impact/tags';
 import { remember } from '../maps';
-
-const isTypedef = (node: ts.Node): node is ts.JSDocTypedefTag | ts.JSDocCallbackTag =>
-  ts.isJSDocTypedefTag(node) || ts.isJSDocCallbackTag(node);
 
 const namesByStatement = new WeakMap<ts.Node, string[] | undefined>();
 

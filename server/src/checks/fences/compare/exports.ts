@@ -1,7 +1,8 @@
 import { ts } from 'ts-morph';
 import { BASE_GLOBALS, BASE_SUFFIX, pathOf } from '../compiler/both-sides';
 import { type Checker, isTypeOnlyStar, ownSymbolOf } from '../compiler/internals';
-import { EVERYTHING, isAmbientBlock } from '../impact/outline';
+import { EVERYTHING } from '../impact/outline';
+import { isAmbientBlock, isJavaScript } from '../impact/statements';
 import { unique } from '../maps';
 import type { Package } from '../project/packages';
 import { isForeign, isFrozen, isInternal, isTaggedInternal, resolveAlias } from './declarations';
@@ -181,7 +182,7 @@ function ambientTable(checker: Checker, file: ts.SourceFile): Table {
       }
     }
   };
-  read(file.statements, '', !ts.isExternalModule(file) && !/\.[cm]?jsx?$/.test(file.fileName));
+  read(file.statements, '', !ts.isExternalModule(file) && !isJavaScript(file.fileName));
   return table;
 }
 

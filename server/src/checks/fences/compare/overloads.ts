@@ -1,6 +1,7 @@
 import { ts } from 'ts-morph';
 import { isTaggedInternal, modifiersOf } from './declarations';
 import { BREAKING, capped, enter, type Position, START } from './difference';
+import { defined } from './objects';
 import { compareSignatures, parametersOf } from './signatures';
 import type { Walk } from './walk';
 
@@ -135,8 +136,23 @@ function compareOverloads(
     if (!server && olds.length === news.length) pair(old, () => true);
   }
   const cameFrom = origins();
+  // `f(a, b?)` split into `f(a)` and `f(a, b)` fails only a call that passes `undefined` on.
+  const isSplit = (old: ts.Signature): boolean => {
+    const { least, count, rest } = parametersOf(walk.checker, old);
+    const lengths = Array.from({ length: count - least + 1 }, (_, index) => least + index);
+    const takes = (now: ts.Signature, length: number): boolean =>
+      takesCall(walk, old, now, length) &&
+      compare(old, now).differences.every(
+        ({ at, out }) => out < BREAKING || at.trail[place(old).trail.length]?.kind === 'parameter',
+      );
+    return (
+      !rest && least < count && lengths.every((length) => news.some((now) => takes(now, length)))
+    );
+  };
   olds.forEach((old, position) => {
     const now = partners.get(old) ?? served.get(old);
+    if (served.has(old) && !served.get(old) && isSplit(old))
+      return walk.note('overloadRemoved', capped(place(old)));
     if (!now) return walk.note('overloadRemoved', place(old));
     if (!partners.has(old)) walk.note('overloadsReordered', place(old, now));
     // An overload that was not ahead of this one before may now take its calls.
@@ -155,4 +171,24 @@ function compareOverloads(
   });
   for (const now of spare)
     if (![...served.values()].includes(now)) walk.note('overloadAdded', place(undefined, now));
+}
+
+/** Whether `now` takes the calls of `old` that give this many arguments. */
+function takesCall(
+  { checker, pairing }: Walk,
+  old: ts.Signature,
+  now: ts.Signature,
+  length: number,
+): boolean {
+  const { least, count, rest } = parametersOf(checker, now);
+  const fits = (index: number): boolean =>
+    checker.isTypeAssignableTo(
+      pairing.translate(defined(checker, checker.getParameterType(old, index))),
+      checker.getParameterType(now, index),
+    );
+  return (
+    least <= length &&
+    (length <= count || !!rest) &&
+    Array.from({ length }, (_, index) => index).every(fits)
+  );
 }

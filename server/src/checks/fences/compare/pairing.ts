@@ -13,6 +13,8 @@ export class Pairing {
   readonly checker: Checker;
   /** In the order in which they were met. Whoever walks them sees those added meanwhile. */
   readonly units: Unit[] = [];
+  /** Taken by all walks so far. */
+  steps = 0;
   private readonly counterparts = new Map<ts.Symbol, ts.Symbol | undefined>();
   private readonly unitsByOld = new Map<ts.Symbol, Unit[]>();
 

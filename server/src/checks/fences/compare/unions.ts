@@ -5,7 +5,7 @@ import { isDeferred } from './deferred';
 import { BREAKING, capped, COMPATIBLE, type Position, START } from './difference';
 import { assignability, compareLeaves, isRevalued, unitKey } from './leaves';
 import { typeSymbolsOf } from './named';
-import { isObjectLike, propertyKey } from './objects';
+import { compareObjects, isObjectLike, propertyKey } from './objects';
 import type { Walk } from './walk';
 
 const { TypeFlags } = ts;
@@ -74,7 +74,6 @@ export function compareUnions(walk: Walk, before: ts.Type, after: ts.Type, at: P
   if (refused.length + unexpected.length === 0) walk.note('equivalent', at, types);
 }
 
-/** For intersections that are no plain objects: brands, and those with a type parameter. */
 export function compareIntersections(
   walk: Walk,
   before: ts.IntersectionType,
@@ -82,7 +81,11 @@ export function compareIntersections(
   at: Position,
 ): void {
   const { checker } = walk;
-  const { found, lost, gained } = match(walk, before.types, after.types, at);
+  const { found, lost, gained } = match(walk, before.types, after.types, at, false);
+  // A property may have moved from one part to another, so what differs is judged on the whole.
+  const isAlike = lost.length + gained.length + found.differences.length === 0;
+  if (!isAlike && isObjectLike(checker, before) && isObjectLike(checker, after))
+    return compareObjects(walk, before, after, at);
   if (lost.length === gained.length && lost.length <= 1) {
     walk.adopt(found);
     return lost.forEach((old) => walk.compare(old, gained[0]!, at));
@@ -111,20 +114,34 @@ export const alone = ({ twins, extras, trail, isLenient }: Position): Position =
 const isOpenable = (checker: Checker, type: ts.Type): boolean =>
   isObjectLike(checker, type) || type.isIntersection() || isDeferred(checker, type);
 
+const isCatchAll = (checker: Checker, type: ts.Type): boolean =>
+  isObjectLike(checker, type) &&
+  !!checker.getIndexInfoOfType(type, ts.IndexKind.String) &&
+  type.getProperties().length === 0;
+
 /** Pairs members that are evidently the same one, and compares those. */
 function match(
   walk: Walk,
   olds: readonly ts.Type[],
   news: readonly ts.Type[],
   at: Position,
+  isUnion = true,
 ): { found: Walk; lost: ts.Type[]; gained: ts.Type[] } {
   const { checker } = walk;
   const found = walk.trial(() => undefined);
   const [inOld, inNew] = [new Set(olds), new Set(news)];
   const lost = new Set(olds.filter((type) => !inNew.has(type)));
   const gained = new Set(news.filter((type) => !inOld.has(type)));
+  const catchAlls = isUnion ? news.filter((type) => isCatchAll(checker, type)) : [];
   const take = (old: ts.Type, now: ts.Type, mustBeAlike: boolean): boolean => {
-    const trial = walk.trial((each) => each.compare(old, now, at));
+    // Beside a `Record<string, …>` that takes it anyway, a member's own shape binds nobody.
+    const isSpare = catchAlls.some(
+      (other) =>
+        other !== now && isObjectLike(checker, old) && assignability(walk, old, other, at).oldFits,
+    );
+    const trial = walk.trial((each) =>
+      each.compare(old, now, isSpare ? capped(at, COMPATIBLE) : at),
+    );
     if (mustBeAlike && trial.differences.length > 0) return false;
     found.adopt(trial);
     return lost.delete(old) && gained.delete(now);

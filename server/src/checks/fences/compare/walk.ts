@@ -1,5 +1,12 @@
 import { ts } from 'ts-morph';
-import { type Checker, idOf, instantiate, isUnresolved } from '../compiler/internals';
+import {
+  type Checker,
+  idOf,
+  instantiate,
+  isUnresolved,
+  objectFlagsOf,
+} from '../compiler/internals';
+import { isForeign } from './declarations';
 import { compareDeferred, isDeferred } from './deferred';
 import {
   BREAKING,
@@ -22,7 +29,10 @@ import { compareIntersections, compareUnions } from './unions';
 import { compareSpelling, compareUnresolved, holdsUnresolved } from './unresolved';
 
 /** Steps, never time, so that a verdict repeats. */
-export const MOST_STEPS = 60_000;
+const MOST_STEPS = 30_000;
+/** For all units together. Past it, each gets only a few steps. */
+const MOST_STEPS_IN_ALL = 1_000_000;
+const FEW_STEPS = 300;
 const MOST_DEPTH = 60;
 
 interface Progress {
@@ -30,6 +40,7 @@ interface Progress {
   depth: number;
   /** The pairs being compared further up. */
   open: Set<string>;
+  opened: (ts.Symbol | undefined)[];
 }
 
 /** Walks the old and the new type of one declaration together, and notes where they part. */
@@ -42,7 +53,7 @@ export class Walk {
   constructor(
     readonly pairing: Pairing,
     readonly unit: Unit,
-    private readonly progress: Progress = { steps: 0, depth: 0, open: new Set() },
+    private readonly progress: Progress = { steps: 0, depth: 0, open: new Set(), opened: [] },
   ) {
     this.checker = pairing.checker;
   }
@@ -53,7 +64,7 @@ export class Walk {
   }
 
   get isExhausted(): boolean {
-    return this.progress.steps > MOST_STEPS;
+    return this.progress.steps > (this.pairing.steps > MOST_STEPS_IN_ALL ? FEW_STEPS : MOST_STEPS);
   }
 
   note(kind: Kind, at: Position, more: Partial<Omit<Difference, 'kind' | 'at'>> = {}): void {
@@ -83,7 +94,9 @@ export class Walk {
       if (twin ? twin === before : before.symbol?.name === after.symbol?.name) return;
     }
     const { progress } = this;
-    if (++progress.steps > MOST_STEPS) return;
+    progress.steps++;
+    if (this.isExhausted) return;
+    this.pairing.steps++;
     if (progress.steps % 500 === 0) this.pairing.both.sides.checkpoint();
     if (progress.depth >= MOST_DEPTH) return this.note('exhausted', at);
     progress.depth++;
@@ -117,8 +130,18 @@ export class Walk {
     const visit = `${pair} ${at.cap} ${at.isInternal} ${at.isFrozen}`;
     if (this.progress.open.has(pair) || this.seen.has(visit)) return;
     this.seen.add(visit);
+    // `Box<T>` may hold a `Box<Box<T>>`, without end. Two levels show all that its members can.
+    const { opened } = this.progress;
+    const generic =
+      objectFlagsOf(before) & ts.ObjectFlags.Reference
+        ? (before.symbol as ts.Symbol | undefined)
+        : undefined;
+    if (generic && !isForeign(generic) && opened.filter((symbol) => symbol === generic).length >= 2)
+      return;
     this.progress.open.add(pair);
+    opened.push(generic);
     this.expand(before, after, at);
+    opened.pop();
     this.progress.open.delete(pair);
   }
 
@@ -127,10 +150,10 @@ export class Walk {
     if (before.isUnion() || after.isUnion()) compareUnions(this, before, after, at);
     else if (isDeferred(checker, before) || isDeferred(checker, after))
       compareDeferred(this, before, after, at);
-    else if (isObjectLike(checker, before) && isObjectLike(checker, after))
-      compareObjects(this, before, after, at);
     else if (before.isIntersection() && after.isIntersection())
       compareIntersections(this, before, after, at);
+    else if (isObjectLike(checker, before) && isObjectLike(checker, after))
+      compareObjects(this, before, after, at);
     else compareLeaves(this, before, after, at);
   }
 }

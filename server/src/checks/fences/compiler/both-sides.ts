@@ -1,7 +1,8 @@
 import { ts } from 'ts-morph';
 import { parse } from '../../../syntax/parse';
 import type { Names } from '../impact/edits';
-import { isAmbientBlock, outlineOf } from '../impact/outline';
+import { outlineOf } from '../impact/outline';
+import { isAmbientBlock, isJavaScript } from '../impact/statements';
 import { addNew } from '../maps';
 import type { Project } from '../project/project';
 import type { Sides } from '../sides';
@@ -9,9 +10,10 @@ import type { Checker } from './internals';
 import { ambientFiles, neededFiles } from './needed-files';
 import { strictOptions } from './options';
 import { createProgram, type Mount, type Plan } from './program';
+import { targetName } from './source-files';
 
 const BASE = '/gatepost/base/';
-const TARGET = '/gatepost/target/';
+
 /** The namespace that holds the base's globals, which would otherwise merge with the target's. */
 export const BASE_GLOBALS = '__gatepost_base';
 export const BASE_SUFFIX = '?base';
@@ -19,10 +21,6 @@ export const BASE_SUFFIX = '?base';
 /** The repository path of a node. Undefined in a library or a dependency. */
 export const pathOf = (node: ts.Node): string | undefined =>
   /^\/gatepost\/(?:base|target)\/(.*)/s.exec(node.getSourceFile().fileName)?.[1];
-
-export const isInBase = (node: ts.Node): boolean => node.getSourceFile().fileName.startsWith(BASE);
-
-export const targetName = (path: string): string => TARGET + path;
 
 export interface Demand {
   before: Names;
@@ -120,7 +118,8 @@ function filesToCopy(sides: Sides, imports: Names, globals: ReadonlySet<string>)
     const isRedirected = (name: string): boolean =>
       base.resolve(name, path) !== target.resolve(name, path);
     if (mayResolveApart && [...outline.bindings.keys()].some(isRedirected)) copied.add(path);
-    if ([...globals].some((name) => outline.usersOf(name).length > 0)) copied.add(path);
+    if ([...globals].some((name) => outline.declarations.usersOf(name).length > 0))
+      copied.add(path);
   }
   for (const path of copied)
     for (const file of leadsTo.get(path) ?? []) if (imports.has(file)) copied.add(file);
@@ -129,12 +128,14 @@ function filesToCopy(sides: Sides, imports: Names, globals: ReadonlySet<string>)
 
 /** The base's text of a file, with its globals and declared modules renamed. Lines stay in place. */
 function setApart(base: Project, path: string, globals: ReadonlySet<string>): string | undefined {
-  if (!base.isCode(path) || /\.[cm]?jsx?$/.test(path)) return undefined;
+  if (!base.isCode(path) || isJavaScript(path)) return undefined;
   const outline = outlineOf(base.snapshot, path);
   const isOwn = (name: string): boolean =>
-    outline.declarations.has(name) ||
+    outline.declarations.digests.has(name) ||
     [...outline.bindings.values()].flat().some(({ local }) => local === name);
-  const used = [...globals].filter((name) => outline.usersOf(name).length > 0 && !isOwn(name));
+  const used = [...globals].filter(
+    (name) => outline.declarations.usersOf(name).length > 0 && !isOwn(name),
+  );
   if (outline.globals.length + outline.augments.length + used.length === 0) return undefined;
 
   const file = parse(base.snapshot, path)!;

@@ -39,6 +39,9 @@ export function createProgram({ mounts, options, side, anchor, checkpoint }: Pla
     directoryExists: (folder) => disk.isFolder(folder),
     realpath: (file) => disk.realPath(file),
   };
+  const isAutomatic = options.jsx === ts.JsxEmit.ReactJSX || options.jsx === ts.JsxEmit.ReactJSXDev;
+  const jsxRuntime =
+    isAutomatic || options.jsxImportSource ? `${options.jsx} ${options.jsxImportSource}` : '';
   const cache = ts.createModuleResolutionCache(side.root, (name) => name, options);
   const placeOnDisk = (fileName: string): string => {
     const mount = mounts.get(fileName);
@@ -65,8 +68,8 @@ export function createProgram({ mounts, options, side, anchor, checkpoint }: Pla
     if (mount) {
       const { side: holder, path, text } = mount;
       const version = text === undefined ? holder.snapshot.blobId(path)! : digest(text);
-      // The compiler adds these imports to the file itself, when it first sees it.
-      const jsx = /x$|js$/.test(path) ? `${options.jsx} ${options.jsxImportSource}` : '';
+      // The compiler adds the import of the JSX runtime to the file itself, when it first sees it.
+      const jsx = /x$|js$/.test(path) ? jsxRuntime : '';
       return sourceFile(fileName, version + jsx, () => text ?? holder.snapshot.read(path) ?? '');
     }
     if (folderOf(fileName) === LIBRARY_FOLDER) {

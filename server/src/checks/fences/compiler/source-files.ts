@@ -6,6 +6,9 @@ import { remember } from '../maps';
 /** Where ts-morph keeps the `lib.*.d.ts` files that it bundles. */
 export const LIBRARY_FOLDER = '/node_modules/typescript/lib';
 
+/** What a file of the target is called in a program. */
+export const targetName = (path: string): string => `/gatepost/target/${path}`;
+
 let libraries: ts.ModuleResolutionHost | undefined;
 
 export const readLibrary = (fileName: string): string | undefined =>
@@ -22,10 +25,15 @@ const parsed = new LRUCache<string, ts.SourceFile>({
 /** Parses a file once for every program that holds this `version` of it. */
 export function sourceFile(fileName: string, version: string, read: () => string): ts.SourceFile {
   return remember(parsed, `${fileName} ${version}`, () =>
-    ts.createSourceFile(fileName, read(), {
-      languageVersion: ts.ScriptTarget.Latest,
-      // JSDoc is parsed in JavaScript files all the same.
-      jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,
-    }),
+    ts.createSourceFile(
+      fileName,
+      read(),
+      {
+        languageVersion: ts.ScriptTarget.Latest,
+        // JSDoc is parsed in JavaScript files all the same.
+        jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,
+      },
+      fileName.startsWith('/gatepost/'),
+    ),
   );
 }

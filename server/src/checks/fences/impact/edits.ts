@@ -2,7 +2,8 @@ import { addNew, unique } from '../maps';
 import { isRelative } from '../project/paths';
 import type { Project } from '../project/project';
 import type { Sides } from '../sides';
-import { AMBIENT, type Binding, EVERYTHING, type Outline, outlineOf } from './outline';
+import { type Binding, EVERYTHING, type Outline, outlineOf } from './outline';
+import { AMBIENT } from './statements';
 
 /** Sets of names, by file. */
 export type Names = Map<string, Set<string>>;
@@ -31,7 +32,7 @@ export function editsOf(sides: Sides, paths: string[]): Edits {
       side.isCode(path) ? outlineOf(side.snapshot, path) : undefined,
     );
     const outlines = [before, after].filter((outline) => outline !== undefined);
-    const edited = differing(before?.declarations, after?.declarations);
+    const edited = differing(before?.declarations.digests, after?.declarations.digests);
     const rebound = differing(
       meanings(sides.base, path, before),
       meanings(sides.target, path, after),
@@ -57,7 +58,8 @@ export function editsOf(sides: Sides, paths: string[]): Edits {
 export function dependents(outlines: Outline[], names: Iterable<string>): Set<string> {
   const found = new Set(names);
   for (const name of found)
-    for (const outline of outlines) for (const user of outline.usersOf(name)) found.add(user);
+    for (const outline of outlines)
+      for (const user of outline.declarations.usersOf(name)) found.add(user);
   return found;
 }
 

@@ -2,7 +2,8 @@ import { addNew, append } from '../maps';
 import type { Sides } from '../sides';
 import { dependents, type Edits, exportsAmong, type Names, touchesAmbient } from './edits';
 import { type Importers, importersOf, wordFinder } from './importers';
-import { AMBIENT, type Binding, EVERYTHING, type Outline, outlineOf } from './outline';
+import { type Binding, EVERYTHING, type Outline, outlineOf } from './outline';
+import { AMBIENT } from './statements';
 
 /** How far the edits can reach, followed name by name through the import graph. */
 export class Impact {
@@ -26,6 +27,11 @@ export class Impact {
     return [this.edits.locals, this.locals].some((names) => names.get(path)?.has(local));
   }
 
+  /** The files that declare something which is affected. */
+  files(): string[] {
+    return [...this.locals.keys()];
+  }
+
   isEdited(path: string, local: string): boolean {
     return this.edits.declarations.get(path)?.has(local) ?? false;
   }
@@ -37,8 +43,25 @@ export class Impact {
 
   /** Follows these exports, and these files' ambient declarations, to all that depends on them. */
   spread(exports: Names, ambient: string[]): void {
-    for (const [path, names] of exports) this.addExports(path, names);
+    for (const [path, names] of exports) {
+      this.addExports(path, names);
+      for (const outline of this.outlinesOf(path))
+        this.addLocals(
+          path,
+          [...names].flatMap((name) => outline.exports.get(name)?.local ?? []),
+        );
+    }
     for (const path of ambient) this.addAmbient(path);
+    this.drain(true);
+  }
+
+  /** Follows new exports to where they are passed on. No type can depend on them yet. */
+  spreadAdded(exports: Names): void {
+    for (const [path, names] of exports) this.addExports(path, names);
+    this.drain(false);
+  }
+
+  private drain(intoTypes: boolean): void {
     // A file that is queued again goes to the end of the map, so this loop sees it.
     for (const [path, names] of this.pending) {
       this.pending.delete(path);
@@ -51,7 +74,8 @@ export class Impact {
           isNameless || mentionsOne(text) || TAKES_ALL.test(text);
         if (!texts.some(mayUse)) continue;
         append(this.uses, importer, { specifier, names });
-        if (texts.some((text) => PASSES_ON.test(text))) this.follow(importer, specifier, names);
+        if (texts.some((text) => PASSES_ON.test(text)))
+          this.follow(importer, specifier, names, intoTypes);
       }
     }
   }
@@ -68,17 +92,24 @@ export class Impact {
     return this.sides.holding(path).map(({ snapshot }) => outlineOf(snapshot, path));
   }
 
-  private follow(importer: string, specifier: string, names: ReadonlySet<string>): void {
+  private follow(
+    importer: string,
+    specifier: string,
+    names: ReadonlySet<string>,
+    intoTypes: boolean,
+  ): void {
     const locals: string[] = [];
     for (const outline of this.outlinesOf(importer))
       for (const binding of outline.bindings.get(specifier) ?? []) {
         if (binding.exported === EVERYTHING) this.addExports(importer, names);
         else if (!takesFrom(binding, names)) continue;
+        else if (!intoTypes)
+          this.addExports(importer, exportsAmong([outline], new Set([binding.local])));
         else if (binding.imported !== EVERYTHING || names.has(EVERYTHING))
           locals.push(binding.local);
         else {
           // Of a namespace, only the affected members count.
-          locals.push(...outline.usersOf(binding.local, names));
+          locals.push(...outline.declarations.usersOf(binding.local, names));
           this.addExports(importer, exportsAmong([outline], new Set([binding.local])));
         }
       }

@@ -1,21 +1,17 @@
 import { LRUCache } from 'lru-cache';
 import { ts } from 'ts-morph';
 import type { Snapshot } from '../../../git/snapshot';
-import { digest } from '../../../support/text';
-import { parse } from '../../../syntax/parse';
+import { MEGABYTE } from '../../../support/limits';
 import { jsDocOf, syntaxErrorsOf } from '../compiler/internals';
+import { sourceFile, targetName } from '../compiler/source-files';
 import { append, remember } from '../maps';
-import { inlineImport, inlineSpecifier, Surface } from './surface';
+import { Declarations } from './declarations';
+import { AMBIENT, ASSIGNED, FLOW, isJavaScript, isTypedef, localNames } from './statements';
+import { inlineImport, inlineSpecifier } from './surface';
 import { hasTag } from './tags';
 
 /** As an imported or exported name: all that the module has. */
 export const EVERYTHING = '*';
-/** The local name of `module.exports` and `export =`, whose names only the checker knows. */
-const ASSIGNED = 'export =';
-/** The local name of the statements that declare nothing, yet may narrow a variable. */
-const FLOW = 'control flow';
-/** The local name of a file's `declare global` and `declare module` blocks. */
-export const AMBIENT = 'declare';
 
 export interface Binding {
   specifier: string;
@@ -27,12 +23,8 @@ export interface Binding {
   isTypeOnly: boolean;
 }
 
-/** What a file declares, imports and exports, told from its syntax alone. */
+/** What a file imports and exports, told from its syntax alone. */
 export class Outline {
-  /** By local name, a digest of all that its type can depend on. */
-  readonly declarations = new Map<string, string>();
-  /** By local name, the declarations that refer to it. */
-  readonly users = new Map<string, string[]>();
   /** By specifier. */
   readonly bindings = new Map<string, Binding[]>();
   /** By exported name, the local one. `export *` is among the bindings. */
@@ -42,27 +34,23 @@ export class Outline {
   /** The modules that it augments or declares. */
   readonly augments: string[] = [];
   readonly isParsable: boolean;
+  readonly size: number;
+  private known?: Declarations;
 
-  constructor(file: ts.SourceFile) {
+  /** The tree is not kept: it is many times the size of its text. */
+  constructor(private readonly tree: () => ts.SourceFile) {
+    const file = tree();
+    this.size = file.text.length;
     this.isParsable = syntaxErrorsOf(file).length === 0;
-    const surfaces = new Map<string, Surface>();
-    const hasTags = /@(internal|frozen)\b/.test(file.text);
-    const declare = (name: string, node: ts.Node): Surface => {
-      const surface = remember(surfaces, name, () => new Surface(file, hasTags));
-      surface.add(node);
-      return surface;
-    };
-    const isJs = /\.[cm]?jsx?$/.test(file.fileName);
+    const isJs = isJavaScript(file.fileName);
     const isModule = ts.isExternalModule(file);
     // In a declaration file with no export list, everything is exported.
     const exportsAll = file.isDeclarationFile && isModule && !file.statements.some(isExportList);
 
     for (const statement of file.statements) {
-      if (this.readModuleSyntax(statement)) continue;
+      if (this.readModuleSyntax(statement) || (!isJs && ts.isExpressionStatement(statement)))
+        continue;
       for (const name of localNames(statement)) {
-        const surface = declare(name, statement);
-        if (ts.isVariableStatement(statement) && isNarrowable(statement))
-          surface.mentions.add(FLOW);
         if (name === ASSIGNED) this.export(EVERYTHING, name);
         else if (name === AMBIENT) this.readAmbient(statement as ts.ModuleDeclaration);
         else if (name === FLOW || ts.isExpressionStatement(statement)) continue;
@@ -73,24 +61,14 @@ export class Outline {
         else if (!isModule && !isJs) this.globals.push(name);
       }
     }
-    if (isJs || /\b(import|require)\s*\(/.test(file.text)) this.readInline(file, isJs, declare);
+    if (isJs || /\b(import|require)\s*\(/.test(file.text)) this.readInline(file, isJs);
     for (const { fileName } of file.referencedFiles)
       this.bind(fileName.replace(/^(?!\.)/, './'), '', '');
-
-    for (const [name, { tokens, mentions }] of surfaces) {
-      this.declarations.set(name, digest(tokens.join(' ')));
-      for (const mention of mentions) {
-        const [head = ''] = mention.startsWith('import ') ? [mention] : mention.split('.');
-        append(this.users, mention, name);
-        if (head !== mention) append(this.users, `${head}.`, name);
-      }
-    }
   }
 
-  /** The declarations that refer to a local name, or only to these members of it. */
-  usersOf(local: string, members?: Iterable<string>): string[] {
-    const suffixes = members ? [...members].map((member) => `.${member}`) : ['.'];
-    return ['', ...suffixes].flatMap((suffix) => this.users.get(local + suffix) ?? []);
+  /** Most files are only passed through, so this is worked out when it is first needed. */
+  get declarations(): Declarations {
+    return (this.known ??= new Declarations(this.tree()));
   }
 
   private export(name: string, local: string, form = ''): void {
@@ -154,20 +132,13 @@ export class Outline {
   }
 
   /** Imports inside expressions and types, and the types that JSDoc declares. */
-  private readInline(
-    file: ts.SourceFile,
-    isJs: boolean,
-    declare: (name: string, node: ts.Node) => void,
-  ): void {
+  private readInline(file: ts.SourceFile, isJs: boolean): void {
     const pending: ts.Node[] = [file];
     for (let node = pending.pop(); node; node = pending.pop()) {
       const specifier = inlineSpecifier(node)?.text;
       if (specifier !== undefined) this.bind(specifier, EVERYTHING, inlineImport(specifier));
       if (ts.isJSDocImportTag(node)) this.readImport(node);
-      if ((ts.isJSDocTypedefTag(node) || ts.isJSDocCallbackTag(node)) && node.name) {
-        declare(node.name.text, node.parent);
-        this.export(node.name.text, node.name.text);
-      }
+      if (isTypedef(node) && node.name) this.export(node.name.text, node.name.text);
       if (isJs) pending.push(...jsDocOf(node));
       ts.forEachChild(node, (child) => void pending.push(child));
     }
@@ -175,51 +146,23 @@ export class Outline {
 }
 
 const outlines = new LRUCache<string, Outline>({
-  maxSize: 400_000,
-  sizeCalculation: ({ users, bindings }) => users.size + bindings.size + 10,
+  maxSize: 64 * MEGABYTE,
+  sizeCalculation: ({ size }) => size + 1000,
 });
 
-/** The outline of a script that the snapshot holds. */
-export const outlineOf = (snapshot: Snapshot, path: string): Outline =>
-  remember(outlines, `${snapshot.blobId(path)} ${path}`, () => new Outline(parse(snapshot, path)!));
-
-/** The names under which a top-level statement is kept in an outline. */
-export function localNames(statement: ts.Node): string[] {
-  if (ts.isVariableStatement(statement)) {
-    const names = statement.declarationList.declarations.flatMap(({ name }) => boundNames(name));
-    return assignsExports(statement) ? [...names, ASSIGNED] : names;
-  }
-  if (ts.isExportAssignment(statement)) return [statement.isExportEquals ? ASSIGNED : 'default'];
-  if (ts.isModuleDeclaration(statement) && isAmbientBlock(statement)) return [AMBIENT];
-  const { name } = statement as ts.DeclarationStatement;
-  if (name) return [name.text];
-  if (ts.isFunctionDeclaration(statement) || ts.isClassDeclaration(statement)) return ['default'];
-  if (assignsExports(statement)) return [ASSIGNED];
-  // `parse.strict = …` adds to the type of `parse`.
-  const [, owner] = /^([\w$]+)(\.[\w$]+|\[.*?\])+\s*=[^=]/.exec(statement.getText()) ?? [];
-  return [owner ?? FLOW];
+/** The outline of a script that the snapshot holds. Its tree is the one that programs use. */
+export function outlineOf(snapshot: Snapshot, path: string): Outline {
+  const id = snapshot.blobId(path)!;
+  return remember(
+    outlines,
+    `${id} ${path}`,
+    () => new Outline(parser(path, id, snapshot.read(path)!)),
+  );
 }
 
-export const isAmbientBlock = (node: ts.ModuleDeclaration): boolean =>
-  ts.isStringLiteral(node.name) || (node.flags & ts.NodeFlags.GlobalAugmentation) !== 0;
-
-export const boundNames = (name: ts.BindingName): string[] =>
-  ts.isIdentifier(name)
-    ? [name.text]
-    : name.elements.flatMap((part) => (ts.isBindingElement(part) ? boundNames(part.name) : []));
-
-const assignsExports = (statement: ts.Node): boolean =>
-  /\.[cm]?jsx?$/.test(statement.getSourceFile().fileName) &&
-  /\bexports\b\s*(\.[\w$]+\s*|\[.*?\]\s*)*=[^=]|\(\s*(module\.)?exports\s*,/.test(
-    statement.getText(),
-  );
-
-const isNarrowable = ({ declarationList }: ts.VariableStatement): boolean =>
-  declarationList.declarations.some(
-    ({ type, initializer }) =>
-      !type &&
-      (!initializer || !(ts.isFunctionLike(initializer) || ts.isLiteralExpression(initializer))),
-  );
+// A closure of its own, so that an outline does not keep a snapshot alive.
+const parser = (path: string, id: string, text: string) => (): ts.SourceFile =>
+  sourceFile(targetName(path), id, () => text);
 
 const isExportList = (node: ts.Node): boolean =>
   ts.isExportDeclaration(node) || ts.isExportAssignment(node);

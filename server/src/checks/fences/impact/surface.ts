@@ -1,5 +1,7 @@
 import { ts } from 'ts-morph';
 import { jsDocOf } from '../compiler/internals';
+import { addNew } from '../maps';
+import { isJavaScript } from './statements';
 import { hasOwnTag } from './tags';
 
 const { SyntaxKind } = ts;
@@ -23,22 +25,36 @@ export function inlineSpecifier(node: ts.Node): ts.StringLiteralLike | undefined
 /** All of a declaration that a type can depend on: no layout, no comments, no needless body. */
 export class Surface {
   readonly tokens: (string | number)[] = [];
-  /** Names that it refers to. `a.b` is listed as such, for namespace imports. */
-  readonly mentions = new Set<string>();
+  /** Names that it refers to (`a.b` as such), each with the members that do; `''` is none. */
+  readonly mentions = new Map<string, Set<string>>();
+  private member = '';
   private readonly isJs: boolean;
-  private readonly hasTags: boolean;
+
   private inferences = 0;
   private constDepth = 0;
 
   constructor(
     private readonly file: ts.SourceFile,
-    hasTags = /@(internal|frozen)\b/.test(file.text),
+    private readonly hasTags: boolean,
+    /** For statements that matter only by what they narrow, which no function in them does. */
+    private readonly skipsFunctions = false,
   ) {
-    this.isJs = /\.[cm]?jsx?$/.test(file.fileName);
-    this.hasTags = hasTags;
+    this.isJs = isJavaScript(file.fileName);
+  }
+
+  mention(name: string): void {
+    addNew(this.mentions, name, [this.member]);
   }
 
   add = (node: ts.Node): void => {
+    if (this.skipsFunctions && ts.isFunctionLike(node)) return;
+    const outer = this.member;
+    if (
+      (ts.isTypeElement(node) || ts.isClassElement(node)) &&
+      node.name &&
+      ts.isMemberName(node.name)
+    )
+      this.member = node.name.text;
     this.tokens.push(node.kind);
     this.addComments(node);
     if (ts.isIdentifier(node)) this.addName(node);
@@ -51,17 +67,18 @@ export class Surface {
     else if (ts.isAssertionExpression(node)) this.addAssertion(node);
     else if (!ts.isTemplateExpression(node) || this.constDepth > 0) this.addParts(node);
     this.tokens.push(')');
+    this.member = outer;
   };
 
   private addName(node: ts.Identifier): void {
     this.tokens.push(node.text);
     const { parent } = node;
     if (ts.isQualifiedName(parent)) {
-      if (parent.left === node) this.mentions.add(`${node.text}.${parent.right.text}`);
+      if (parent.left === node) this.mention(`${node.text}.${parent.right.text}`);
     } else if (ts.isPropertyAccessExpression(parent)) {
-      if (parent.expression === node) this.mentions.add(`${node.text}.${parent.name.text}`);
-    } else if ((parent as ts.NamedDeclaration).name !== node) this.mentions.add(node.text);
-    else if (ts.isShorthandPropertyAssignment(parent)) this.mentions.add(node.text);
+      if (parent.expression === node) this.mention(`${node.text}.${parent.name.text}`);
+    } else if ((parent as ts.NamedDeclaration).name !== node) this.mention(node.text);
+    else if (ts.isShorthandPropertyAssignment(parent)) this.mention(node.text);
   }
 
   private addComments(node: ts.Node): void {
@@ -73,7 +90,7 @@ export class Surface {
 
   private addParts(node: ts.Node): void {
     const specifier = inlineSpecifier(node);
-    if (specifier) this.mentions.add(inlineImport(specifier.text));
+    if (specifier) this.mention(inlineImport(specifier.text));
     // What tells such nodes apart is not among their children.
     const { operator, token, isBracketed, isTypeOf } = node as unknown as Record<string, unknown>;
     for (const mark of [operator, token, isBracketed, isTypeOf])
@@ -177,8 +194,8 @@ function returnStatements(body: ts.Block): ts.ReturnStatement[] {
 }
 
 /** Whether the body declares one of the names, or a `typeof` in it may be narrowed. */
-function declaresAny(body: ts.Block, mentions: Set<string>): boolean {
-  const names = new Set([...mentions].map((mention) => mention.split('.')[0]));
+function declaresAny(body: ts.Block, mentions: Surface['mentions']): boolean {
+  const names = new Set([...mentions.keys()].map((mention) => mention.split('.')[0]));
   const visit = (node: ts.Node): boolean | undefined => {
     if (ts.isTypeQueryNode(node)) return true;
     const { name } = node as ts.NamedDeclaration;

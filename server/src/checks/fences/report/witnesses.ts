@@ -1,6 +1,7 @@
 import type { Exposure } from '../compare/exports';
-import { type BothSides, targetName } from '../compiler/both-sides';
+import type { BothSides } from '../compiler/both-sides';
 import { createProgram } from '../compiler/program';
+import { targetName } from '../compiler/source-files';
 import { withoutExtension } from '../project/paths';
 import type { Draft } from './claims';
 

@@ -1,5 +1,5 @@
 import { ts } from 'ts-morph';
-import { listSome } from '../../../support/text';
+
 import { nameOf } from '../compare/declarations';
 import {
   BREAKING,
@@ -176,7 +176,7 @@ export function whatChanged(checker: Checker, name: string, difference: Differen
     holder: phrase(name, at.trail.slice(0, -1)),
     step: at.trail.at(-1),
     change: texts[0] === texts[1] ? 'inside' : `from ${code(texts[0]!)} to ${code(texts[1]!)}`,
-    members: listSome(members.map((type) => code(typeText(checker, type))).sort()),
+    members: members.length > 0 ? code(typeText(checker, checker.getUnionType([...members]))) : '',
   });
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
