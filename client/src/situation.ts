@@ -21,8 +21,16 @@ export const VERDICTS = {
   nothing_staged: { label: 'Nothing staged', icon: 'circle-large-outline' },
 };
 
-export const plural = (count: number, noun: string): string =>
-  `${count} ${noun}${count === 1 ? '' : 's'}`;
+/** The verdict, unless a newer one is on its way. */
+export function lookOf({ verdict, running, checking }: RepositoryState): {
+  label: string;
+  icon: string;
+} {
+  if (running) return { ...VERDICTS.pending, label: 'Running' };
+  return VERDICTS[checking ? 'pending' : verdict];
+}
+
+const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const blocks = ({ severity, overridden }: PanelFinding): boolean =>
   severity === 'block' && !overridden;
@@ -44,7 +52,8 @@ export function tally({ findings }: RepositoryState): string {
 
 /** The repository that most needs attention. `VERDICTS` is in that order. */
 export function worst(repositories: RepositoryState[]): RepositoryState | undefined {
-  const rank = ({ verdict }: RepositoryState): number => Object.keys(VERDICTS).indexOf(verdict);
+  const rank = ({ verdict, running, checking }: RepositoryState): number =>
+    running || checking ? -1 : Object.keys(VERDICTS).indexOf(verdict);
   return repositories.toSorted((a, b) => rank(a) - rank(b))[0];
 }
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { VIEW_ID } from './panel/panel';
 import type { Server } from './server';
-import { IDLE_REASONS, tally, VERDICTS, worst } from './situation';
+import { IDLE_REASONS, lookOf, tally, VERDICTS, worst } from './situation';
 
 const LINKS = { 'Show log': 'gatepost.showLog', Restart: 'gatepost.restart' };
 
@@ -67,8 +67,8 @@ export class StatusBar implements vscode.Disposable {
 
   private verdict(): string | undefined {
     const { repositories, problem } = this.server.situation;
-    if (repositories.some(({ running }) => running)) return '$(loading~spin) Gate: running';
-    const verdict = problem?.kind === 'unusable' ? 'could_not_judge' : worst(repositories)?.verdict;
-    return verdict && `$(${VERDICTS[verdict].icon}) Gate: ${VERDICTS[verdict].label.toLowerCase()}`;
+    const state = worst(repositories);
+    const look = problem?.kind === 'unusable' ? VERDICTS.could_not_judge : state && lookOf(state);
+    return look && `$(${look.icon}) Gate: ${look.label.toLowerCase()}`;
   }
 }

@@ -62,6 +62,8 @@ export interface RepositoryState extends RepositoryRef {
   error?: string;
   /** Whether a run or a commit is under way. */
   running: boolean;
+  /** Whether a slow analysis is under way. The rest describes the one before it. */
+  checking: boolean;
   checks: PanelCheck[];
   findings: PanelFinding[];
   coverage: PanelCoverage | null;

@@ -55,7 +55,7 @@ test('the verdict comes first, then what stops the commit', () => {
     '  lint | 1.2 s · exit code 2 | command ran',
     '  e2e | 90 ms · timed out | command ran',
     '  types | not run | command',
-    'Coverage | warned · 79% of staged lines | runnable',
+    'Coverage | warned · 79% covered | runnable',
     '  a.ts | 79% (799 of 1000) · src | file placed',
     '    Never ran | x | finding placed',
     'Signatures | passed | check',

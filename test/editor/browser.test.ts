@@ -43,7 +43,7 @@ async function trust(code, repo) {
 
   fs.renameSync(repo.path('../git'), repo.path('.git'));
   await code.expectText(gate, 'Nothing is staged');
-  await code.pane('Graph').locator('.pane-header').click();
+  await code.pane('Graph').locator('.pane-header .title').click();
   await code.screenshot('nothing-staged');
 }
 
@@ -54,27 +54,30 @@ async function breakSignature(code) {
   await page.keyboard.type(', taxRate: number');
   await code.save();
   await page.locator('.squiggly-error').first().waitFor({ state: 'attached' });
-  await code.goTo(6, 40);
   const hover = page.locator('.monaco-hover').filter({ hasText: 'compiled before' });
-  await code.until(hover, () => code.command('Show or Focus Hover'));
+  await code.until(hover, async () => {
+    await code.status.hover();
+    await code.editor.locator('.view-line').getByText('taxRate').hover();
+  });
   await code.expectText(hover, 'total(items: Item[]): number');
   await code.expectText(hover, 'total(items: Item[], taxRate: number): number');
   await code.screenshot('hover');
-  await page.keyboard.press('Escape');
+  await code.status.hover();
   expect(await page.locator('.notification-toast').allInnerTexts()).toEqual([]);
 }
 
 async function stageUntested(code, repo) {
   const { page, gate } = code;
   const broken = repo.read(FILE);
-  repo.write({ [FILE]: PRICE + DISCOUNT, 'test/price.test.ts': TEST + DISCOUNT_TEST });
-  await code.expectText(code.editor, 'Too generous');
+  repo.write({ [FILE]: PRICE.replace('return sum', 'return Math.round(sum)') });
+  await code.expectText(code.editor, 'Math.round');
   await gate.getByRole('button', { name: 'Stage All Changes' }).click();
-  await code.expectText(code.status, 'Gate: passed');
-  await code.toast('Install one in shop?').getByRole('button', { name: 'Never Ask' }).click();
+  await code.expectText(gate, 'no coverage has been measured');
+  await code.command('Notifications: Show Notifications');
+  await page.locator('.notifications-center').getByRole('button', { name: 'Never Ask' }).click();
   await code.screenshot('no-coverage');
 
-  repo.stage({ [FILE]: broken + DISCOUNT });
+  repo.stage({ [FILE]: broken + DISCOUNT, 'test/price.test.ts': TEST + DISCOUNT_TEST });
   await code.expectText(code.status, 'Gate: blocked');
   await page.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
 }
@@ -82,12 +85,12 @@ async function stageUntested(code, repo) {
 async function runGate(code) {
   const { page, gate } = code;
   await code.command('Gatepost: Run Gate');
-  await code.toast('Running the gate').getByRole('button', { name: 'Cancel' }).waitFor();
-  await code.expectText(gate, '66% of staged lines');
+  await code.expectText(gate, '66% covered');
   await code.expectText(code.status, 'Gate: blocked');
   await code.row('No test ran this line').click();
   await code.expectText(page.locator('.statusbar'), 'Ln 16,');
   await page.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
+  await code.widenSideBar();
   await code.screenshot('blocked');
 
   await code.pane('Changes').locator('.monaco-list-row', { hasText: 'price.ts' }).first().click();
@@ -121,7 +124,7 @@ async function commit(code, repo) {
   await code.save();
   repo.stage({ [FILE]: repo.read(FILE), 'test/price.test.ts': TEST + DISCOUNT_TEST + LIMIT_TEST });
   await code.command('Gatepost: Run Gate');
-  await code.expectText(code.gate, '100% of staged lines');
+  await code.expectText(code.gate, '100% covered');
   await code.expectText(code.status, 'Gate: passed');
   await code.screenshot('passed');
 
@@ -139,6 +142,7 @@ async function commit(code, repo) {
   await page.keyboard.press('ControlOrMeta+Alt+Enter');
   await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Stage All' }).click();
   await expect.poll(() => repo.git('log', '-1', '--format=%s')).toBe('Add notes');
+  await code.expectText(messageBox, 'Message');
 }
 
 async function seeOtherStates(code, repo) {
@@ -176,7 +180,9 @@ async function seeOtherStates(code, repo) {
 }
 
 async function walkThrough(code) {
-  await code.command('Welcome: Open Walkthrough');
+  // A narrow editor hides the media.
+  await code.command('View: Toggle Primary Side Bar Visibility');
+  await code.command('Welcome: Open Walkthrough...');
   const title = 'Get Started with Gatepost';
   await code.page.locator('.quick-input-list .monaco-list-row', { hasText: title }).click();
   const steps = code.page.locator('.getting-started-step');

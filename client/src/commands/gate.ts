@@ -36,7 +36,7 @@ export class GateCommands implements vscode.Disposable {
     const { server, panel } = this.services;
     const root = await repositoryOf(server, target);
     const rerun = target?.command && [target.command.name];
-    await panel.reveal();
+    await panel.reveal(root);
     await this.withProgress(root, (token) => server.ask(RunRequest, { root, rerun }, token));
   }
 
@@ -89,7 +89,7 @@ export class GateCommands implements vscode.Disposable {
   }
 
   private async explainRefusal(
-    { findings, error }: RepositoryState,
+    { root, findings, error }: RepositoryState,
     ids: string[] = [],
   ): Promise<void> {
     const { panel } = this.services;
@@ -98,9 +98,9 @@ export class GateCommands implements vscode.Disposable {
     const reason = error ?? `${first?.detail ?? 'The gate did not pass.'}${more}`;
     void vscode.window
       .showWarningMessage(inert(unquoted(`Nothing was committed. ${reason}`)), SHOW_GATE)
-      .then((answer) => answer && panel.reveal());
+      .then((answer) => answer && panel.reveal(root));
     // Once: whoever closes the view after that wants it closed.
-    if (!this.hasRevealed) await panel.reveal();
+    if (!this.hasRevealed) await panel.reveal(root);
     this.hasRevealed = true;
   }
 

@@ -6,7 +6,7 @@ import { contextOf, type Row, rowsOf } from './rows';
 export const VIEW_ID = 'gatepost.gate';
 
 const COLOURS: Record<string, string> = {
-  pass: 'testing.iconPassed',
+  pass: 'charts.green',
   error: 'problemsErrorIcon.foreground',
   warning: 'problemsWarningIcon.foreground',
   question: 'problemsWarningIcon.foreground',
@@ -34,6 +34,9 @@ export class Panel implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     return row ? (row.children ?? []) : this.rows;
   }
 
+  /** Only top rows are ever revealed. */
+  getParent(): undefined {}
+
   getTreeItem(row: Row): vscode.TreeItem {
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     const { id, label, description, icon, finding, location, children = [] } = row;
@@ -56,9 +59,12 @@ export class Panel implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     };
   }
 
-  /** Opens Source Control and the view, which starts collapsed. */
-  async reveal(): Promise<void> {
+  /** Opens Source Control and the view, which starts collapsed, and scrolls to the verdict. */
+  async reveal(root: string): Promise<void> {
     await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
+    const verdict = this.rows.find((row) => row.root === root);
+    // It fails when the tree is redrawn meanwhile, and the view is open all the same.
+    if (verdict) this.view.reveal(verdict, { select: false }).then(undefined, () => undefined);
   }
 
   dispose(): void {

@@ -4,7 +4,7 @@ import type {
   PanelFinding,
   RepositoryState,
 } from '../../../server/src/protocol';
-import { blocks, type Situation, tally, unquoted, VERDICTS, welcomeFor } from '../situation';
+import { blocks, lookOf, type Situation, tally, unquoted, welcomeFor } from '../situation';
 
 /** A line of the Gate panel. Commands get it as their argument. */
 export interface Row {
@@ -56,8 +56,8 @@ const join = (...parts: (string | false | undefined)[]): string =>
   parts.filter(Boolean).join(' · ');
 
 function verdictRow(state: RepositoryState): Row {
-  const look = state.running ? { ...VERDICTS.pending, label: 'Running' } : VERDICTS[state.verdict];
-  const description = state.running ? '' : tally(state);
+  const look = lookOf(state);
+  const description = state.running || state.checking ? '' : tally(state);
   const tooltip = state.error ?? 'The verdict on what is staged.';
   return { id: 'verdict', kind: 'verdict', ...look, description, tooltip };
 }
@@ -83,7 +83,8 @@ function detailRows(state: RepositoryState): Row[] {
 const problemRow = ({ message, location }: NonNullable<PanelCheck['error']>): Row => ({
   id: `problem ${message}`,
   kind: 'problem',
-  label: unquoted(message),
+  // A click goes to the file and line that some messages start with.
+  label: unquoted(location ? message.replace(/^\S+:\d+: /, '') : message),
   tooltip: message,
   icon: 'report',
   location,
@@ -95,7 +96,8 @@ function checkRow({ name, title, state }: PanelCheck, repository: RepositoryStat
   const commands = name === 'commands' ? repository.commands : [];
   const percent = coverage?.percent ?? undefined;
   const isUnmeasured = findings.some(({ code }) => code === 'coverage.missing');
-  const figure = percent === undefined ? isUnmeasured && 'no coverage yet' : share(percent);
+  const figure =
+    percent === undefined ? isUnmeasured && 'no coverage yet' : `${share(percent)} covered`;
 
   const files = new Map<string, Row>();
   const fileRow = (path: string, location: Row['location']): Row => {
@@ -118,10 +120,8 @@ function checkRow({ name, title, state }: PanelCheck, repository: RepositoryStat
     kind: name === 'coverage' || name === 'commands' ? 'runnable' : 'check',
     label: title,
     icon: STATES[state].icon,
-    description: join(
-      STATES[state].label,
-      percent === undefined ? figure : `${figure} of staged lines`,
-    ),
+    description: join(STATES[state].label, figure),
+    tooltip: percent === undefined ? undefined : `Tests ran ${share(percent)} of the staged lines.`,
     collapsed: state === 'passed' && findings.length + commands.length === 0,
     children: [
       ...findings.filter(({ path }) => !path).map(findingRow),

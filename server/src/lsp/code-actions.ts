@@ -28,6 +28,7 @@ export function codeActionsOn(
     const diagnostics = [diagnosticOf(view, name, squiggle)];
     return offers(view, squiggle, hasPanel).map((offer) => ({
       ...offer,
+      title: offer.title.replaceAll('`', "'"),
       kind: CodeActionKind.QuickFix,
       diagnostics,
     }));

@@ -40,6 +40,7 @@ export class Editor {
       engine: this.engine,
       openFiles: () => this.buffers.files,
       onChange: (session, saved) => this.show(session, saved),
+      onActivity: () => this.sendState(),
       onRepositories: (gone) => this.showRepositories(gone),
     });
   }
@@ -49,7 +50,7 @@ export class Editor {
   }
 
   stateOf(session: Session): RepositoryState {
-    return stateOf(this.viewOf(session), session.running);
+    return stateOf(this.viewOf(session), session);
   }
 
   /** The analysis that covers a document, and the document's path in it. */

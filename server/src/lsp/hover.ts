@@ -17,13 +17,15 @@ export function hoverAt(view: View, name: string, at: Position): Hover | null {
 /** Markdown. The user's text appears only inside code blocks. */
 export function explain({ code, old_signature, new_signature, witness, reaches }: Finding): string {
   const { explanation, remedy } = CATALOGUE[code];
+  const marked = (sign: string, text = ''): string[] =>
+    text ? text.split('\n').map((line) => `${sign} ${line}`) : [];
+  // The witness leads: the squiggle's own message, above it in a hover, has the signatures too.
   return [
-    `**Gatepost** \`${code}\``,
-    section('Was:', old_signature),
-    section('Now:', new_signature),
-    section('This compiled before, and no longer does:', witness),
-    section('It reaches:', reaches && listSome(reaches, 10)),
-    `${explanation} ${remedy}`,
+    witness && `This compiled before, and no longer does:\n${block(witness, 'ts')}`,
+    (old_signature ?? new_signature) &&
+      block([...marked('-', old_signature), ...marked('+', new_signature)].join('\n'), 'diff'),
+    reaches?.length && `It reaches ${asMarkdown(listSome(reaches, 10))}.`,
+    `**${code}**: ${explanation} ${remedy}`,
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -35,9 +37,8 @@ export const asMarkdown = (text: string): string =>
     .replace(/\s+/g, ' ')
     .replace(/(`[^`]+`)(?!`)|[!-/:-@[-`{-~]/g, (mark, code?: string) => code ?? `\\${mark}`);
 
-function section(title: string, code: string | undefined): string {
-  if (!code) return '';
+function block(code: string, language: string): string {
   const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
-  return `${title}\n${fence}ts\n${code}\n${fence}`;
+  return `${fence}${language}\n${code}\n${fence}`;
 }

@@ -8,7 +8,10 @@ import type { Analysis } from './engine/messages';
 import { asMarkdown, explain } from './hover';
 import type { View } from './view';
 
-export function stateOf(view: View, running: boolean): RepositoryState {
+export function stateOf(
+  view: View,
+  { running, checking }: Pick<RepositoryState, 'running' | 'checking'>,
+): RepositoryState {
   const { staged, refusal } = view.analysis ?? {};
   const coverage = staged?.report.coverage;
   return {
@@ -17,6 +20,7 @@ export function stateOf(view: View, running: boolean): RepositoryState {
     verdict: verdictOf(view.analysis),
     error: (refusal ?? staged?.checks.find((check) => check.error)?.error)?.message,
     running,
+    checking,
     checks: (staged?.checks ?? []).map(({ name, state, error }) => ({
       name,
       title: CHECK_TITLES[name],

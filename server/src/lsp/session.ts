@@ -10,6 +10,7 @@ const POLL_MS = 250;
 const MOST_POLL_MS = 1500;
 // A burst of saves never pays for the index, coverage or witnesses.
 const THOROUGH_DELAY_MS = 250;
+const SPINNER_DELAY_MS = 700;
 const MOST_POLLED_SOURCES = 200;
 
 export interface SessionHost {
@@ -18,12 +19,16 @@ export interface SessionHost {
   openFiles(): string[];
   /** `saved` names the files whose save or opening this analysis is the first to answer. */
   onChange(session: Session, saved: string[]): void;
+  /** `running` or `checking` changed. */
+  onActivity(): void;
 }
 
 /** Keeps one repository's analysis current. A newer pass cancels an older one. */
 export class Session {
   analysis?: engine.Analysis;
   running = false;
+  /** Judging the index is taking long enough to be worth a spinner. */
+  checking = false;
 
   private readonly stamps = new Stamps();
   private readonly unanswered = new Set<string>();
@@ -75,13 +80,13 @@ export class Session {
     if (this.running)
       throw new GateError('The gate is already running. Wait for it, or cancel it.');
     this.running = true;
-    this.host.onChange(this, []);
+    this.host.onActivity();
     try {
       return await this.host.engine.ask(engine.RunGate, { ...run, root: this.root }, token);
     } finally {
       await this.refresh();
       this.running = false;
-      this.host.onChange(this, []);
+      this.host.onActivity();
     }
   }
 
@@ -94,6 +99,11 @@ export class Session {
     this.disposed = true;
     this.cancellation.cancel();
     this.host.engine.forget(this.root);
+  }
+
+  private spin(): void {
+    this.checking = true;
+    this.host.onActivity();
   }
 
   private async poll(): Promise<void> {
@@ -135,12 +145,15 @@ export class Session {
   private async analyse(pass: engine.Pass, token: CancellationToken): Promise<void> {
     if (token.isCancellationRequested) return;
     const started = Date.now();
+    const spinner = pass === 'all' ? setTimeout(() => this.spin(), SPINNER_DELAY_MS) : undefined;
     const analysis = await this.host.engine
       .ask(engine.Analyse, { pass, root: this.root }, token)
       .catch(failedAnalysis);
+    clearTimeout(spinner);
     if (token.isCancellationRequested) return;
 
     this.analysis = analysis;
+    this.checking = false;
     const marked = [...analysis.files.keys()].map((file) => path.resolve(this.root, file));
     const open = this.host.openFiles().filter((file) => file.startsWith(this.root + path.sep));
     const sources = [...open, ...marked].slice(0, MOST_POLLED_SOURCES);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import * as vscode from 'vscode';
-import { BROKEN_PRICE } from '../support/sample-files';
+import { BREAK, BROKEN_PRICE } from '../support/sample-files';
 import { app, eventually, execute, gatepost, linked, present, shop, test, user } from './harness';
 
 const subject = (folder) => folder.git('log', '-1', '--format=%s');
@@ -15,7 +15,7 @@ test('a blocked commit commits nothing, keeps the message and reveals the panel'
   const box = await messageBox(shop);
   await execute('workbench.view.explorer');
   await eventually(() => assert.equal(gatepost().panel.view.visible, false));
-  shop.stage({ 'src/price.ts': BROKEN_PRICE });
+  shop.stage(BREAK);
   box.value = 'Add tax';
   await execute('gatepost.commit', { rootUri: shop.uri('') });
   assert.equal(subject(shop), 'base');

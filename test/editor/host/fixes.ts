@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { BROKEN_PRICE, PRICE, TEST } from '../support/sample-files';
+import { BREAK, BROKEN_PRICE, PRICE, TEST } from '../support/sample-files';
 import { eventually, execute, places, present, quickFix, shop, test, user } from './harness';
 
 const FILE = 'src/price.ts';
@@ -33,7 +33,7 @@ for (const [file, text, code, title] of EDITS)
 
 test('the changeset quick fix declares a staged break', async () => {
   shop.commit({ '.changeset/config.json': {} });
-  shop.stage({ [FILE]: BROKEN_PRICE });
+  shop.stage(BREAK);
   await shop.open(FILE);
   await shop.verdictIs('blocked');
   await quickFix(shop, FILE, 'fence.breaking', /changeset/i);
@@ -71,7 +71,7 @@ const signedReason = () =>
 test('the override quick fix signs the reason exactly as typed', async () => {
   const reason = '--help "$(exit 1)" ${workspaceFolder} größe';
   createKey('plain', '');
-  shop.stage({ [FILE]: BROKEN_PRICE });
+  shop.stage(BREAK);
   await shop.open(FILE);
   user.answers = [[/^Override fence\.breaking/, reason]];
   await quickFix(shop, FILE, 'fence.breaking', /^Override/);

@@ -120,7 +120,7 @@ class Folder {
   }
 
   verdictIs(verdict) {
-    return eventually(() => assert.equal(this.state.verdict, verdict));
+    return eventually(() => assert.equal(this.state.checking || this.state.verdict, verdict));
   }
 
   row(matches) {

@@ -21,7 +21,7 @@ test('Run Gate fills the panel, whose rows open, explain, show output and rerun'
   await runOnPartlyTestedChange();
   assert.match(
     (await shop.row((row) => row.label === 'Coverage')).description,
-    /^blocked · 66% of/,
+    /^blocked · 66% covered/,
   );
   assert.match((await shop.row((row) => row.label === 'Signatures')).description, /^passed/);
   assert.match((await shop.row((row) => row.label === 'Rules')).description, /^not run/);

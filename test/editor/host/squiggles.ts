@@ -4,6 +4,7 @@ import { BROKEN_PRICE } from '../support/sample-files';
 import { app, eventually, execute, gatepost, linked, present, shop, test, user } from './harness';
 
 const FILE = 'src/price.ts';
+const statusShows = (text) => eventually(() => assert.match(gatepost().statusBar.item.text, text));
 
 test('a save underlines the new parameter, with a hover and no pop-up', async () => {
   const { document } = await shop.save(FILE, BROKEN_PRICE);
@@ -14,7 +15,7 @@ test('a save underlines the new parameter, with a hover and no pop-up', async ()
   await eventually(async () => {
     const hovers = await execute('vscode.executeHoverProvider', document.uri, range.start);
     const text = hovers.flatMap(({ contents }) => contents.map(({ value }) => value)).join();
-    assert.match(text, /Was:.*Now:.*taxRate.*compiled before.*total\(/s);
+    assert.match(text, /compiled before.*total\(\[.*- total\(items.*\+ total\(.*taxRate/s);
   });
   assert.equal(shop.state.verdict, 'nothing_staged');
   assert.deepEqual(user.asked, []);
@@ -41,12 +42,12 @@ test('each repository and linked worktree has a verdict of its own', async () =>
     );
     assert.deepEqual(rows.sort(), ['linked: blocked', 'my app: nothing staged', 'shop: passed']);
   });
-  assert.match(gatepost().statusBar.item.text, /Gate: blocked/);
+  await statusShows(/Gate: blocked/);
   assert.deepEqual(shop.diagnostics(FILE), []);
 
   linked.git('reset', '-q');
   await eventually(() => assert.match(linked.diagnostics(FILE)[0].message, /not staged/));
-  assert.match(gatepost().statusBar.item.text, /Gate: passed/);
+  await statusShows(/Gate: passed/);
 });
 
 test('policy and rule files get completion, and errors on the right line', async () => {
@@ -86,7 +87,7 @@ test('a crashed server restarts, and the status bar links to its log', async () 
   shop.stage({ [FILE]: BROKEN_PRICE });
   await shop.verdictIs('blocked');
   server.client.serverProcess.kill('SIGKILL');
-  await eventually(() => assert.match(statusBar.item.text, /blocked \(restarted\)/));
+  await statusShows(/blocked \(restarted\)/);
   assert.equal(statusBar.item.command, 'gatepost.showLog');
   assert.match(statusBar.item.tooltip.value, /command:gatepost\.showLog/);
   await shop.squiggle(FILE, 'fence.breaking');

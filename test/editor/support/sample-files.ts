@@ -48,3 +48,9 @@ export const SAMPLE = {
 };
 
 export const BROKEN_PRICE = PRICE.replace('items: Item[]', 'items: Item[], taxRate: number');
+
+/** A break of the public API that leaves no caller behind. */
+export const BREAK = {
+  'src/price.ts': BROKEN_PRICE,
+  'test/price.test.ts': TEST.replace('}])', '}], 0)'),
+};

@@ -100,8 +100,8 @@ export class Workbench {
       .toBe(true);
   }
 
-  async pick(query, label) {
-    const row = this.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: label });
+  async pick(query, filter) {
+    const row = this.page.locator('.quick-input-list .monaco-list-row').filter(filter);
     const input = this.page.locator('.quick-input-box input');
     await this.until(row.first(), async () => {
       await this.until(input, () => this.page.keyboard.press('F1'));
@@ -111,11 +111,11 @@ export class Workbench {
   }
 
   command(title) {
-    return this.pick(`>${title}`, title);
+    return this.pick(`>${title}`, { has: this.page.getByText(title, { exact: true }) });
   }
 
   async openFile(file) {
-    await this.pick(file, path.basename(file));
+    await this.pick(file, { hasText: path.basename(file) });
     await this.page
       .locator('.tab.active')
       .filter({ hasText: path.basename(file) })
@@ -124,7 +124,7 @@ export class Workbench {
   }
 
   async goTo(line, column) {
-    await this.pick(`:${line}:${column}`, `${line}`);
+    await this.pick(`:${line}:${column}`, { hasText: `${line}` });
     await this.expectText(this.page.locator('.statusbar'), `Ln ${line}, Col ${column}`);
   }
 
@@ -132,6 +132,15 @@ export class Workbench {
     await this.page.locator('.tab.active.dirty').waitFor();
     await this.page.keyboard.press('ControlOrMeta+S');
     await this.page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
+  }
+
+  async widenSideBar() {
+    const { x, y, width } = await this.page.locator('.part.sidebar').boundingBox();
+    await this.page.mouse.move(x + width, y + 200);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + 500, y + 200, { steps: 3 });
+    await this.page.mouse.up();
+    await this.page.mouse.move(x + 900, y + 600);
   }
 
   /** In both themes, for a person to look at. */
