@@ -87,11 +87,14 @@ async function runGate(code) {
   await code.command('Gatepost: Run Gate');
   await code.expectText(gate, '66% covered');
   await code.expectText(code.status, 'Gate: blocked');
+  await code.command('View: Toggle Problems');
+  await code.expectText(page.locator('.markers-panel'), 'No test ran this line. (staged)');
+  await code.widenSideBar();
+  await code.screenshot('blocked');
+  await code.command('View: Toggle Panel Visibility');
   await code.row('No test ran this line').click();
   await code.expectText(page.locator('.statusbar'), 'Ln 16,');
   await page.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
-  await code.widenSideBar();
-  await code.screenshot('blocked');
 
   await code.pane('Changes').locator('.monaco-list-row', { hasText: 'price.ts' }).first().click();
   await page

@@ -64,7 +64,7 @@ export class Panel implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
     const verdict = this.rows.find((row) => row.root === root);
     // It fails when the tree is redrawn meanwhile, and the view is open all the same.
-    if (verdict) this.view.reveal(verdict, { select: false }).then(undefined, () => undefined);
+    if (verdict) this.view.reveal(verdict).then(undefined, () => undefined);
   }
 
   dispose(): void {

@@ -1,6 +1,7 @@
 import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
 import { CATALOGUE } from '../findings/catalogue';
 import type { Finding } from '../findings/finding';
+import { markdownBlock, markdownCode } from '../render/escape';
 import { listSome } from '../support/text';
 import type { View } from './view';
 
@@ -14,31 +15,19 @@ export function hoverAt(view: View, name: string, at: Position): Hover | null {
   return { contents: { kind: MarkupKind.Markdown, value }, range: hits[0].range };
 }
 
-/** Markdown. The user's text appears only inside code blocks. */
+/** Markdown, in which the user's text stays text. */
 export function explain({ code, old_signature, new_signature, witness, reaches }: Finding): string {
   const { explanation, remedy } = CATALOGUE[code];
-  const marked = (sign: string, text = ''): string[] =>
+  const marked = (sign: string, text?: string): string[] =>
     text ? text.split('\n').map((line) => `${sign} ${line}`) : [];
+  const signatures = [...marked('-', old_signature), ...marked('+', new_signature)].join('\n');
   // The witness leads: the squiggle's own message, above it in a hover, has the signatures too.
   return [
-    witness && `This compiled before, and no longer does:\n${block(witness, 'ts')}`,
-    (old_signature ?? new_signature) &&
-      block([...marked('-', old_signature), ...marked('+', new_signature)].join('\n'), 'diff'),
-    reaches?.length && `It reaches ${asMarkdown(listSome(reaches, 10))}.`,
+    witness && `This compiled before, and no longer does:\n${markdownBlock(witness, 'ts')}`,
+    signatures && `The signature:\n${markdownBlock(signatures, 'diff')}`,
+    reaches?.length && `It reaches ${listSome(reaches.map(markdownCode), 10)}.`,
     `**${code}**: ${explanation} ${remedy}`,
   ]
     .filter(Boolean)
     .join('\n\n');
-}
-
-/** Keeps what is quoted in back-ticks as code. All else is escaped: no link, image or HTML. */
-export const asMarkdown = (text: string): string =>
-  text
-    .replace(/\s+/g, ' ')
-    .replace(/(`[^`]+`)(?!`)|[!-/:-@[-`{-~]/g, (mark, code?: string) => code ?? `\\${mark}`);
-
-function block(code: string, language: string): string {
-  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${code}\n${fence}`;
 }

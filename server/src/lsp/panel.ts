@@ -3,9 +3,10 @@ import { CATALOGUE, CHECK_TITLES } from '../findings/catalogue';
 import type { Finding } from '../findings/finding';
 import type { FileCoverage } from '../findings/report';
 import type { Marks, PanelCoverage, PanelFinding, RepositoryState } from '../protocol';
+import { markdownText } from '../render/escape';
 import { type Lines, mapLines, rangeOf } from './carry';
 import type { Analysis } from './engine/messages';
-import { asMarkdown, explain } from './hover';
+import { explain } from './hover';
 import type { View } from './view';
 
 export function stateOf(
@@ -76,7 +77,7 @@ function panelFinding(view: View, finding: Finding): PanelFinding {
       path === undefined
         ? undefined
         : { ...view.locateStaged({ ...finding, path }), gone: view.file(path).text === undefined },
-    explanation: `${asMarkdown(detail)}\n\n${explain(finding)}`,
+    explanation: `${markdownText(detail)}\n\n${explain(finding)}`,
   };
 }
 
