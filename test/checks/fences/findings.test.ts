@@ -14,6 +14,14 @@ import {
 
 const [OLD, NEW] = variants('export function parse(text: string«→, options: object»): void {}\n');
 
+test('a new export is found behind an unchanged `export *`', async () => {
+  const barrel = { 'src/index.ts': "export * from './parse';\n", 'src/parse.ts': OLD };
+  const added = { 'src/parse.ts': `${OLD}export const radix = 10;\n` };
+  expect(await judge({ ...PUBLISHED, ...barrel }, added)).toMatchObject([
+    { code: 'fence.compatible', symbol: 'radix' },
+  ]);
+});
+
 test('a finding says what changed, where, and shows code that it breaks', async () => {
   const findings = await judge(
     { ...PUBLISHED, 'src/index.ts': OLD },

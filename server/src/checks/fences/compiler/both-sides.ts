@@ -50,7 +50,7 @@ export class BothSides {
     const load = (side: Project, wanted: Names): Names => {
       const all = new Map(wanted);
       for (const path of ambientFiles(side, config, anchor)) addNew(all, path, []);
-      return neededFiles(side, all);
+      return neededFiles(side, all, (path) => sides.differs(path));
     };
     const [oldFiles, newFiles] = [load(base, before), load(target, after)];
     this.copied = filesToCopy(sides, oldFiles, globals);

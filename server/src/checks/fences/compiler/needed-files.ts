@@ -12,7 +12,11 @@ const OPEN_ENDED = /export\s*(type\s*)?\*|\bexports\b|export\s*=/;
  * The files that the compiler needs to know these exports, each with those that it imports.
  * A barrel's other re-exports are left out, so the size of a package does not matter.
  */
-export function neededFiles(side: Project, wanted: Names): Names {
+export function neededFiles(
+  side: Project,
+  wanted: Names,
+  isChanged: (path: string) => boolean = () => false,
+): Names {
   const imports: Names = new Map();
   const asked: Names = new Map();
   let round = wanted;
@@ -26,7 +30,7 @@ export function neededFiles(side: Project, wanted: Names): Names {
       if (path.endsWith('.json')) addNew(imports, path, []);
       if (!side.isCode(path)) continue;
       addNew(imports, path, []);
-      for (const [file, needed] of needsOf(side, path, added, isFirst)) {
+      for (const [file, needed] of needsOf(side, path, added, isFirst, isChanged)) {
         addNew(imports, path, [file]);
         addNew(next, file, needed);
       }
@@ -36,7 +40,13 @@ export function neededFiles(side: Project, wanted: Names): Names {
   return imports;
 }
 
-function needsOf(side: Project, path: string, names: Set<string>, isFirst: boolean): Names {
+function needsOf(
+  side: Project,
+  path: string,
+  names: Set<string>,
+  isFirst: boolean,
+  isChanged: (path: string) => boolean,
+): Names {
   const { bindings, exports, augments } = outlineOf(side.snapshot, path);
   const needs: Names = new Map();
   const need = (specifier: string, needed: string[]): void => {
@@ -60,7 +70,9 @@ function needsOf(side: Project, path: string, names: Set<string>, isFirst: boole
   const mentionsOne = wordFinder(wanted);
   for (const file of files) {
     const text = side.snapshot.read(file) ?? '';
-    if (wanted.has(EVERYTHING) || OPEN_ENDED.test(text)) addNew(needs, file, wanted);
+    // Left out of the base, a changed file would be the target's, and a new name would seem old.
+    if (wanted.has(EVERYTHING) || OPEN_ENDED.test(text) || isChanged(file))
+      addNew(needs, file, wanted);
     else if (mentionsOne(text)) {
       const own = side.isCode(file) ? [...outlineOf(side.snapshot, file).exports.keys()] : [];
       const given = own.filter((name) => wanted.has(name));
