@@ -5,6 +5,7 @@ import * as vscode from 'vscode';
 export class Cli {
   readonly node = process.execPath;
   readonly env = { ELECTRON_RUN_AS_NODE: '1' };
+  readonly fullEnv = { ...process.env, ...this.env };
   readonly bin: string;
 
   constructor(private readonly context: vscode.ExtensionContext) {
@@ -13,7 +14,7 @@ export class Cli {
 
   /** What it printed. Rejects with its own message. */
   run(root: string, args: string[]): Promise<string> {
-    const options = { cwd: vscode.Uri.parse(root).fsPath, env: { ...process.env, ...this.env } };
+    const options = { cwd: vscode.Uri.parse(root).fsPath, env: this.fullEnv };
     return new Promise((resolve, reject) => {
       execFile(this.node, [this.bin, ...args], options, (error, stdout, stderr) =>
         error

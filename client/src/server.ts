@@ -15,6 +15,7 @@ import {
   StateNotification,
 } from '../../server/src/protocol';
 import type { Cli } from './cli';
+import { addGitToPath } from './git';
 import { IDLE_REASONS, type Situation } from './situation';
 
 const CRASH_WINDOW_MS = 3 * 60_000;
@@ -33,14 +34,14 @@ export class Server {
   readonly onOutput = this.output.event;
   private crashes: number[] = [];
 
-  constructor(cli: Cli) {
+  constructor(private readonly cli: Cli) {
     this.client = new LanguageClient(
       'gatepost',
       'Gatepost',
       {
         command: cli.node,
         args: [cli.bin, 'lsp', '--stdio'],
-        options: { env: { ...process.env, ...cli.env } },
+        options: { env: cli.fullEnv },
       },
       {
         // Coverage, scope and rules concern files of every language.
@@ -71,6 +72,7 @@ export class Server {
     if (!vscode.workspace.isTrusted) return this.idle('untrusted');
     if (!vscode.workspace.workspaceFolders?.length) return this.idle('no_folder');
     this.idle('starting');
+    await addGitToPath(this.cli.fullEnv);
     await this.client.start().catch(() => this.idle('stopped'));
   }
 

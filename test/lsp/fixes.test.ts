@@ -33,7 +33,7 @@ test('each quick fix clears its finding, with standard messages alone', async ()
   expect((await client.request('gatepost/check')).verdict).toBe('passed');
 });
 
-test('no fix is offered where it would not clear the finding', async () => {
+test('a fix is offered only where it fits the buffer and clears the finding', async () => {
   const repo = new Repo(PUBLISHED).stage({ [FILE]: BROKEN });
   const client = await Client.start(repo.root);
   await client.open(FILE);
@@ -45,14 +45,16 @@ test('no fix is offered where it would not clear the finding', async () => {
   expect(await titles()).toEqual([]);
   await client.save(FILE, PARSE);
   expect(await titles()).toEqual([]);
-});
 
-test('an edit lands on its line in a buffer that was typed in since the save', async () => {
-  const repo = new Repo(PUBLISHED).write({ [FILE]: BROKEN });
-  const client = await Client.start(repo.root);
-  await client.open(FILE);
+  // A fix lands on its line in a buffer that was typed in since the save, with its line ends.
+  await client.save(FILE, BROKEN);
   await client.type(FILE, `\n\n${BROKEN}`);
-  await eventually(() => expect(client.summary(FILE)).toEqual(['fence.breaking:3 unstaged']));
+  await eventually(() => expect(client.summary(FILE)).toEqual(['fence.breaking:3 staged']));
   const { edit } = named(await fixesFor(client, FILE, 'fence.breaking'), /optional/i);
   expect(edit.changes[client.uri(FILE)]).toMatchObject([{ range: { start: { line: 2 } } }]);
+  repo.git('reset', '-q');
+  await client.save(FILE, PARSE.replace('parse', 'read').replaceAll('\n', '\r\n'));
+  await client.apply(named(await fixesFor(client, FILE, 'fence.breaking'), /deprecated/i));
+  expect(repo.read(FILE)).toContain('@deprecated');
+  expect(repo.read(FILE)).not.toMatch(/[^\r]\n/);
 });

@@ -24,6 +24,8 @@ test('a fence shows on save, and follows staging, committing and branches withou
 
   repo.git('add', FILE);
   await expectFences('fence.breaking:1 staged');
+  const { value } = (await client.hover(FILE, start)).contents;
+  expect(value).toContain(`gatepost override ${squiggle.data.id}`);
 
   await client.save(FILE, `// Two lines\n// of comment.\n${PARSE}`);
   expect(client.summary(FILE, 'fence.')).toEqual(['fence.breaking:1 index_only']);

@@ -49,6 +49,11 @@ export class Buffers {
     return document.getText().replaceAll('\r\n', '\n');
   }
 
+  lineEnd(file: string): string {
+    const text = this.documents.get(this.open.get(file)?.uri ?? '')?.getText();
+    return /\r?\n/.exec(text ?? '')?.[0] ?? '\n';
+  }
+
   document(uri: string): TextDocument | undefined {
     return this.documents.get(uri);
   }

@@ -8,7 +8,7 @@ import {
 } from 'vscode-languageserver';
 import type * as findings from '../findings/finding';
 import { CLIENT_COMMANDS, type FindingRef } from '../protocol';
-import { diagnosticOf } from './diagnostics';
+import { canBeOverridden, diagnosticOf } from './diagnostics';
 import type { Squiggle } from './engine/messages';
 import type { View } from './view';
 
@@ -38,7 +38,8 @@ export function codeActionsOn(
   return [...new Map(actions.map((action) => [key(action), action])).values()];
 }
 
-function offers(view: View, { finding, staging, fixes }: Squiggle, panel: boolean): CodeAction[] {
+function offers(view: View, squiggle: Squiggle, panel: boolean): CodeAction[] {
+  const { finding, staging, fixes } = squiggle;
   const ref: FindingRef = { root: view.rootUri, findingId: finding.id };
   const action = (title: string, command: Command['command'], argument = ref): CodeAction => ({
     title,
@@ -56,8 +57,8 @@ function offers(view: View, { finding, staging, fixes }: Squiggle, panel: boolea
     if (staging === 'unstaged') return [];
     return [action(title, panel ? CLIENT_COMMANDS.run : SERVER_COMMANDS.run)];
   });
-  // An override is for a staged finding, and signing it needs a terminal.
-  if (panel && staging !== 'unstaged' && finding.severity === 'block' && !finding.overridden)
+  // Signing needs a terminal, which only the panel's client can open.
+  if (panel && canBeOverridden(squiggle))
     actions.push(action(`Override ${finding.code} with a reason…`, CLIENT_COMMANDS.override));
   return actions;
 }
@@ -66,9 +67,10 @@ function offers(view: View, { finding, staging, fixes }: Squiggle, panel: boolea
 function workspaceEdit(view: View, edits: findings.TextEdit[]): WorkspaceEdit | undefined {
   const changes: Record<string, TextEdit[]> = {};
   for (const edit of edits) {
-    const { uri, carrier } = view.file(edit.path);
+    const { uri, carrier, lineEnd } = view.file(edit.path);
     if (!carrier.keeps(edit)) return undefined;
-    (changes[uri] ??= []).push({ range: view.locate(edit).range, newText: edit.text });
+    const newText = edit.text.replaceAll('\n', lineEnd);
+    (changes[uri] ??= []).push({ range: view.locate(edit).range, newText });
   }
   return { changes };
 }

@@ -1,4 +1,5 @@
 import { type Connection, type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
+import { blocks } from '../findings/report';
 import type { Squiggle } from './engine/messages';
 import type { View } from './view';
 
@@ -13,6 +14,10 @@ const STAGING = {
   unstaged: 'not staged',
   index_only: 'only in the staged text',
 };
+
+/** An override is for a staged finding that blocks. */
+export const canBeOverridden = ({ finding, staging }: Squiggle): boolean =>
+  staging !== 'unstaged' && blocks(finding);
 
 export function diagnosticOf(view: View, name: string, { finding, staging }: Squiggle): Diagnostic {
   const { id, code, detail, old_signature, new_signature, overridden, related } = finding;

@@ -3,15 +3,22 @@ import { CATALOGUE } from '../findings/catalogue';
 import type { Finding } from '../findings/finding';
 import { markdownBlock, markdownCode } from '../render/escape';
 import { listSome } from '../support/text';
+import { canBeOverridden } from './diagnostics';
 import type { View } from './view';
 
-export function hoverAt(view: View, name: string, at: Position): Hover | null {
+export function hoverAt(view: View, name: string, at: Position, hasPanel: boolean): Hover | null {
   const hits = view
     .squigglesOn(name, { start: at, end: at })
     .filter(({ range: { start } }) => start.line < at.line || start.character <= at.character)
     .filter(({ range: { end } }) => end.line > at.line || end.character >= at.character);
   if (!hits[0]) return null;
-  const value = [...new Set(hits.map(({ finding }) => explain(finding)))].join('\n\n---\n\n');
+  const texts = hits.map((squiggle) => {
+    const { finding } = squiggle;
+    // With the panel this is a quick fix. Without it, the id is shown nowhere else.
+    const command = `To let it through: \`gatepost override ${finding.id} --reason TEXT\``;
+    return explain(finding) + (!hasPanel && canBeOverridden(squiggle) ? `\n\n${command}` : '');
+  });
+  const value = [...new Set(texts)].join('\n\n---\n\n');
   return { contents: { kind: MarkupKind.Markdown, value }, range: hits[0].range };
 }
 

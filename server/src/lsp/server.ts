@@ -32,6 +32,8 @@ export function startLanguageServer(): void {
   // The server starts this same command again, in a thread, to hold the gates.
   if (parentPort) return serveEngine(parentPort);
 
+  // It made VS Code's binary run as Node, and must not reach the user's git hooks.
+  delete process.env.ELECTRON_RUN_AS_NODE;
   const connection = createConnection(process.stdin, process.stdout);
   const editor = new Editor(connection);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
@@ -44,7 +46,7 @@ export function startLanguageServer(): void {
   });
   connection.onHover(({ textDocument, position }) => {
     const found = editor.find(textDocument.uri);
-    return found && hoverAt(found.view, found.name, position);
+    return found && hoverAt(found.view, found.name, position, editor.hasPanel);
   });
   connection.onCodeAction(({ textDocument, range }) => {
     const found = editor.find(textDocument.uri);

@@ -9,6 +9,7 @@ import type { Uris } from './uris';
 /** One file of an analysis, as the editor shows it now. */
 export interface FileView extends SavedFile {
   uri: string;
+  lineEnd: string;
   /** From the saved text to the editor's. */
   carrier: Carrier;
   rangeOf(place: Partial<Place>): Range;
@@ -43,6 +44,7 @@ export class View {
       lines: { covered: [], partial: [], uncovered: [] },
       ...saved,
       uri: this.uris.uriOf(file),
+      lineEnd: this.buffers.lineEnd(file),
       carrier,
       rangeOf: (place) => rangeOf(carrier.place(place), lines),
     };

@@ -93,6 +93,17 @@ test('a crashed server restarts, and the status bar links to its log', async () 
   await shop.squiggle(FILE, 'fence.breaking');
   assert.deepEqual(user.asked, []);
 
+  // The fifth crash is the last.
+  for (let crashes = 2; crashes <= 5; crashes++) {
+    await shop.verdictIs('blocked');
+    server.client.serverProcess.kill('SIGKILL');
+    await eventually(() => assert.equal(server.crashes.length, crashes));
+  }
+  await statusShows(/Gate: stopped/);
+  assert.equal(gatepost().panel.welcome, 'stopped');
+  await execute('gatepost.runGate');
+  assert.match(user.asked.join(), /kept crashing/);
+
   await execute('gatepost.restart');
   await shop.verdictIs('blocked');
   assert.doesNotMatch(statusBar.item.text, /restarted/);
