@@ -15,6 +15,8 @@ const common = {
   mainFields: ['module', 'main'],
   // The code cache runs bundles as scripts, where `import()` is not available.
   supported: { 'dynamic-import': false },
+  // Some libraries pass this to `createRequire`, which takes a path as well.
+  define: { 'import.meta.url': '__filename' },
   minify: !readable,
   sourcemap: readable,
   logLevel: 'warning',
