@@ -5,7 +5,10 @@ export const FILE = 'src/index.ts';
 export const PARSE = 'export function parse(text: string): number {\n  return text.length;\n}\n';
 export const BROKEN = PARSE.replace('text: string', 'text: string, radix: number');
 export const UNTESTED = 'export function twice(n: number): number {\n  return n * 2;\n}\n';
-export const PUBLISHED = { ...LIBRARY, [FILE]: PARSE };
+
+// Each test starts a server, and the DOM's types would be most of what it reads.
+const compilerOptions = { ...LIBRARY['tsconfig.json'].compilerOptions, lib: ['ES5'] };
+export const PUBLISHED = { ...LIBRARY, 'tsconfig.json': { compilerOptions }, [FILE]: PARSE };
 
 /** Writes an LCOV report with these hits by line, as a test run just after the last edit would. */
 export function writeReport(repo, hits, { source = FILE, to = 'coverage/lcov.info' } = {}) {

@@ -48,7 +48,11 @@ test('a fence shows on save, and follows staging, committing and branches withou
 
 test('in an app the signature informs, and the callers left behind block', async () => {
   const caller = "import { parse } from './index';\n\nparse('7');\n";
-  const repo = new Repo({ ...APP, [FILE]: PARSE, 'src/main.ts': caller });
+  const repo = new Repo({
+    ...PUBLISHED,
+    'package.json': APP['package.json'],
+    'src/main.ts': caller,
+  });
   const client = await Client.start(repo.root);
   await client.save(FILE, BROKEN);
   const [signature] = client.diagnostics(FILE);
