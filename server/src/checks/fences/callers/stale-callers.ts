@@ -101,7 +101,18 @@ class Search {
       reached.length > MOST_FILES_IN_FULL
         ? wordsNear(this.sides, this.impact, this.causes)
         : undefined;
-    const holdsWord = words && wordFinder(new Set(words.keys()));
+    // A member is used only where a value of its type was come by.
+    const sources =
+      words &&
+      wordsNear(
+        this.sides,
+        this.impact,
+        this.causes.map((cause) => ({ ...cause, words: undefined })),
+      );
+    const finders = [words, sources].flatMap((each) =>
+      each ? [wordFinder(new Set(each.keys()))] : [],
+    );
+    const isNameless = this.causes.some(({ isGone, name }) => isGone || name === 'default');
 
     const groups = new Map<Tsconfig, string[]>();
     for (const path of reached) {
@@ -109,10 +120,7 @@ class Search {
       const text = target.snapshot.read(path)!;
       const isChecked =
         !isJavaScript(path) || config.options.checkJs === true || text.includes('@ts-check');
-      const mayUse =
-        !holdsWord ||
-        holdsWord(text) ||
-        this.causes.some(({ isGone, name }) => isGone || name === 'default');
+      const mayUse = isNameless || finders.every((holdsWord) => holdsWord(text));
       if (isChecked && mayUse && this.needles(path, words).size > 0) append(groups, config, path);
     }
     const ambient = this.impact.ambientFiles();

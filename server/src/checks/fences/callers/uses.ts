@@ -79,14 +79,23 @@ export function statementsUsing(file: ts.SourceFile, needles: Needles): Map<ts.N
   }
 
   const statements = new Map<ts.Node, string[]>();
-  const words = new Map(needles);
-  for (const [word, origin] of words)
-    for (const node of places.get(word) ?? []) {
-      const statement = ts.findAncestor(node, isCheckable);
-      if (!statement) continue;
-      append(statements, statement, origin);
-      for (const name of namesInferredFrom(node)) if (!words.has(name)) words.set(name, origin);
+  const uses = new Map(
+    [...needles].flatMap(([word, origin]) =>
+      (places.get(word) ?? []).map((node) => [node, origin] as const),
+    ),
+  );
+  const followed = new Set<ts.Node>();
+  for (const [node, origin] of uses) {
+    const statement = ts.findAncestor(node, isCheckable);
+    if (statement) append(statements, statement, origin);
+    for (const declaration of inferredFrom(node).filter(
+      (each) => !followed.has(each) && followed.add(each),
+    )) {
+      const { pos, end } = scopeOf(declaration);
+      for (const use of namesOf(declaration).flatMap((name) => places.get(name) ?? []))
+        if (pos <= use.pos && use.end <= end && !uses.has(use)) uses.set(use, origin);
     }
+  }
   return statements;
 }
 
@@ -128,26 +137,39 @@ const isCheckable = (node: ts.Node): boolean =>
     ts.isCaseOrDefaultClause(node.parent)) &&
   ts.isStatement(node);
 
-/** The declarations around a node whose types can depend on it. */
-function namesInferredFrom(start: ts.Node): string[] {
-  const names: string[] = [];
+/** The declarations and assignments around a node whose types can depend on it. */
+function inferredFrom(start: ts.Node): ts.Node[] {
+  const found: ts.Node[] = [];
+  let isReturned = false;
+  if (ts.isClassElement(start.parent) && start.parent.name === start) return found;
   for (let node = start; node.parent; node = node.parent) {
     const { parent } = node;
-    if (ts.isBlock(node) && ts.isFunctionLike(parent) && parent.type) break;
-    if (ts.isVariableDeclaration(parent)) names.push(...boundNames(parent.name));
-    else if (
-      ts.isBinaryExpression(parent) &&
-      ts.isIdentifier(parent.left) &&
-      parent.operatorToken.kind === ts.SyntaxKind.EqualsToken
-    )
-      names.push(parent.left.text);
-    else if (
-      ts.isFunctionDeclaration(parent) ||
-      ts.isClassDeclaration(parent) ||
-      ts.isInterfaceDeclaration(parent) ||
-      ts.isTypeAliasDeclaration(parent)
-    )
-      names.push(parent.name?.text ?? '');
+    isReturned ||= ts.isReturnStatement(node);
+    if (ts.isFunctionLike(parent) && node === (parent as ts.FunctionDeclaration).body) {
+      if (parent.type || (ts.isBlock(node) && !isReturned)) break;
+      isReturned = false;
+    }
+    if (ts.isVariableDeclaration(parent) && parent.type && node === parent.initializer) break;
+    if (namesOf(parent).length > 0) found.push(parent);
   }
-  return names;
+  return found;
 }
+
+function namesOf(node: ts.Node): string[] {
+  if (ts.isVariableDeclaration(node)) return boundNames(node.name);
+  if (ts.isBinaryExpression(node))
+    return ts.isIdentifier(node.left) && node.operatorToken.kind === ts.SyntaxKind.EqualsToken
+      ? [node.left.text]
+      : [];
+  const isNamed =
+    ts.isFunctionDeclaration(node) ||
+    ts.isClassDeclaration(node) ||
+    ts.isInterfaceDeclaration(node) ||
+    ts.isTypeAliasDeclaration(node);
+  return isNamed && node.name ? [node.name.text] : [];
+}
+
+const scopeOf = (node: ts.Node): ts.Node =>
+  ts.findAncestor(node.parent, (each) =>
+    ts.isBinaryExpression(node) ? ts.isFunctionLike(each) : ts.isBlock(each),
+  ) ?? node.getSourceFile();

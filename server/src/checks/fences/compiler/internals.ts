@@ -88,17 +88,6 @@ export const ownSymbolOf = (node: ts.Node): ts.Symbol | undefined =>
 export const localsOf = (file: ts.SourceFile): ts.SymbolTable | undefined =>
   peek<{ locals?: ts.SymbolTable }>(file).locals;
 
-/** By name, the exports of a module that come through `export type *`. */
-export const isTypeOnlyStar = (checker: Checker, module: ts.Symbol, name: string): boolean =>
-  [...(module.exports?.get(ts.InternalSymbolName.ExportStar)?.declarations ?? [])]
-    .filter(ts.isExportDeclaration)
-    .filter(({ moduleSpecifier }) => {
-      const source = moduleSpecifier && checker.getSymbolAtLocation(moduleSpecifier);
-      return source && checker.tryGetMemberInModuleExports(name, source);
-    })
-    .reduce<boolean | undefined>((all, star) => (all ?? true) && star.isTypeOnly, undefined) ??
-  false;
-
 export const jsDocOf = (node: ts.Node): ts.JSDoc[] =>
   peek<{ jsDoc?: ts.JSDoc[] }>(node).jsDoc ?? [];
 

@@ -24,7 +24,7 @@ export function hasOwnTag(node: ts.Node, tag: Tag, text: string): boolean {
 /** Whether a declaration, or the statement that it is part of, is tagged. */
 export function hasTag(declaration: ts.Node, tag: Tag): boolean {
   const { text } = declaration.getSourceFile();
-  if (ts.isSourceFile(declaration)) return false;
+  if (ts.isSourceFile(declaration) || !declaration.parent) return false;
   if (ts.isJSDocTypedefTag(declaration) || ts.isJSDocCallbackTag(declaration))
     return PATTERNS[tag].test(declaration.parent.getText());
   for (let node = declaration; ; node = node.parent) {

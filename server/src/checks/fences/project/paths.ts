@@ -3,8 +3,12 @@ import { posix } from 'node:path';
 /** The folder of a repository path; `''` is the root. */
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 
-export const joinPath = (...parts: string[]): string =>
-  posix.join('.', ...parts).replace(/^\.\/?$|\/$/, '');
+export function joinPath(...parts: string[]): string {
+  const plain = parts.filter(Boolean).join('/');
+  // Nearly every path needs no normalizing, and there are tens of thousands of them.
+  const isNormal = !/(^|\/)\.{0,2}(\/|$)/.test(plain);
+  return isNormal ? plain : posix.join('.', plain).replace(/^\.\/?$|\/$/, '');
+}
 
 export const isInside = (folder: string, path: string): boolean =>
   folder === '' || path.startsWith(`${folder}/`);

@@ -65,12 +65,14 @@ class Tracer {
   expand(target: string): string[] {
     const built = withoutExtension(joinPath(target));
     const hasExtension = built !== joinPath(target);
-    const files = this.project.files().filter((path) => isScript(path) && this.owns(path));
+    const files = this.project.files().filter((path) => isInside(this.owner.folder, path));
     for (const stem of [...this.stemsFor(built, true), built]) {
       const pattern = joinPath(this.owner.folder, stem);
+      const [head = ''] = pattern.split('*');
       const stars = files.flatMap((path) => {
-        const star = matchWildcard(pattern, withoutExtension(path));
-        if (!star) return [];
+        const star =
+          path.startsWith(head) && isScript(path) && matchWildcard(pattern, withoutExtension(path));
+        if (!star || this.project.packages.owning(path) !== this.owner) return [];
         return hasExtension || !pattern.endsWith('*') ? [star] : [`${star}.js`];
       });
       if (stars.length > 0) return stars;
@@ -78,19 +80,12 @@ class Tracer {
     return [];
   }
 
-  private owns(path: string): boolean {
-    const { owner, project } = this;
-    return isInside(owner.folder, path) && project.packages.owning(path) === owner;
-  }
-
   /** Where the source of a built file may be, most likely first. */
   private stemsFor(stem: string, isAbsent: boolean): string[] {
     const stems: string[] = [];
     for (const { output, roots } of (this.layouts ??= this.readLayouts()))
       if (isInside(output, stem))
-        stems.push(
-          ...roots.map((root) => joinPath(root, posix.relative(`/${output}`, `/${stem}`))),
-        );
+        stems.push(...roots.map((root) => joinPath(root, stem.slice(output.length))));
     const roots = unique([...this.layouts.flatMap((layout) => layout.roots), ...SOURCE_FOLDERS]);
     const folders = stem.split('/');
     if (isAbsent) stems.push(...roots.map((root) => joinPath(root, stem)));
