@@ -40,6 +40,7 @@ test('parameters and results', async () => {
       'export declare function f(then: (a: string«, b: number→») => void): void;',
       'export declare function f(then: () => «void→string»): void;',
       'export const f = (a: string«→, b: number»): void => {};',
+      'export const f = (): void => {}; f.a = 1; «f.b = 2;→»',
       'export default function (a: «string→number»): void {}',
       'export default { run(a: «string→number»): void {} };',
       "export const limit = «1→'one'»;",
@@ -140,6 +141,10 @@ test('generics', async () => {
     breaking: [
       'export declare function f<T«→ extends string»>(a: T): T;',
       'export declare function f<T«→, U»>(a: T): T;',
+      'interface Box<T> { a: T«→; b: 1» } export declare function f<T>(a: [Box<T> | null]): T;',
+      'interface Box<T> { a?: T«; b?: 1→» } export declare function f<T>(a: Partial<Box<T>>): T;',
+      'interface Row { a: 1«; b: 2→» } interface Repo<R> { find<K>(key: K): R } export interface Rows extends Repo<Row> {}',
+      'interface Page<T«→, C = string»> { next: «string→C» } export declare function f(): Page<1«→, number»>;',
       'export declare function f<T«, U→»>(a: T): T;',
       'export declare function f<T = «string→number»>(): Map<string, T>;',
       'export declare function f<A, B>(a: A, b: B): «A→B»;',
@@ -168,6 +173,7 @@ test('generics', async () => {
     compatible: [
       'export declare function f<T extends { a: 1«; b: 2→» }>(a: T): T;',
       'export declare function f<T«→, U = T»>(a: T): T;',
+      'interface Box<T> { a: T«→; b: 1» } export declare function f<T>(then: (a: Box<T>) => T): Box<T>;',
       'export declare function f«(a: string): string→<T extends string>(a: T): T»;',
       'export declare function f«(a: string[]): string→<T>(a: T[]): T»;',
       'export declare function f«(): unknown→<T = unknown>(): T»;',

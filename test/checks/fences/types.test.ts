@@ -118,6 +118,7 @@ test('classes', async () => {
       'export class C { #a = 1; «→b(): void {}» } export declare function f(c: C): C;',
       'export class C { private a = 1; constructor(«→b = 0») {} merge(other: C): C { return other; } }',
       'export class C { «protected →»a(): void {} }',
+      'export class C { a(b: 1«→ | 2»): void {} } interface Sub extends C { c: 1 } export declare function f(a: Sub): Sub;',
       'export class C { «private →»a(): void {} }',
       'export class C { «→static a = 1;» }',
       'export class C { a(b: 1«→ | 2»): void {} }',

@@ -1,8 +1,9 @@
 import { ts } from 'ts-morph';
-import { type Checker, objectFlagsOf } from '../compiler/internals';
+import { type Checker, instantiate, objectFlagsOf } from '../compiler/internals';
 import { isForeign } from './declarations';
 import { isDeferred } from './deferred';
-import { capped, enter, type Position, turn } from './difference';
+import { BREAKING, capped, COMPATIBLE, effectAt, enter, type Position, turn } from './difference';
+import { assignability } from './leaves';
 import { typeArgumentsOf } from './pairing';
 import { isComputed, varianceOf } from './variance';
 import type { Walk } from './walk';
@@ -82,12 +83,19 @@ function compareUses(
   const isOpaque = isDeferred(checker, before) || isDeferred(checker, after);
   const inArguments = walk.trial((trial) =>
     newArguments.forEach((argument, index) => {
-      const given =
-        oldArguments[index] ?? checker.getDefaultFromTypeParameter(newParameters[index]!);
+      const preset =
+        index < oldArguments.length
+          ? undefined
+          : checker.getDefaultFromTypeParameter(newParameters[index]!);
+      const filled = {
+        sources: newParameters.slice(0, oldArguments.length),
+        targets: oldArguments,
+      };
+      const given = oldArguments[index] ?? (preset && instantiate(checker, preset, filled));
       const variance = isOpaque ? undefined : varianceOf(checker, now, index);
       const kind = checker.isArrayType(before) ? 'element' : 'argument';
       const inside = { ...enter(at, { kind, index, holder: before }), isLenient: at.isLenient };
-      const isExact = variance !== undefined && index < oldArguments.length;
+      const isExact = variance !== undefined;
       if (given)
         trial.compare(given, argument, isExact ? turn(inside, variance) : capped(turn(inside, 0)));
     }),
@@ -103,18 +111,35 @@ function compareUses(
     (isComputed(checker, old) || isComputed(checker, now))
   )
     return false;
-  if (
-    !isOpaque &&
-    !isForeign(old) &&
-    inArguments.differences.length > 0 &&
-    (isAlias || oldArguments.length !== newArguments.length)
-  )
-    return false;
+  if (!isOpaque && !isForeign(old) && inArguments.differences.length > 0 && isAlias) return false;
 
+  if (!isOpaque && !isForeign(old)) deferToCompiler(walk, inArguments, [before, after], at);
   walk.adopt(inArguments);
   if (!isUntouched)
     walk.edges.push({ unit: pairing.unit('type', old, now), at: isOpaque ? capped(at) : at });
   return true;
+}
+
+/** Variance is only estimated here, so where an argument just widened or narrowed, the compiler decides. */
+function deferToCompiler(
+  walk: Walk,
+  { differences }: Walk,
+  [before, after]: [ts.Type, ts.Type],
+  at: Position,
+): void {
+  const estimated = differences.filter(
+    ({ kind, at: { polarity } }) =>
+      polarity !== at.polarity && (kind === 'widened' || kind === 'narrowed'),
+  );
+  if (estimated.length === 0) return;
+  const { oldFits, newFits } = assignability(walk, before, after, at);
+  const limit = effectAt(at, {
+    out: newFits ? COMPATIBLE : BREAKING,
+    in: oldFits ? COMPATIBLE : BREAKING,
+  });
+  for (const difference of estimated)
+    for (const way of ['out', 'in'] as const)
+      difference[way] = Math.min(difference[way], limit[way]);
 }
 
 /** Whether arguments at one position mean the same. Parameters may be renamed or appended. */

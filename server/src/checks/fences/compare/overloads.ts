@@ -112,9 +112,8 @@ function compareOverloads(
     const now = partners.has(old) ? undefined : [...spare].find(fits);
     if (now && spare.delete(now)) partners.set(old, now);
   };
-  const textOf = ({ declaration }: ts.Signature): string | undefined =>
-    declaration?.getText().replace(/\s+/g, '');
-  for (const old of olds) pair(old, (now) => textOf(old) === textOf(now));
+  const texts = new Map([...olds, ...news].map((each) => [each, each.declaration?.getText()]));
+  for (const old of olds) pair(old, (now) => texts.get(old) === texts.get(now));
   for (const old of olds)
     pair(
       old,

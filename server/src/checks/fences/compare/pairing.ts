@@ -138,12 +138,20 @@ export class Pairing {
     });
   }
 
-  /** A class, or an interface with a constructor of its name, as the standard library has them. */
-  private isConstructed(symbol: ts.Symbol): boolean {
-    if (symbol.flags & SymbolFlags.Class) return true;
-    if (!(symbol.flags & SymbolFlags.Interface) || !(symbol.flags & SymbolFlags.Variable))
-      return false;
-    return this.checker.getTypeOfSymbol(symbol).getConstructSignatures().length > 0;
+  /** A class, an interface with a constructor of its name, or one that extends either. */
+  private isConstructed(start: ts.Symbol): boolean {
+    const { checker } = this;
+    const symbols = new Set([start]);
+    for (const symbol of symbols) {
+      if (symbol.flags & SymbolFlags.Class) return true;
+      if (!(symbol.flags & SymbolFlags.Interface) || isForeign(symbol)) continue;
+      const isVariable = symbol.flags & SymbolFlags.Variable;
+      if (isVariable && checker.getTypeOfSymbol(symbol).getConstructSignatures().length > 0)
+        return true;
+      for (const base of checker.getDeclaredTypeOfSymbol(symbol).getBaseTypes() ?? [])
+        if (base.symbol) symbols.add(base.symbol);
+    }
+    return false;
   }
 }
 

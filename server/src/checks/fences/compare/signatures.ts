@@ -9,6 +9,7 @@ import {
 import { withTwins } from './deferred';
 import { BREAKING, capped, COMPATIBLE, enter, type Position, type Step, turn } from './difference';
 import { defined, mayBeUndefined } from './objects';
+import { compareUnedited } from './unedited';
 import type { Walk } from './walk';
 
 export interface Parameters {
@@ -42,6 +43,7 @@ export function compareSignatures(
   withResult = true,
 ): void {
   const { checker } = walk;
+  if (withResult && compareUnedited(walk, old, now, outer)) return;
   // A class's type parameters are its constructor's too, and are reported for the class.
   const isOfClass = now.typeParameters?.[0]?.symbol.declarations?.some(({ parent }) =>
     ts.isClassLike(parent),

@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { ownSymbolOf } from '../compiler/internals';
 import { isInternal } from './declarations';
 import { enter, type Position, START, type Unit } from './difference';
 import type { Pairing } from './pairing';
@@ -31,7 +32,27 @@ function compareValues(walk: Walk, { before, after }: Unit): void {
     ...START,
     isConstant: isConstant || (!!declaration && ts.isExportAssignment(declaration)),
   };
-  walk.compare(checker.getTypeOfSymbol(before), checker.getTypeOfSymbol(after), at);
+  walk.compare(
+    checker.getTypeOfSymbol(functionBehind(before)),
+    checker.getTypeOfSymbol(functionBehind(after)),
+    at,
+  );
+}
+
+/** Asked for the type of `const f = () => …`, the compiler checks the whole signature first. */
+function functionBehind(symbol: ts.Symbol): ts.Symbol {
+  const node = symbol.valueDeclaration;
+  const isPlain =
+    node &&
+    ts.isVariableDeclaration(node) &&
+    !node.type &&
+    !(node.flags & ts.NodeFlags.JavaScriptFile);
+  const own =
+    isPlain &&
+    node.initializer &&
+    ts.isArrowFunction(node.initializer) &&
+    ownSymbolOf(node.initializer);
+  return own && !own.exports?.size && symbol.declarations?.length === 1 ? own : symbol;
 }
 
 function compareTypes(walk: Walk, { before, after }: Unit): void {

@@ -19,6 +19,9 @@ export function varianceOf(checker: Checker, symbol: ts.Symbol, index: number): 
     const uses = new Set<Polarity | 'method'>();
     for (const declaration of symbol.declarations ?? []) {
       const parameter = (declaration as ts.InterfaceDeclaration).typeParameters?.[index];
+      const stated = modifiersOf(parameter) & (ts.ModifierFlags.In | ts.ModifierFlags.Out);
+      if (stated)
+        return stated & ts.ModifierFlags.In ? (stated & ts.ModifierFlags.Out ? 0 : -1) : 1;
       if (parameter) collectUses(checker, declaration, parameter.name.text, uses);
     }
     // Like the compiler, let `push(item: T)` not make an array invariant.

@@ -45,6 +45,18 @@ export const instantiate = (
 export const partOf = (checker: Checker, whole: ts.Type, node: ts.TypeNode): ts.Type =>
   applyMapper(checker, checker.getTypeFromTypeNode(node), peek<{ mapper?: unknown }>(whole).mapper);
 
+/** A type that is written in a signature, as this copy of the signature has it. */
+export function partOfSignature(
+  checker: Checker,
+  signature: ts.Signature,
+  node: ts.TypeNode,
+): ts.Type {
+  const { target, mapper } = peek<{ target?: ts.Signature; mapper?: unknown }>(signature);
+  return target
+    ? applyMapper(checker, partOfSignature(checker, target, node), mapper)
+    : checker.getTypeFromTypeNode(node);
+}
+
 export const mappedNodeOf = (type: ts.Type): ts.MappedTypeNode | undefined =>
   objectFlagsOf(type) & ts.ObjectFlags.Mapped
     ? peek<{ declaration: ts.MappedTypeNode }>(type).declaration

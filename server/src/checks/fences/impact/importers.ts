@@ -25,6 +25,7 @@ export const importersOf = (sides: Sides): Importers =>
 export class Importers {
   private readonly byLastWord = new Map<string, Import[]>();
   private readonly byFile = new Map<string, Import[]>();
+  private readonly known = new Map<string, Import[]>();
   readonly scripts: string[];
 
   constructor(private readonly sides: Sides) {
@@ -44,9 +45,18 @@ export class Importers {
   }
 
   of(path: string): Import[] {
+    return remember(this.known, path, () => this.search(path));
+  }
+
+  private search(path: string): Import[] {
     const name = lastWord(path);
+    const { packages } = this.sides.target;
     // A folder is imported for its index file, or for the entry point of its package.
-    const words = unique([name, lastWord(folderOf(path)), '']);
+    const folders = [name === 'index' ? folderOf(path) : undefined, packages.owning(path)?.folder];
+    const words = unique([
+      name,
+      ...folders.flatMap((folder) => (folder === undefined ? [] : [lastWord(folder), ''])),
+    ]);
     const { base, target } = this.sides;
     const found = words
       .flatMap((word) => this.byLastWord.get(word) ?? [])

@@ -89,8 +89,12 @@ export class Project {
 
   /** The repository file that an import means. Undefined for a dependency, and for nothing. */
   resolve(specifier: string, importer: string): string | undefined {
-    if (isRelative(specifier))
-      return this.fileAt(joinPath(folderOf(importer), specifier.replace(/^\.\/(?=.)/, '')));
+    if (isRelative(specifier)) {
+      const folder = folderOf(importer);
+      return remember(this.resolved, `${folder}\0${specifier}`, () =>
+        this.fileAt(joinPath(folder, specifier.replace(/^\.\/(?=.)/, ''))),
+      );
+    }
     const config = this.tsconfigs.governing(importer);
     const owner = this.packages.owning(importer);
     return remember(this.resolved, `${config.path} ${owner?.folder} ${specifier}`, () => {

@@ -23,6 +23,7 @@ const DEFAULTS: Tsconfig = { options: {}, includes: () => true, references: [], 
 export class Tsconfigs {
   private readonly byPath = new Map<string, Tsconfig | undefined>();
   private readonly byFolder = new Map<string, Tsconfig[]>();
+  private readonly byFile = new Map<string, Tsconfig>();
   private readonly extended = new Map<string, ts.ExtendedConfigCacheEntry>();
 
   constructor(private readonly project: Project) {}
@@ -33,6 +34,10 @@ export class Tsconfigs {
 
   /** As an editor chooses: the nearest that includes the file, itself or through a reference. */
   governing(path: string): Tsconfig {
+    return remember(this.byFile, path, () => this.search(path));
+  }
+
+  private search(path: string): Tsconfig {
     let nearest: Tsconfig | undefined;
     for (const folder of foldersAbove(path)) {
       const family = this.family(folder);
@@ -105,6 +110,7 @@ export class Tsconfigs {
       const glob = joinPath(path).replace(/[()[\]{}!+@|]/g, '\\$&');
       return isScript(glob) || glob.endsWith('*') ? [glob] : [glob ? `${glob}/**` : '**'];
     });
-    return picomatch(globs, { dot: true, windows: false });
+    let matches: ((path: string) => boolean) | undefined;
+    return (path) => (matches ??= picomatch(globs, { dot: true, windows: false }))(path);
   }
 }
