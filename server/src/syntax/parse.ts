@@ -1,26 +1,20 @@
-import { LRUCache } from 'lru-cache';
 import { ts } from 'ts-morph';
 import type { Place } from '../findings/finding';
 import type { Snapshot } from '../git/snapshot';
+import { FileCache } from '../support/file-cache';
 import { MEGABYTE } from '../support/limits';
 
 // Importing this module loads the compiler: reach it only through a dynamic `import()`.
 
-const trees = new LRUCache<string, ts.SourceFile>({
-  maxSize: 2 * MEGABYTE,
-  sizeCalculation: (tree) => tree.text.length + 1000,
-});
+const trees = new FileCache<ts.SourceFile>(2 * MEGABYTE, (tree) => tree.text.length + 1000);
 
 /** The syntax tree of a script, with parent links. It is shared between checks: do not bind it. */
 export function parse(snapshot: Snapshot, path: string): ts.SourceFile | undefined {
-  const key = `${snapshot.blobId(path)} ${path}`;
-  const known = trees.get(key);
-  if (known) return known;
   const text = snapshot.read(path);
   if (text === undefined) return undefined;
-  const tree = ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true);
-  trees.set(key, tree);
-  return tree;
+  return trees.get(path, snapshot.blobId(path)!, () =>
+    ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true),
+  );
 }
 
 /** Where the text between two offsets is. */

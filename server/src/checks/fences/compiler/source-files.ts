@@ -1,7 +1,6 @@
-import { LRUCache } from 'lru-cache';
 import { Project as LibraryHolder, ts } from 'ts-morph';
+import { FileCache } from '../../../support/file-cache';
 import { MEGABYTE } from '../../../support/limits';
-import { remember } from '../maps';
 
 /** Where ts-morph keeps the `lib.*.d.ts` files that it bundles. */
 export const LIBRARY_FOLDER = '/node_modules/typescript/lib';
@@ -17,14 +16,11 @@ export const readLibrary = (fileName: string): string | undefined =>
   }).getModuleResolutionHost()).readFile(fileName);
 
 // A parsed and bound file takes about twenty times the size of its text.
-const parsed = new LRUCache<string, ts.SourceFile>({
-  maxSize: 16 * MEGABYTE,
-  sizeCalculation: ({ text }) => text.length + 500,
-});
+const parsed = new FileCache<ts.SourceFile>(16 * MEGABYTE, ({ text }) => text.length + 500);
 
 /** Parses a file once for every program that holds this `version` of it. */
 export function sourceFile(fileName: string, version: string, read: () => string): ts.SourceFile {
-  return remember(parsed, `${fileName} ${version}`, () =>
+  return parsed.get(fileName, version, () =>
     ts.createSourceFile(
       fileName,
       read(),

@@ -1,10 +1,10 @@
-import { LRUCache } from 'lru-cache';
 import { ts } from 'ts-morph';
 import type { Snapshot } from '../../../git/snapshot';
+import { FileCache } from '../../../support/file-cache';
 import { MEGABYTE } from '../../../support/limits';
 import { jsDocOf, syntaxErrorsOf } from '../compiler/internals';
 import { sourceFile, targetName } from '../compiler/source-files';
-import { append, remember } from '../maps';
+import { append } from '../maps';
 import { Declarations } from './declarations';
 import { AMBIENT, ASSIGNED, FLOW, isJavaScript, isTypedef, localNames } from './statements';
 import { inlineImport, inlineSpecifier } from './surface';
@@ -145,19 +145,12 @@ export class Outline {
   }
 }
 
-const outlines = new LRUCache<string, Outline>({
-  maxSize: 64 * MEGABYTE,
-  sizeCalculation: ({ size }) => size + 1000,
-});
+const outlines = new FileCache<Outline>(64 * MEGABYTE, ({ size }) => size + 1000);
 
 /** The outline of a script that the snapshot holds. Its tree is the one that programs use. */
 export function outlineOf(snapshot: Snapshot, path: string): Outline {
   const id = snapshot.blobId(path)!;
-  return remember(
-    outlines,
-    `${id} ${path}`,
-    () => new Outline(parser(path, id, snapshot.read(path)!)),
-  );
+  return outlines.get(path, id, () => new Outline(parser(path, id, snapshot.read(path)!)));
 }
 
 // A closure of its own, so that an outline does not keep a snapshot alive.
