@@ -317,3 +317,48 @@ test('imports are followed through paths, baseUrl, #imports and a solution tscon
     names.map((name) => `breaking ${name}.b`),
   );
 });
+
+test('a re-export that lost its source is a break', async () => {
+  const repo = new Repo({
+    ...PUBLISHED,
+    'src/index.ts': "export { f } from './a';",
+    'src/a.ts': OLD,
+  });
+  for (const text of ['export {};', null])
+    expect(brief(await findingsOf(repo.stage({ 'src/a.ts': text })))).toEqual([
+      'breaking f',
+      'stale_caller f',
+    ]);
+});
+
+test('a change to `paths` alone can change the API', async () => {
+  const aliased = (file) => ({ 'tsconfig.json': tsconfig({ paths: { api: [`./src/${file}`] } }) });
+  const before = {
+    ...PUBLISHED,
+    ...aliased('a.ts'),
+    'src/index.ts': "export * from 'api';",
+    'src/a.ts': OLD,
+    'src/b.ts': NEW,
+  };
+  expect(brief(await judge(before, aliased('b.ts')))).toEqual(['breaking f']);
+});
+
+test('a finding is placed in the file that changed', async () => {
+  const augment = (type) => ({
+    'src/more.ts': `export {};\ndeclare module './a' { interface A { b: ${type} } }`,
+  });
+  const index = (word) => ({
+    'src/index.ts': `import './more';\nexport * from './a';\nexport ${word}* from './c';`,
+  });
+  const before = {
+    ...PUBLISHED,
+    ...index(''),
+    ...augment(1),
+    'src/a.ts': 'export interface A { a: 1 }',
+    'src/c.ts': 'export class C {}',
+  };
+  expect(await judge(before, { ...index('type '), ...augment(2) })).toMatchObject([
+    { code: 'fence.breaking', symbol: 'C', path: 'src/index.ts', line: 3 },
+    { code: 'fence.breaking', symbol: 'A.b', path: 'src/more.ts', line: 2 },
+  ]);
+});

@@ -51,6 +51,7 @@ test('parameters and results', async () => {
       "export const VERSION = '1.2.«3→4»';",
       'export const LIMITS = { bytes: «1→2» } as const;',
       "export const NAMES = ['a'«→, 'b'»] as const;",
+      'export declare const N: «1→2»;',
       'export const ON = «true→false»;',
       'export declare function f(): { «→readonly »a: 1 };',
       'export declare function f(): «any→string»;',

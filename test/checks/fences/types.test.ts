@@ -143,6 +143,7 @@ test('classes', async () => {
 test('@internal and @frozen', async () => {
   const table = {
     frozen: [
+      '/** @frozen */ interface T { a: 1«→; b?: 2» } export declare function f(): T;',
       '/** @frozen */ export function f(«→a?: 1»): void {}',
       '«/** @frozen */→» export function f(): void {}',
       '«/** @frozen */ export const a = 1;→export {};»',
@@ -162,8 +163,9 @@ test('@internal and @frozen', async () => {
       'export interface T {\n/** @frozen */\na: 1«→; b?: 2» }',
     ],
     internal: [
+      '/** @internal */ interface T { a: «1→2» } export declare function f(): T;',
       '/** @internal */ export function f(«→a: 1»): void {}',
-      '// @internal\nexport const a: «1→2» = null!;',
+      '// @internal\nexport const a: «string→number» = null!;',
       'export {}; «/** @internal */ export const gone = 1;→»',
       'export interface T { a: 1;\n«/** @internal */ b: 2→» }',
       'export class C {\n/** @internal */\na(«→b: 1»): void {} }',

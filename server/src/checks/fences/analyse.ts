@@ -12,6 +12,7 @@ import { ambientExposures, entryExposures, fileExposures, shapesPackage } from '
 import { Fencing } from './fencing';
 import { editsOf, type Names } from './impact/edits';
 import { Impact } from './impact/impact';
+import { redirectedImporters } from './impact/importers';
 import { EVERYTHING } from './impact/outline';
 import type { FenceInput } from './input';
 import { addNew, append, unique } from './maps';
@@ -34,7 +35,7 @@ export function analyse(sides: Sides, input: FenceInput): Analysis {
   );
   const edits = editsOf(
     sides,
-    sources.filter((path) => sides.differs(path)),
+    unique([...sources.filter((path) => sides.differs(path)), ...redirectedImporters(sides)]),
   );
   const reshaped = paths.filter(
     (path) =>
@@ -86,7 +87,9 @@ export function analyse(sides: Sides, input: FenceInput): Analysis {
   ];
   const found: Claim[] = [];
   compareEach(sides, impact, exposures, (pairing, exports) => {
-    for (const claim of claimsOf(pairing, exports, fencing, input.witnesses)) found.push(claim);
+    // What is added to a module of the repository shows in that module's own exports.
+    const own = exports.filter(({ name }) => !name.startsWith('.'));
+    for (const claim of claimsOf(pairing, own, fencing, input.witnesses)) found.push(claim);
   });
   return staleCallers(sides, edits, causes, mergeClaims(found));
 }

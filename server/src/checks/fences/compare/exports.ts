@@ -1,6 +1,7 @@
 import { ts } from 'ts-morph';
 import { pathOf } from '../compiler/both-sides';
-import { EVERYTHING } from '../impact/outline';
+import { starsOf } from '../impact/edits';
+import { EVERYTHING, outlineOf } from '../impact/outline';
 import { unique } from '../maps';
 import type { Package } from '../project/packages';
 import type { Unit } from './difference';
@@ -54,7 +55,9 @@ export function exportsOf(pairing: Pairing, exposure: Exposure): Export[] {
     above: ts.Symbol[],
   ): void => {
     for (const key of names.sort()) {
-      const [before, after] = [olds.get(key), news.get(key)];
+      const [before, listed] = [olds.get(key), news.get(key)];
+      const after =
+        listed && before && !before.isUnknown && isDangling(pairing, listed) ? undefined : listed;
       if (!before && !after) continue;
       const record: Export = { exposure, name: prefix + key, before, after, mayRemain, units: [] };
       if (!before || !after) {
@@ -107,6 +110,23 @@ export function exportsOf(pairing: Pairing, exposure: Exposure): Export[] {
 
 export const formOf = ({ isValue, isType, isInternal, isFrozen, isUnknown }: Exported): string =>
   [isValue, isType, isInternal, isFrozen, isUnknown].join();
+
+/** Whether a re-export is still written, though the repository file that it names lost it. */
+function isDangling({ both: { sides } }: Pairing, { isUnknown, sites }: Exported): boolean {
+  const site = isUnknown ? sites.at(-1) : undefined;
+  const statement = ts.findAncestor(
+    site,
+    (node) => ts.isExportDeclaration(node) || ts.isImportDeclaration(node),
+  );
+  const specifier = statement?.moduleSpecifier;
+  const path = site && pathOf(site);
+  if (!specifier || !ts.isStringLiteral(specifier) || path === undefined) return false;
+  const source = sides.target.resolve(specifier.text, path);
+  if (source === undefined) return sides.base.resolve(specifier.text, path) !== undefined;
+  return (
+    sides.target.isCode(source) && starsOf(outlineOf(sides.target.snapshot, source)).length === 0
+  );
+}
 
 /** Whether a file passes on all of a module that is neither in the repository nor installed. */
 function hasUnknownStar({ checker, both }: Pairing, start: ts.SourceFile): boolean {

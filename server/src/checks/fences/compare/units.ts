@@ -27,7 +27,10 @@ export const isEnum = ({ flags }: ts.Symbol): boolean => (flags & SymbolFlags.En
 function compareValues(walk: Walk, { before, after }: Unit): void {
   const { checker } = walk;
   const declaration = before.valueDeclaration;
-  const isConstant = !!declaration && ts.isVariableDeclaration(declaration) && !declaration.type;
+  const isConstant =
+    !!declaration &&
+    ts.isVariableDeclaration(declaration) &&
+    (!declaration.type || ts.isLiteralTypeNode(declaration.type));
   const at = {
     ...START,
     isConstant: isConstant || (!!declaration && ts.isExportAssignment(declaration)),

@@ -26,6 +26,8 @@ export function editsOf(sides: Sides, paths: string[]): Edits {
     exports: new Map(),
     ambient: [],
   };
+  const isConfigured = sides.files.some(({ path }) => path.endsWith('.json'));
+  const mayMove = (specifier: string): boolean => isConfigured || isRelative(specifier);
   for (const path of paths) {
     sides.checkpoint();
     const [before, after] = [sides.base, sides.target].map((side) =>
@@ -34,8 +36,8 @@ export function editsOf(sides: Sides, paths: string[]): Edits {
     const outlines = [before, after].filter((outline) => outline !== undefined);
     const edited = differing(before?.declarations.digests, after?.declarations.digests);
     const rebound = differing(
-      meanings(sides.base, path, before),
-      meanings(sides.target, path, after),
+      meanings(sides.base, path, mayMove, before),
+      meanings(sides.target, path, mayMove, after),
     );
     const locals = dependents(outlines, [...edited, ...rebound]);
     const exports = new Set([
@@ -87,11 +89,16 @@ function namesBehind(side: Project, start: string | undefined): string[] {
   return names;
 }
 
-function meanings(side: Project, path: string, outline?: Outline): Map<string, string> {
+function meanings(
+  side: Project,
+  path: string,
+  mayMove: (specifier: string) => boolean,
+  outline?: Outline,
+): Map<string, string> {
   const bindings = [...(outline?.bindings.values() ?? [])].flat().filter(({ local }) => local);
   return new Map(
     bindings.map(({ local, specifier, imported, isTypeOnly }) => {
-      const from = (isRelative(specifier) && side.resolve(specifier, path)) || specifier;
+      const from = (mayMove(specifier) && side.resolve(specifier, path)) || specifier;
       return [local, `${from} ${imported} ${isTypeOnly}`];
     }),
   );

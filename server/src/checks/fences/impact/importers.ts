@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { isScript, isVendored } from '../../../support/file-kinds';
+import { isManifest, isScript, isVendored } from '../../../support/file-kinds';
 import { append, remember, unique } from '../maps';
-import { folderOf, isRelative, withoutExtension } from '../project/paths';
+import { folderOf, isRelative, isTsconfig, withoutExtension } from '../project/paths';
 import type { Project } from '../project/project';
 import type { Sides } from '../sides';
 
@@ -21,11 +21,40 @@ const indexes = new WeakMap<Sides, Importers>();
 export const importersOf = (sides: Sides): Importers =>
   remember(indexes, sides, () => new Importers(sides));
 
+/** Source files with an import that means another file now, as `paths` or `exports` changed. */
+export function redirectedImporters(sides: Sides): string[] {
+  const routesOf = (side: Project, path: string): string => {
+    const { exports, imports, main, module, types } = isManifest(path)
+      ? (side.packages.at(folderOf(path))?.manifest ?? {})
+      : {};
+    const options = isTsconfig(path) ? side.tsconfigs.at(path)?.options : undefined;
+    return JSON.stringify([
+      exports,
+      imports,
+      main,
+      module,
+      types,
+      options?.paths,
+      options?.['baseUrl' as string],
+    ]);
+  };
+  const isRerouted = sides.files.some(
+    ({ path, status }) =>
+      status === 'modified' &&
+      path.endsWith('.json') &&
+      routesOf(sides.base, path) !== routesOf(sides.target, path),
+  );
+  return isRerouted
+    ? [...importersOf(sides).redirected].filter((path) => sides.target.isSource(path))
+    : [];
+}
+
 /** Who imports a file. Only imports whose last word fits that file are ever resolved. */
 export class Importers {
   private readonly byLastWord = new Map<string, Import[]>();
   private readonly byFile = new Map<string, Import[]>();
   private readonly known = new Map<string, Import[]>();
+  readonly redirected = new Set<string>();
   readonly scripts: string[];
 
   constructor(private readonly sides: Sides) {
@@ -72,7 +101,9 @@ export class Importers {
         append(this.byLastWord, lastWord(specifier), { importer, specifier });
         continue;
       }
-      for (const path of unique(resolvers.map((each) => each.resolve(specifier, importer))))
+      const paths = unique(resolvers.map((each) => each.resolve(specifier, importer)));
+      if (paths.length > 1) this.redirected.add(importer);
+      for (const path of paths)
         if (path !== undefined) append(this.byFile, path, { importer, specifier });
     }
   }

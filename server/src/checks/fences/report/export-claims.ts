@@ -108,6 +108,8 @@ function eventOf(
       (site) => pathOf(site) !== undefined && !ts.isSourceFile(site),
     );
     const edited = inRepository.filter((site) => sides.differs(pathOf(site)!));
+    if (edited.length === 0 && before && after)
+      return placeOfRemoval(sides, pairing.impact.edits, record);
     const site = (edited.length > 0 ? edited : inRepository).at(which);
     return site ? placeOfNode(nameOf(site) ?? site) : { path: record.exposure.after!, line: 1 };
   };

@@ -102,11 +102,10 @@ export function keyOf(
 
 /** The narrowest node of the target that shows a difference. */
 export function nodeOf({ after, trail }: Subject): ts.Node | undefined {
-  const file = after?.getSourceFile();
   const name = nameOf(after)?.getText();
   const isOwn = (node?: ts.Node): node is ts.Node =>
     node !== undefined &&
-    node.getSourceFile() === file &&
+    pathOf(node) !== undefined &&
     !ts.findAncestor(node, ts.isBlock) &&
     (isWithin(node, [after!]) || (name !== undefined && nameOf(ownerOf(node))?.getText() === name));
   const step = trail.findLast((each) => isOwn(each.after));

@@ -1,7 +1,7 @@
 import type { ts } from 'ts-morph';
 import type { Fact } from '../../../findings/finding';
 import { compareText, plural } from '../../../support/text';
-import { nameOf } from '../compare/declarations';
+import { isFrozen, isInternal, nameOf } from '../compare/declarations';
 import { BREAKING, type Difference, type Level, NONE, type Unit } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import { Flows } from '../compare/flows';
@@ -43,8 +43,13 @@ export function typeClaims(pairing: Pairing, scope: Scope, fencing: Fencing): Dr
   for (const unit of flows.units())
     for (const difference of unit.differences) {
       const { level, way } = flows.judge(unit, difference);
-      const { isInternal, isFrozen } = difference.at;
-      const fence = isFrozen ? 'frozen' : isInternal ? 'internal' : scope.fence;
+      // A tag counts on a type that is only reached, too.
+      const isReached = !names.has(unit);
+      const isHeld = difference.at.isFrozen || (isReached && isFrozen(unit.before));
+      const isHidden =
+        difference.at.isInternal ||
+        (isReached && isInternal(unit.before) && isInternal(unit.after));
+      const fence = isHeld ? 'frozen' : isHidden ? 'internal' : scope.fence;
       if (level === NONE || (fence === 'internal' && level < BREAKING)) continue;
       const subject = remember(subjects, difference, () => subjectOf(pairing, unit, difference));
       if (!subject.before && !subject.after) continue;
