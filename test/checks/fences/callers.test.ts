@@ -96,6 +96,16 @@ test('errors that the change to the export did not cause are left alone', async 
   });
 });
 
+test('an error that other files bring in is not blamed on the export', async () => {
+  await expectStale({
+    'src/tax.ts': `${TAX}\nexport interface Rates {}`,
+    'src/augments.ts':
+      "import { tax } from './tax';\ntax(1«→, 2»);\ndeclare module './tax' { interface Rates { vat: 1 } }",
+    'src/empty.ts':
+      "import { tax, type Rates } from './tax';\nexport const all: [unknown, Rates] = [tax, {}];",
+  });
+});
+
 test("the project's own options decide", async () => {
   const files = (mark) => ({
     'src/find.ts': 'export declare function find(): string«→ | null»;',

@@ -80,12 +80,3 @@ export class Callers {
     );
   }
 }
-
-/** Such as a test runner's globals where it is not installed: no export is behind that error. */
-export function isUnknownName(
-  { message }: CompileError,
-  wanted?: ReadonlyMap<string, unknown>,
-): boolean {
-  const name = /^Cannot find name '(.+?)'/.exec(message)?.[1];
-  return name !== undefined && !wanted?.has(name);
-}

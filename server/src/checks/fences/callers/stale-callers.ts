@@ -15,7 +15,7 @@ import type { Claim } from '../report/claims';
 import { code } from '../report/wording';
 import { patched, type Sides } from '../sides';
 import type { Cause } from './causes';
-import { Callers, type CompileError, isUnknownName } from './errors';
+import { Callers, type CompileError } from './errors';
 import { type Needles, needlesOf, statementsUsing, wordsNear } from './uses';
 
 // Up to here every file that a changed type reaches is checked. Past it, only the statements that
@@ -127,21 +127,15 @@ class Search {
     return [...groups].flatMap(([config, paths]) => {
       const callers = new Callers(target, config, paths, ambient, checkpoint);
       const failing = paths.flatMap((path) => {
-        const needles = this.needles(path, words);
-        const uses = statementsUsing(callers.file(path)!, needles);
+        const uses = statementsUsing(callers.file(path)!, this.needles(path, words));
         const errors = callers
           .errors(path, [...uses.keys()])
-          .filter((error) => !isUnknownName(error, needles));
+          .filter((error) => !this.isUnrelated(path, error));
         return errors.length > 0 ? [{ path, errors, uses }] : [];
       });
       if (failing.length === 0) return [];
-      const before = new Callers(
-        this.reverted,
-        config,
-        failing.map(({ path }) => path),
-        ambient,
-        checkpoint,
-      );
+      // The same files as before: any of them may add to a module or to the global scope.
+      const before = new Callers(this.reverted, config, paths, ambient, checkpoint);
       return failing.flatMap(({ path, errors, uses }) =>
         this.newAmong(before, path, errors).map((error) =>
           this.report(path, error, uses.get(error.statement)!),
@@ -165,6 +159,13 @@ class Search {
       unique(causes.filter(({ isAmbient }) => isAmbient).flatMap(({ paths }) => paths)),
     );
     return impact;
+  }
+
+  /** An unknown name, such as a test runner's global, unless the change took that name away. */
+  private isUnrelated(path: string, { message }: CompileError): boolean {
+    const name = /^Cannot find name '(.+?)'/.exec(message)?.[1];
+    if (name === undefined) return false;
+    return !this.impact.globals.has(name) && !this.edits.declarations.get(path)?.has(name);
   }
 
   private needles(path: string, near?: Needles): Needles {
@@ -206,7 +207,7 @@ class Search {
     );
     const known = before
       .errors(path, unique([...statements, ...imports]))
-      .filter((error) => !isUnknownName(error));
+      .filter((error) => !this.isUnrelated(path, error));
 
     // An error that both sides have, such as a missing test runner, says nothing about the line.
     const isSame = (old: CompileError, { error, line }: (typeof candidates)[number]): boolean =>

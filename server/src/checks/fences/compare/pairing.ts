@@ -93,6 +93,17 @@ export class Pairing {
     }
     const sources = checker.getLocalTypeParametersOfClassOrInterfaceOrTypeAlias(other) ?? [];
     const targets = typeArgumentsOf(checker, type, symbol).map(inner);
+    // Parameters that the old type lacked get their defaults.
+    for (const extra of sources.slice(targets.length)) {
+      const preset = checker.getDefaultFromTypeParameter(extra);
+      if (preset)
+        targets.push(
+          instantiate(checker, preset, {
+            sources: sources.slice(0, targets.length),
+            targets: [...targets],
+          }),
+        );
+    }
     if (sources.length !== targets.length) return type;
     return instantiate(checker, checker.getDeclaredTypeOfSymbol(other), { sources, targets });
   }
