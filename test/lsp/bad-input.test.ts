@@ -81,7 +81,7 @@ test('a syntax error and a half-written report each get one squiggle, and hide n
 
   repo.write({ 'coverage/coverage-final.json': null });
   await eventually(() => expect(client.state.repositories[0].verdict).toBe('blocked'));
-  expect(client.summary('coverage/coverage-final.json')).toEqual([]);
+  await eventually(() => expect(client.summary('coverage/coverage-final.json')).toEqual([]));
 });
 
 test('unmerged paths are told once, however often the user saves', async () => {

@@ -102,8 +102,8 @@ export class Client {
 
   /** Resolves once the file has been judged. */
   save(file, text) {
-    if (this.versions.has(file)) void this.type(file, text);
     fs.writeFileSync(this.path(file), text);
+    if (this.versions.has(file)) void this.type(file, text);
     return this.judged(file, 'textDocument/didSave');
   }
 

@@ -28,7 +28,7 @@ test('each quick fix clears its finding, with standard messages alone', async ()
     if (isStaged) repo.stage({ [file]: text });
     await client.save(file, text);
     await client.apply(named(await fixesFor(client, file, code), title));
-    expect(errors(client, file), String(title)).toEqual([]);
+    await eventually(() => expect(errors(client, file), String(title)).toEqual([]));
   }
   expect((await client.request('gatepost/check')).verdict).toBe('passed');
 });
@@ -44,16 +44,19 @@ test('a fix is offered only where it fits the buffer and clears the finding', as
   await client.type(FILE, BROKEN.replace('text:', 'source:'));
   expect(await titles()).toEqual([]);
   await client.save(FILE, PARSE);
+  await eventually(() => expect(client.summary(FILE)).toEqual(['fence.breaking:1 index_only']));
   expect(await titles()).toEqual([]);
 
   // A fix lands on its line in a buffer that was typed in since the save, with its line ends.
   await client.save(FILE, BROKEN);
+  await client.request('gatepost/check');
   await client.type(FILE, `\n\n${BROKEN}`);
   await eventually(() => expect(client.summary(FILE)).toEqual(['fence.breaking:3 staged']));
   const { edit } = named(await fixesFor(client, FILE, 'fence.breaking'), /optional/i);
   expect(edit.changes[client.uri(FILE)]).toMatchObject([{ range: { start: { line: 2 } } }]);
   repo.git('reset', '-q');
   await client.save(FILE, PARSE.replace('parse', 'read').replaceAll('\n', '\r\n'));
+  await client.request('gatepost/check');
   await client.apply(named(await fixesFor(client, FILE, 'fence.breaking'), /deprecated/i));
   expect(repo.read(FILE)).toContain('@deprecated');
   expect(repo.read(FILE)).not.toMatch(/[^\r]\n/);

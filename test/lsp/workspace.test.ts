@@ -29,11 +29,11 @@ test('folders come and go: one below its repository, one a linked worktree', asy
   repo.git('-C', linked, 'add', '.');
   const expected = { [uriOf(repo.root)]: 'nothing_staged', [uriOf(linked)]: 'blocked' };
   await eventually(() => expect(verdicts(client)).toEqual(expected));
-  expect(client.summary(secret)).toEqual(['scope.forbidden:1 staged']);
+  await eventually(() => expect(client.summary(secret)).toEqual(['scope.forbidden:1 staged']));
 
   await change({ removed: folders });
   await eventually(() => expect(Object.keys(verdicts(client))).toEqual([uriOf(repo.root)]));
-  expect(client.summary(secret)).toEqual([]);
+  await eventually(() => expect(client.summary(secret)).toEqual([]));
 });
 
 test('a repository inside the folder is found, and a link keeps the spelling of the editor', async () => {

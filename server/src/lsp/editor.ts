@@ -87,8 +87,9 @@ export class Editor {
 
   private show(session: Session, saved: string[]): void {
     const uris = saved.map((file) => this.uris.uriOf(file));
-    this.diagnostics.publish(this.viewOf(session), uris);
+    // In this order, a client that has a save's diagnostics has its state too.
     this.sendState();
+    this.diagnostics.publish(this.viewOf(session), uris);
 
     const problems = session.analysis?.problems ?? [];
     for (const { message, place } of problems) {
@@ -104,6 +105,7 @@ export class Editor {
   }
 
   private showRepositories(gone: Session[]): void {
+    this.sendState();
     for (const session of gone) {
       clearTimeout(this.typing.get(session));
       this.typing.delete(session);
@@ -111,7 +113,6 @@ export class Editor {
     }
     const { problem } = this.workspace;
     if (problem && !this.hasPanel) this.tell(MessageType.Warning, problem.message);
-    this.sendState();
   }
 
   private sendState(): void {
