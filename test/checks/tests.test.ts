@@ -35,6 +35,8 @@ test.each([
 test.each([
   [ADDS.replace('it(', 'it.skip(') + NEGATES],
   [ADDS.replace('it(', 'xit(') + NEGATES],
+  [ADDS.replace('it(', 'it.fails(') + NEGATES],
+  [ADDS + NEGATES.replace('(t) => {', '({ skip }) => { skip();')],
   [ADDS.replace('it(', 'it.skipIf(isCi)(') + NEGATES],
   [`it.todo('adds');\n${NEGATES}`],
   [ADDS + NEGATES.replace('{ ', '{ t.skip(); ')],
@@ -67,6 +69,10 @@ test.each([
   [
     'split in two',
     { [FILE]: ADDS.replace('expect(2 + 2)', `});\nit('doubles', () => { expect(2 + 2)`) + NEGATES },
+  ],
+  [
+    'beside a `fit` of the project’s own',
+    { [FILE]: `import { fit } from '../model';\n${ADDS}${NEGATES}fit('a', () => {});\n` },
   ],
   ['given other numbers', { [FILE]: ADDS.replaceAll('2', '3') + NEGATES }],
   [

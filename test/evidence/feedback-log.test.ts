@@ -24,6 +24,7 @@ test.each([
   `DB_PASSWORD=${BODY}`,
   `password = "two ${BODY}"`,
   `{"api_key": "${BODY}"}`,
+  `{\\"api_key\\": \\"${BODY}\\"}`,
   `curl --token ${BODY}`,
   `https://user:${BODY}@example.com`,
   `AKI${'A'}${BODY.slice(0, 16)}`,

@@ -120,3 +120,47 @@ test('coverage.command gives totals, and a later change is held against them', a
     'coverage.uncovered',
   ]);
 });
+
+test('Jest gets the test script’s settings, and a changed snapshot runs its test', async () => {
+  const snapshot = (value) =>
+    `// Jest Snapshot v1, https://goo.gl/fbAQLP\n\nexports[\`zone 1\`] = \`"${value}"\`;\n`;
+  const repo = new Repo({
+    '.gitignore': 'node_modules\n',
+    'package.json': {
+      private: true,
+      scripts: { test: 'npm run unit', unit: 'ZONE=north jest --watchAll -c ci/jest.json' },
+    },
+    'ci/jest.json': { rootDir: '../src' },
+    'src/zone.test.js': `test('zone', () => expect(require('./zone').zone).toMatchSnapshot());\n`,
+    'src/__snapshots__/zone.test.js.snap': snapshot('north'),
+  });
+  install(repo, ['jest']).stage({
+    'src/zone.js': 'exports.zone = process.env.ZONE;\n',
+    'jest.setup.js': 'global.ready = true;\n',
+  });
+  expect(await run(repo)).toMatchObject({ findings: [], coverage: { percent: 100 } });
+  repo.commit().stage({ 'src/__snapshots__/zone.test.js.snap': snapshot('south') });
+  expect(codes(await run(repo))).toEqual(['acceptance.failed']);
+});
+
+test('a line that only a dependent package’s Vitest runs is covered', async () => {
+  const member = (name, dependencies = {}) => ({
+    name,
+    private: true,
+    type: 'module',
+    main: 'src/index.js',
+    scripts: { test: 'vitest' },
+    dependencies,
+  });
+  const repo = new Repo({
+    '.gitignore': 'node_modules\n',
+    'a/package.json': member('a'),
+    'b/package.json': member('b', { a: '*' }),
+    'b/a.test.js': spec('a', 'expect(m.sign(-1) + m.sign(1)).toBe(0)'),
+  });
+  link(repo.path('a'), install(repo, VITEST).path('node_modules/a'));
+  expect(await run(repo.stage({ 'a/src/index.js': sign(-1) }))).toMatchObject({
+    findings: [],
+    coverage: { percent: 100 },
+  });
+});

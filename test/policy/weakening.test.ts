@@ -39,7 +39,7 @@ test.each([
   [
     { scope: { forbidden_files: ['ci'] } },
     { scope: { forbidden_files: ['ci', '!ci/a.sh'] } },
-    'forbidden_files loses "!ci/a.sh"',
+    'forbidden_files gains "!ci/a.sh"',
   ],
   [{ scope: { network_egress: [] } }, {}, 'network_egress gains "*"'],
   [
@@ -66,6 +66,8 @@ test('a rule may be renamed, but not softened or dropped', () => {
     parseRules(`## ${name}\n- check: forbid_added\n- pattern: x\n${extra}`);
   const loosened = (after) => ruleLoosenings(rule('a'), after, []).map(({ detail }) => detail);
   expect(loosened(rule('b'))).toEqual([]);
+  expect(loosened(parseRules('## a\n- check: forbid_added\n- pattern: y|x'))).toEqual([]);
+  expect(loosened(parseRules('## a\n- check: forbid_added\n- pattern: (y|x|z)!'))).toHaveLength(1);
   expect(loosened([])).toEqual(['rule "a": removed']);
   expect(loosened(rule('a', '- severity: info\n- paths: src'))).toEqual([
     'rule "a": severity block → info',
@@ -82,6 +84,12 @@ test.each([
     'a lowered floor that tries to silence the finding',
     { [CONFIG]: {} },
     { [CONFIG]: { ...LOW, severity: { 'policy.weakened': 'off' } } },
+    'block',
+  ],
+  [
+    'a command in place of the tests',
+    { [CONFIG]: {}, 'package.json': { jest: {} } },
+    { [CONFIG]: { coverage: { command: 'true' } } },
     'block',
   ],
   ['a first policy', {}, { [CONFIG]: LOW }, 'warn'],

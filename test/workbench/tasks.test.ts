@@ -54,6 +54,14 @@ test('done judges everything since the start: commits, the index and the disk', 
   });
 });
 
+test('the starting commit can be moved past other people’s work', async () => {
+  const { repo, gate, finish } = await started();
+  repo.commit({ 'theirs.txt': 'x' });
+  await expect(startTask(gate, 'T-001', {}, 'nowhere')).rejects.toThrow('not a commit');
+  await startTask(gate, 'T-001', {}, 'HEAD');
+  expect((await finish()).passed).toBe(true);
+});
+
 test('done refuses a contract that was loosened on the way', async () => {
   const { repo, finish } = await started(new Repo());
   repo.commit({

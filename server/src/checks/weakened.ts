@@ -1,5 +1,7 @@
+import { runnerIn } from '../evidence/test-runners';
 import type { Fact } from '../findings/finding';
 import type { Comparison } from '../git/change';
+import { packageFolders } from '../git/packages';
 import type { Snapshot } from '../git/snapshot';
 import { loadPolicy, type Policy, readPolicyFile } from '../policy/policy';
 import { boardSchema, POLICY_FILES, type Task } from '../policy/schemas';
@@ -55,7 +57,10 @@ export function checkWeakening(
     return scopeLoosenings(oldTask, newTask, paths, after.config.scope);
   };
   return [
-    ...factsFor(config, () => configLoosenings(before.config, after.config, paths, newTask)),
+    ...factsFor(config, () => [
+      ...configLoosenings(before.config, after.config, paths, newTask),
+      ...displacedRunner(base, before, after),
+    ]),
     ...factsFor(
       contract,
       contractLoosenings,
@@ -76,6 +81,23 @@ export function checkWeakening(
       }));
     }),
   ];
+}
+
+/** A first `coverage.command` takes the place of the runner that the gate found by itself. */
+function displacedRunner(base: Snapshot, before: Policy, after: Policy): Loosening[] {
+  const { command } = after.config.coverage;
+  if (!command || before.config.coverage.command || /test|jest|cov/i.test(command)) return [];
+  const runner = packageFolders(base)
+    .map((folder) => runnerIn(base, folder))
+    .find(Boolean);
+  return runner
+    ? [
+        {
+          key: 'command',
+          detail: `coverage.command "${command}" takes the place of ${runner.name}`,
+        },
+      ]
+    : [];
 }
 
 /** The lines of a file that are neither blank nor comments. */

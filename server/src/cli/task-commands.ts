@@ -97,12 +97,16 @@ export function addTaskCommands(program: Command): void {
       .command('start')
       .description("write and stage a task's contract, and note the starting commit")
       .argument('<id>'),
-  ).action(async (id: string, flags: TermFlags) => {
-    const contract = await (await tasks()).startTask(await openGate(), id, termsOf(flags));
-    say(
-      `Started ${id}. It may change ${contract.allowed_files.join(', ')}; its contract, .gatepost/scope.json, is staged.`,
-    );
-  });
+  )
+    .option('--from <ref>', 'measure the task from this commit, as after a rebase or a merge')
+    .action(async (id: string, flags: TermFlags & { from?: string }) => {
+      const contract = await (
+        await tasks()
+      ).startTask(await openGate(), id, termsOf(flags), flags.from);
+      say(
+        `Started ${id}. It may change ${contract.allowed_files.join(', ')}; its contract, .gatepost/scope.json, is staged.`,
+      );
+    });
 
   task
     .command('note')
@@ -162,7 +166,7 @@ export function addTaskCommands(program: Command): void {
       say(
         judgement.report.passed
           ? `\n${finished.id} is done. Commit the staged changes to record that.`
-          : `\n${finished.id} is not done: the gate blocks ${what}.`,
+          : `\n${finished.id} is not done: the gate blocks ${what}. If other work came in through a rebase or a merge, see \`gatepost task start --from\`.`,
       );
     });
 

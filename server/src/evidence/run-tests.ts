@@ -75,7 +75,7 @@ function configuredJob(
 const CLOCK_TICK_MS = 2000;
 
 function relatedJob(repositoryRoot: string, planned: PlannedRun, timeoutSeconds: number): TestJob {
-  const { folder, measures } = planned;
+  const { folder, measures, alsoMeasures, settings } = planned;
   const name = folder ? `${planned.name} (${folder})` : planned.name;
   const fits = (files?: string[]): string[] | undefined =>
     files && files.join(' ').length <= LONGEST_FILE_LIST ? files : undefined;
@@ -93,20 +93,23 @@ function relatedJob(repositoryRoot: string, planned: PlannedRun, timeoutSeconds:
 
       const providers = vitestProviders(repositoryRoot, folder);
       const args = runnerArguments(planned.name, {
+        flags: settings.flags,
         relatedTo,
         measure,
-        reportFolder: problem || measures.length === 0 ? undefined : reportFolder,
+        measureOutside: measure && fits(alsoMeasures),
+        reportFolder:
+          problem || measures.length + alsoMeasures.length === 0 ? undefined : reportFolder,
         provider: providers.length === 1 ? providers[0] : undefined,
       });
       const node = await findNode();
       const { record, root } = await runner.run({
         name,
         folder,
-        command: [node.program, script, ...args],
+        command: [node.program, ...settings.nodeFlags, script, ...args],
         recordedAs,
         timeoutSeconds,
         // Under CI a runner writes no snapshots, so it leaves the user's files alone.
-        env: { CI: 'true', NO_COLOR: '1', ...node.env },
+        env: { ...settings.env, CI: 'true', NO_COLOR: '1', ...node.env },
       });
       const file = path.join(reportFolder, 'coverage-final.json');
       const reports = fs.existsSync(file)

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { allDependencies, manifestIn } from '../git/packages';
 import type { Snapshot } from '../git/snapshot';
 import { foldersAbove, readOwnJson } from '../support/files';
+import { runnerCall } from './test-script';
 
 export type RunnerName = 'vitest' | 'jest';
 
@@ -19,8 +20,7 @@ const PROVIDERS = ['v8', 'istanbul'];
 export function runnerIn(snapshot: Snapshot, folder: string): TestRunner | undefined {
   const manifest = manifestIn(snapshot, folder);
   const names: RunnerName[] = ['vitest', 'jest'];
-  const isCalled = (name: RunnerName): boolean =>
-    new RegExp(`(^|[\\s/])${name}\\b`).test(manifest.scripts?.test ?? '');
+  const isCalled = (name: RunnerName): boolean => runnerCall(manifest, name) !== undefined;
   const isConfigured = (name: RunnerName): boolean =>
     (name === 'jest' && manifest.jest !== undefined) ||
     CONFIG_ENDINGS.some((ending) =>
@@ -68,6 +68,9 @@ export interface RunnerRequest {
   relatedTo?: string[];
   /** Paths from the package to measure. Undefined leaves the choice to the project's settings. */
   measure?: string[];
+  /** Paths from the repository root to measure as well. */
+  measureOutside?: string[];
+  flags: string[];
   /** Undefined runs without coverage. */
   reportFolder?: string;
   provider?: string;
@@ -78,18 +81,23 @@ const literalGlob = (file: string): string =>
   file.replace(/[*?[\]{}()+@|]/g, '[$&]').replace(/^!/, '?');
 
 export function runnerArguments(name: RunnerName, request: RunnerRequest): string[] {
-  const { reportFolder, provider } = request;
+  const { reportFolder, provider, flags, measureOutside: outside = [] } = request;
   const related = request.relatedTo?.map((file) => `./${file}`);
-  const globs = request.measure?.map(literalGlob) ?? [];
+  const globs = [
+    ...(request.measure?.map(literalGlob) ?? []),
+    ...outside.map((file) => `**/${literalGlob(file)}`),
+  ];
   if (name === 'jest') {
     const coverage = [
       '--coverage',
       '--coverageReporters=json',
       `--coverageDirectory=${reportFolder}`,
       '--coverageThreshold={}',
-      ...globs.map((glob) => `--collectCoverageFrom=${glob}`),
+      // By name, since Jest starts these at its `rootDir`, which need not be the package.
+      ...globs.map((glob) => `--collectCoverageFrom=**/${path.posix.basename(glob)}`),
     ];
     return [
+      ...flags,
       '--ci',
       '--passWithNoTests',
       '--watchman=false',
@@ -103,6 +111,7 @@ export function runnerArguments(name: RunnerName, request: RunnerRequest): strin
     `--coverage.reportsDirectory=${reportFolder}`,
     '--coverage.reportOnFailure=true',
     '--coverage.thresholds=false',
+    ...(outside.length > 0 ? ['--coverage.allowExternal'] : []),
     ...(provider ? [`--coverage.provider=${provider}`] : []),
     ...globs.map((glob) => `--coverage.include=${glob}`),
     // The project's exclusions would make a tested file look as if no test had loaded it.
@@ -110,6 +119,7 @@ export function runnerArguments(name: RunnerName, request: RunnerRequest): strin
   ];
   return [
     ...(related ? ['related', ...related] : []),
+    ...flags,
     '--run',
     '--passWithNoTests',
     '--allowOnly',

@@ -24,7 +24,11 @@ const moved = (
   detail: `${key} ${before ?? 'unset'} → ${after ?? 'unset'}`,
 });
 const each = (key: string, verb: string, items: readonly string[]): Loosening[] =>
-  items.map((item) => ({ key, detail: `${key} ${verb} "${item}"` }));
+  items.map((item) => {
+    // Adding an exception is what makes a list lose paths.
+    const done = item.startsWith('!') === (verb === 'gains') ? 'loses' : 'gains';
+    return { key, detail: `${key} ${done} "${item}"` };
+  });
 const lost = (before: readonly string[], after: readonly string[]): string[] =>
   before.filter((item) => !after.includes(item));
 const when = (holds: boolean, loosening: Loosening): Loosening[] => (holds ? [loosening] : []);
@@ -178,6 +182,17 @@ function fenceLoosenings(
   return [...new Set(details)].map((detail) => ({ key: 'fences', detail }));
 }
 
+/** The parts of `a|(b|c)d`. A pattern that keeps them all matches whatever it did. */
+function alternativesOf(pattern?: RegExp): string[] {
+  const parts = [''];
+  let depth = 0;
+  for (const [token] of pattern?.source.matchAll(/\\.|\[(\\.|[^\]\\])*\]|./gs) ?? []) {
+    depth += Number(token === '(') - Number(token === ')');
+    parts.push(token === '|' && depth === 0 ? '' : parts.pop() + token);
+  }
+  return parts;
+}
+
 /** A rule survives as long as some rule asks as much, whatever its name. */
 export function ruleLoosenings(
   before: Rule[],
@@ -193,7 +208,7 @@ export function ruleLoosenings(
             moved('severity', old.severity, now.severity),
           ),
           ...when(
-            old.pattern?.source !== now.pattern?.source,
+            lost(alternativesOf(old.pattern), alternativesOf(now.pattern)).length > 0,
             moved('pattern', old.pattern?.source, now.pattern?.source),
           ),
           ...when((now.limit ?? 0) > (old.limit ?? Infinity), moved('limit', old.limit, now.limit)),

@@ -107,8 +107,13 @@ export function addTask(
   });
 }
 
-/** Starting a task again keeps its starting commit and state, and applies the terms given. */
-export function startTask(gate: Gate, id: string, terms: TaskTerms): Promise<Contract> {
+/** Starting a task again keeps its state and, without `from`, its starting commit. New terms apply. */
+export function startTask(
+  gate: Gate,
+  id: string,
+  terms: TaskTerms,
+  from?: string,
+): Promise<Contract> {
   return OwnFiles.update(gate, async (files) => {
     const board = boardOf(files);
     const [task, active] = [find(board, id), activeIn(board)];
@@ -123,8 +128,11 @@ export function startTask(gate: Gate, id: string, terms: TaskTerms): Promise<Con
     const state = stateOf(files);
     const blockers = state.blockers.filter((blocker) => blocker !== task.blocked_reason);
     Object.assign(task, given(terms), { status: 'in_progress', blocked_reason: undefined });
-    if (task.start_commit === undefined)
-      task.start_commit = (await gate.repository.commit('HEAD'))?.id ?? null;
+    const start = await gate.repository.commit(from ?? 'HEAD');
+    if (from !== undefined && !start)
+      throw new GateError(`"${from}" is not a commit here. Check the ref given to --from.`);
+    if (from !== undefined || task.start_commit === undefined)
+      task.start_commit = start?.id ?? null;
     // Budgets and approvals that were written into this task's contract by hand stay.
     const { allowed_files, forbidden_files, acceptance_criteria, rollback_plan } =
       contractFor(task);

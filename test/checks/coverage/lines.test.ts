@@ -125,3 +125,14 @@ test('a run of uncovered lines spans comments, and ends at a line that ran', asy
     [5, 5],
   ]);
 });
+
+test('a one-line function that V8 only saw defined is not covered', () =>
+  holds(
+    'src/a.js',
+    `
+-1 export function never() { return 5; }
+~1 export const nor = () => 6;
++1 export const called = () => 7;
+`,
+    'FN:1,never\nFN:2,nor\nFN:3,called\nFNDA:0,never\nFNDA:0,nor\nFNDA:2,called\n',
+  ));

@@ -32,13 +32,19 @@ export class LineEvidence {
     const own = this.listedOn(line);
     const verdicts = own.length > 0 ? own : this.inherited(line, owner);
     if (verdicts.length === 0) return { kind: owner.isAlwaysListed ? 'unknown' : 'unlisted' };
-    if (!verdicts.some(({ ran }) => ran)) return { kind: 'missed' };
+    // V8 counts a function's first line as run when the function is merely defined.
+    const isUncalled = this.measurement.calls.get(line) === false;
+    if (!verdicts.some(({ ran }) => ran) || (isUncalled && owner.functionLine === targetLine))
+      return { kind: 'missed' };
 
     // In `if (x) return 0;` the statement that did not run is a branch that was not taken.
     const statements = own.flatMap(({ ran, span }) =>
       span ? [{ key: `at ${span.column}`, taken: ran, span }] : [],
     );
-    const arms = [...(this.branches.get(line) ?? []), ...statements];
+    const call = owner.inlineFunctions?.includes(targetLine)
+      ? [{ key: 'call', taken: !isUncalled }]
+      : [];
+    const arms = [...(this.branches.get(line) ?? []), ...statements, ...call];
     return { kind: 'ran', arms, knowsBranches: this.branches.size > 0 || statements.length > 0 };
   }
 

@@ -5,6 +5,9 @@ import { isCode, isDeclaration, isFixture, isScript, isTest } from '../../suppor
 import { globMatcher, normalizeGlob, type PathMatcher } from '../../support/globs';
 
 const CONFIGURATION = /\.config\.[^/]+$|(^|\/)\.[^/]+$/;
+// Runners never measure their own set-up files, and stories are run by a person.
+const TEST_SUPPORT =
+  /\.stories\.[^/]+$|(^|\/)((jest|vitest|tests?|global)[.-]?(setup|teardown)|setup[.-]?(tests?|jest|vitest))\.[^/]+$/i;
 
 /** JavaScript and TypeScript are one kind, since one tool measures them all. */
 export const kindOf = (file: string): string =>
@@ -38,6 +41,7 @@ export function measurableIn(snapshot: Snapshot, exclude: string[]): PathMatcher
       isFixture(file) ||
       isDeclaration(file) ||
       CONFIGURATION.test(file) ||
+      TEST_SUPPORT.test(file) ||
       isExcluded(file) ||
       isBuilt(file)
     );

@@ -40,6 +40,9 @@ export function scriptExecutable(snapshot: Snapshot, file: string): Executable {
   const mark = (owner: Owner, start: number, end = start): void => {
     for (let line = lineAt(tree, start), last = lineAt(tree, end); line <= last; line++) {
       if (owner.lines.at(-1) !== line) owner.lines.push(line);
+      const first = executable.get(line);
+      if (first && first !== owner && owner.functionLine === line)
+        (first.inlineFunctions ??= []).push(line);
       if (!executable.has(line) && !isIgnored(line)) executable.set(line, owner);
     }
   };
@@ -51,7 +54,9 @@ export function scriptExecutable(snapshot: Snapshot, file: string): Executable {
     if (cannotExecute(node)) continue;
     let owner = outer;
     if (startsStatement(node)) {
-      owner = { lines: [], isAlwaysListed: ALWAYS_LISTED.has(node.kind) };
+      const around = ts.findAncestor(node.parent, ts.isFunctionLike);
+      const functionLine = around && lineAt(tree, around.getStart(tree));
+      owner = { lines: [], isAlwaysListed: ALWAYS_LISTED.has(node.kind), functionLine };
       if (!isHeaderOnly(node)) mark(owner, node.getStart(tree));
     }
     if (owner && ts.isJsxText(node)) {

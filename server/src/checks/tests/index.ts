@@ -1,5 +1,5 @@
 import type { Fact } from '../../findings/finding';
-import { type Comparison, preloadFiles } from '../../git/change';
+import { type ChangedFile, type Comparison, preloadFiles } from '../../git/change';
 import { isCode, isFixture, isScript, isTest } from '../../support/file-kinds';
 import { checkSuppressions } from './suppressions';
 
@@ -22,7 +22,10 @@ export async function checkTests(comparison: Comparison): Promise<Fact[]> {
     snapshot.blobId(path) !== undefined &&
     (isTest(path) || OTHER_TEST_PATH.test(path) || NAMES_A_RUNNER.test(snapshot.read(path) ?? ''));
   const before = code.filter(({ oldPath }) => holdsTests(base, oldPath));
-  const after = code.filter(({ path }) => holdsTests(target, path));
+  // A runner no longer finds a test file that was renamed out of its patterns.
+  const isHidden = ({ path, oldPath }: ChangedFile): boolean =>
+    isTest(oldPath) && !isTest(path) && !OTHER_TEST_PATH.test(path);
+  const after = code.filter((file) => holdsTests(target, file.path) && !isHidden(file));
 
   const facts = await checkSuppressions(comparison, code);
   if (before.length + after.length === 0) return facts;

@@ -57,6 +57,9 @@ export function readTests(tree: ts.SourceFile, path: string): TestCase[] {
       if (link.name === 'only') test.focus = { ...place(link), text: '' };
       if (SKIPS.test(link.name))
         test.skip = { place: place(link), isConditional: link.name === 'todo' && !callback };
+      // A test that is expected to fail no longer guards what it did.
+      if (/^fail(s|ing)?$/.test(link.name))
+        test.skip ??= { place: place(link), isConditional: true };
       if (link.name === 'skipIf' || link.name === 'runIf')
         test.skip = {
           place: place(link),
@@ -99,7 +102,9 @@ export function readTests(tree: ts.SourceFile, path: string): TestCase[] {
         (runner
           ? !hasTitle && (!callback || callback === first)
           : root === context || root === 'this');
-      if (skipsItself) {
+      const callsOwnSkip =
+        chain.length === 1 && root === 'skip' && /^\{.*\bskip\b/s.test(context ?? '');
+      if (skipsItself || callsOwnSkip) {
         const isConditional =
           isGuarded(node) ||
           (first !== undefined && !hasTitle && first.kind !== ts.SyntaxKind.TrueKeyword);

@@ -76,7 +76,13 @@ function aliasesIn(tree: ts.SourceFile): Map<string, string> {
         for (const local of whole) if (local) aliases.set(local.text, 'test');
       if (bindings && ts.isNamedImports(bindings))
         for (const { name, propertyName } of bindings.elements)
-          if (propertyName) aliases.set(name.text, propertyName.text);
+          // `fit` or `xit` from anywhere else is the project's own function.
+          aliases.set(
+            name.text,
+            /^[fx]/.test(name.text) && !propertyName && !isRunner(statement.moduleSpecifier)
+              ? ''
+              : (propertyName ?? name).text,
+          );
     }
     if (!ts.isVariableStatement(statement)) continue;
     for (const { name, initializer } of statement.declarationList.declarations) {

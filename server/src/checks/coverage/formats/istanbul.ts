@@ -1,6 +1,7 @@
 import {
   emptyMeasurement,
   Malformed,
+  markLine,
   type Measurement,
   numberOf,
   type ReportEntry,
@@ -23,6 +24,8 @@ interface FileData {
     { type?: string; line?: number; loc?: Range; locations?: Range[] } | null
   >;
   b?: Record<string, unknown>;
+  fnMap?: Record<string, { loc?: Range } | null>;
+  f?: Record<string, unknown>;
 }
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
@@ -70,6 +73,10 @@ function measure(data: FileData): Measurement {
       measurement.branches.push({ ...mark, line, span: startsBelow ? undefined : span });
       if (startsBelow) measurement.branches.push({ ...mark, line: span.line, span });
     });
+  }
+  for (const [id, entry] of Object.entries(data.fnMap ?? {})) {
+    const line = spanOf(entry?.loc)?.line;
+    if (line) markLine(measurement.calls, line, data.f?.[id] !== 0);
   }
   return measurement;
 }

@@ -34,12 +34,16 @@ function parseRecord(body: string): Measurement {
     const what = `a field of "${row.slice(0, 60)}"`;
     const fields = rest.split(',');
     const line = numberOf(fields[0], what);
-    if (kind === 'DA') markLine(measurement, line, numberOf(fields[1], what) > 0);
+    if (kind === 'DA') markLine(measurement.lines, line, numberOf(fields[1], what) > 0);
     else {
       const count = fields.at(-1)?.trim();
       const taken = count !== '-' && numberOf(count, what) > 0;
       measurement.branches.push({ line, key: fields.slice(1, -1).join(), taken });
     }
   }
+  const called = new Set(Array.from(body.matchAll(/^FNDA:0*[1-9]\d*,(.*)/gm), ([, name]) => name));
+  const hasCounts = body.includes('FNDA:');
+  for (const [, line, name] of hasCounts ? body.matchAll(/^FN:(\d+),(?:\d+,)?(.*)/gm) : [])
+    markLine(measurement.calls, Number(line), called.has(name));
   return measurement;
 }

@@ -27,6 +27,8 @@ export interface Measurement {
   /** From Go. They span comments and braces, and neighbours share a line. */
   blocks: Statement[];
   branches: Branch[];
+  /** Whether any function that starts on a line was called. */
+  calls: Map<number, boolean>;
 }
 
 export interface ReportEntry {
@@ -46,9 +48,10 @@ export const emptyMeasurement = (): Measurement => ({
   statements: [],
   blocks: [],
   branches: [],
+  calls: new Map(),
 });
 
-export function markLine({ lines }: Measurement, line: number, ran: boolean): void {
+export function markLine(lines: Map<number, boolean>, line: number, ran: boolean): void {
   lines.set(line, ran || (lines.get(line) ?? false));
 }
 

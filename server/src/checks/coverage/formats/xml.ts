@@ -103,7 +103,7 @@ function measure(numbers: number[]): Measurement {
   const measurement = emptyMeasurement();
   for (let at = 0; at < numbers.length; at += 4) {
     const [line, hits, taken, untaken] = numbers.slice(at, at + 4) as LineRow;
-    markLine(measurement, line, hits > 0);
+    markLine(measurement.lines, line, hits > 0);
     if (taken + untaken > 0) measurement.branches.push({ line, key: 'all', taken: untaken === 0 });
   }
   return measurement;
