@@ -64,7 +64,10 @@ export function typeClaims(pairing: Pairing, scope: Scope, fencing: Fencing): Dr
     // The worst, as the edited declaration itself shows it where it does.
     const isOwn = ({ unit, subject }: Hit): number =>
       Number(!!unit.after.declarations?.some((node) => node === subject.after));
-    hits.sort((a, b) => b.level - a.level || isOwn(b) - isOwn(a));
+    // A new required parameter makes those before it required too, and is the cause.
+    const isCause = ({ difference }: Hit): number =>
+      Number(difference.kind === 'requiredParameter');
+    hits.sort((a, b) => b.level - a.level || isOwn(b) - isOwn(a) || isCause(b) - isCause(a));
     const [worst] = hits as [Hit];
     const { subject, level, unit } = worst;
     const node = (subject.after ?? subject.before)!;
