@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { misjudged } from './support';
+import { brief, judge, misjudged, PUBLISHED } from './support';
 
 const OUT = 'export declare function make(): T;';
 const IN = 'export declare function take(value: T): void;';
@@ -204,4 +204,24 @@ test('declaration files, `export =`, globals and declared modules', async () => 
     ],
   };
   expect(await misjudged(table, { extension: 'd.ts' })).toEqual([]);
+});
+
+test('a global may move to another file, and another’s interface may gain members', async () => {
+  const block = (members) => `declare global { interface Date { ${members} } }\n`;
+  const before = { ...PUBLISHED, 'src/index.ts': `${block('a: 1')}export {};` };
+  const moved = (members) => ({
+    'src/index.ts': `import './globals';`,
+    'src/globals.ts': `${block(members)}export {};`,
+  });
+  expect(await judge(before, moved('a: 1'))).toEqual([]);
+  expect(brief(await judge(before, moved('a: 2')))).toEqual(['breaking Date.a']);
+  expect(
+    brief(await judge(before, { 'src/index.ts': `${block('a: 1; b: 2')}export {};` })),
+  ).toEqual(['risky Date.b']);
+});
+
+test('a JavaScript constructor function may become a class', async () => {
+  const text =
+    '«function Queue() { this.size = 0; }→class Queue { constructor() { this.size = 0; } }»\nexport { Queue };';
+  expect(await misjudged({ nothing: [text] }, { extension: 'js' })).toEqual([]);
 });

@@ -58,6 +58,11 @@ export class Callers {
     return this.program.getSourceFile(targetName(path));
   }
 
+  /** Grows with the checking done so far, and is the same on every run. */
+  work(): number {
+    return this.program.getInstantiationCount();
+  }
+
   /** The errors in these statements of a file. */
   errors(path: string, statements: ts.Node[]): CompileError[] {
     const file = this.file(path);

@@ -1,6 +1,9 @@
 import { ts } from 'ts-morph';
 import type { Fact } from '../../../findings/finding';
+import { fingerprintOf } from '../../../git/change';
 import { isFixture } from '../../../support/file-kinds';
+import { once } from '../../../support/once';
+import { listSome } from '../../../support/text';
 import type { Analysis } from '../analyse';
 import { shapesPackage } from '../exposures';
 import type { Edits, Names } from '../impact/edits';
@@ -22,6 +25,13 @@ import { type Needles, needlesOf, statementsUsing, wordsNear } from './uses';
 // name it, or a member that holds it, are: a core type reaches nearly every line of a project.
 const MOST_FILES_IN_FULL = 25;
 const MOST_RELATED = 20;
+// In type instantiations. Once a stale caller blocks, finding the rest is not worth a full compile.
+const ENOUGH_WORK = 100_000;
+
+interface Found {
+  cause: Cause;
+  fact: Fact;
+}
 
 /** Adds the uses that the change left behind, and links them with the findings that they follow from. */
 export function staleCallers(
@@ -30,7 +40,8 @@ export function staleCallers(
   causes: Cause[],
   claims: Claim[],
 ): Analysis {
-  const found = causes.length > 0 ? new Search(sides, edits, causes).run() : [];
+  const search = causes.length > 0 ? new Search(sides, edits, causes) : undefined;
+  const found = search?.run() ?? [];
   const byDeclaration = new Map<string, Fact[]>();
   for (const { cause, fact } of found)
     for (const key of unique(cause.declarations)) append(byDeclaration, key, fact);
@@ -51,10 +62,19 @@ export function staleCallers(
       }));
     return related ? { ...claim, fact: { ...claim.fact, related } } : claim;
   });
-  return { claims: linked, facts: found.map(({ fact }) => fact) };
+  const facts = found.map(({ fact }) => fact);
+  // A finding of its own, so that overriding the others cannot pass what was never checked.
+  if (search?.unchecked.length)
+    facts.push({
+      code: 'fence.stale_caller',
+      detail: `The search for stale callers stopped early, before ${listSome(search.unchecked)}. Mend those reported, and check again.`,
+      identity: fingerprintOf(sides.files),
+    });
+  return { claims: linked, facts };
 }
 
 class Search {
+  readonly unchecked: string[] = [];
   private readonly causesByPath = new Map<string, Cause[]>();
   private readonly causesByName = new Map<string, Cause[]>();
   private readonly reaches = new Map<Cause, Impact>();
@@ -92,7 +112,7 @@ class Search {
     );
   }
 
-  run(): { cause: Cause; fact: Fact }[] {
+  run(): Found[] {
     const { target, checkpoint } = this.sides;
     const reached = unique([...this.impact.uses.keys(), ...this.causesByPath.keys()])
       .filter((path) => !isFixture(path) && target.isCode(path))
@@ -124,24 +144,25 @@ class Search {
       if (isChecked && mayUse && this.needles(path, words).size > 0) append(groups, config, path);
     }
     const ambient = this.impact.ambientFiles();
-    return [...groups].flatMap(([config, paths]) => {
+    const found: Found[] = [];
+    for (const [config, paths] of groups) {
       const callers = new Callers(target, config, paths, ambient, checkpoint);
-      const failing = paths.flatMap((path) => {
+      // The same files as before: any of them may add to a module or to the global scope.
+      const before = once(() => new Callers(this.reverted, config, paths, ambient, checkpoint));
+      for (const path of paths) {
+        if (words && found.length > 0 && callers.work() > ENOUGH_WORK) {
+          this.unchecked.push(path);
+          continue;
+        }
         const uses = statementsUsing(callers.file(path)!, this.needles(path, words));
         const errors = callers
           .errors(path, [...uses.keys()])
           .filter((error) => !this.isUnrelated(path, error));
-        return errors.length > 0 ? [{ path, errors, uses }] : [];
-      });
-      if (failing.length === 0) return [];
-      // The same files as before: any of them may add to a module or to the global scope.
-      const before = new Callers(this.reverted, config, paths, ambient, checkpoint);
-      return failing.flatMap(({ path, errors, uses }) =>
-        this.newAmong(before, path, errors).map((error) =>
-          this.report(path, error, uses.get(error.statement)!),
-        ),
-      );
-    });
+        for (const error of errors.length > 0 ? this.newAmong(before(), path, errors) : [])
+          found.push(this.report(path, error, uses.get(error.statement)!));
+      }
+    }
+    return found;
   }
 
   private spread(causes: Cause[]): Impact {
@@ -248,7 +269,7 @@ class Search {
     path: string,
     { place, message, statement, code: number }: CompileError,
     origins: string[],
-  ): { cause: Cause; fact: Fact } {
+  ): Found {
     const lines = statement.getSourceFile().text.split('\n');
     const line = lines[place.line - 1]!;
     const words = [line.slice(place.column - 1), line, statement.getText()].map(

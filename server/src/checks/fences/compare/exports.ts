@@ -104,8 +104,24 @@ export function exportsOf(pairing: Pairing, exposure: Exposure): Export[] {
         ? ambientTable(checker, file)
         : moduleTable(checker, file, isAll ? undefined : exposure.names),
   );
+  if (exposure.isAmbient) followMoves(pairing, olds!, news!);
   visit(olds!, news!, unique([...olds!.keys(), ...news!.keys()]), '', []);
   return found;
+}
+
+/** A global belongs to no file, so one that left this file for another, or came from one, stays. */
+function followMoves({ checker, both }: Pairing, olds: Table, news: Table): void {
+  const tableOf = (file?: ts.SourceFile): Table =>
+    file ? ambientTable(checker, file) : new Map<string, Exported>();
+  for (const { status, oldPath, path } of both.sides.files) {
+    const [was, is] = [
+      tableOf(status === 'added' ? undefined : both.before(oldPath)),
+      tableOf(both.after(path)),
+    ];
+    for (const [name, entry] of is)
+      if (olds.has(name) && !news.has(name) && !was.has(name)) news.set(name, entry);
+    for (const name of was.keys()) if (!olds.has(name) && !is.has(name)) news.delete(name);
+  }
 }
 
 export const formOf = ({ isValue, isType, isInternal, isFrozen, isUnknown }: Exported): string =>

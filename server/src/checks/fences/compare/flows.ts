@@ -1,4 +1,5 @@
 import type { ts } from 'ts-morph';
+import { pathOf } from '../compiler/both-sides';
 import { append, remember } from '../maps';
 import { mentionedSymbols } from './declarations';
 import {
@@ -35,7 +36,15 @@ export class Flows {
   ) {
     for (const each of exports) for (const unit of each.units) append(this.exported, unit, each);
     const roots = [...this.exported.keys()];
-    const handedOut = roots.filter((unit) => unit.meaning === 'value' || unit.isClass);
+    // What adds to another's interface, such as `Window`, is read by users and built by its owner.
+    const augments = (unit: Unit): boolean =>
+      this.exported.get(unit)!.some(({ exposure }) => exposure.isAmbient) &&
+      pairing.checker
+        .getMergedSymbol(unit.after)
+        .declarations?.some((node) => pathOf(node) === undefined) === true;
+    const handedOut = roots.filter(
+      (unit) => unit.meaning === 'value' || unit.isClass || augments(unit),
+    );
     this.spread(handedOut, ['out'], BREAKING);
 
     const unused = roots.filter((unit) => !this.caps.has(unit));

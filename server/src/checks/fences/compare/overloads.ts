@@ -9,7 +9,11 @@ const { ModifierFlags } = ts;
 
 /** Compares how two types are called, and how they are constructed. */
 export function compareCallables(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
-  for (const kind of ['call', 'construct'] as const) {
+  // A JavaScript constructor function has a call signature that no caller is meant to use.
+  const isConstructor =
+    before.getConstructSignatures().length > 0 &&
+    !!((before.getSymbol()?.flags ?? 0) & ts.SymbolFlags.Class);
+  for (const kind of isConstructor ? (['construct'] as const) : (['call', 'construct'] as const)) {
     const [olds = [], news = []] = [before, after].map((type) =>
       (kind === 'call' ? type.getCallSignatures() : type.getConstructSignatures()).filter(
         ({ declaration }, _, all) =>
