@@ -69,6 +69,11 @@ export class StatusBar implements vscode.Disposable {
     const { repositories, problem } = this.server.situation;
     const state = worst(repositories);
     const look = problem?.kind === 'unusable' ? VERDICTS.could_not_judge : state && lookOf(state);
+    // A pass says nothing about tests that have yet to run.
+    const isUntested =
+      look === VERDICTS.passed &&
+      repositories.some(({ findings }) => findings.some(({ clearedByRun }) => clearedByRun));
+    if (isUntested) return '$(warning) Gate: passed, tests not run';
     return look && `$(${look.icon}) Gate: ${look.label.toLowerCase()}`;
   }
 }

@@ -48,7 +48,7 @@ export class GateCommands implements vscode.Disposable {
   async commit(target: Target): Promise<void> {
     const { server } = this.services;
     const { root, verdict } = await server.ask(CheckRequest, {
-      root: await repositoryOf(server, target),
+      root: await repositoryOf(server, target ?? (await this.onlyOneWithMessage())),
     });
     if (verdict === 'nothing_staged') {
       const question = 'Nothing is staged. Stage all changes, and commit them if the gate passes?';
@@ -80,6 +80,14 @@ export class GateCommands implements vscode.Disposable {
 
   dispose(): void {
     vscode.Disposable.from(this.output, this.showOutput).dispose();
+  }
+
+  /** A keybinding does not say which message box has the focus, so go by where a message is. */
+  private async onlyOneWithMessage(): Promise<Target> {
+    const written: Target[] = [];
+    for (const { root } of this.services.server.situation.repositories)
+      if ((await sourceControlOf(root))?.inputBox.value.trim()) written.push({ root });
+    return written.length === 1 ? written[0] : undefined;
   }
 
   private async stage(root: string): Promise<RepositoryState> {

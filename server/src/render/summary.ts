@@ -27,7 +27,8 @@ export function tally({ findings }: Report): string {
 export function headline({ report, change }: Judgement): string {
   if (change.isEmpty)
     return `Gatepost passed: ${change.kind === 'staged' ? 'nothing is staged' : 'nothing changed'}.`;
-  const first = report.findings.find(blocks);
+  const blocking = report.findings.filter(blocks);
+  const first = blocking.find(({ path }) => path) ?? blocking[0];
   if (!first) return `Gatepost passed: ${tally(report)}.`;
   const where = first.path ? ` at ${placeText(first)}` : '';
   return `Gatepost blocked (${tally(report)}): ${first.code}${where}: ${first.detail}`;

@@ -54,9 +54,11 @@ function markFindings(files: Files, { staged, saved }: Judgements): void {
   }
   for (const finding of unmatched) {
     const related = finding.related?.map((place) => files.carrier(place.path).place(place));
+    // It may hold only in the index because of some other file.
+    const { text, stagedText } = files.get(finding.path);
     files.mark({
       finding: { ...files.carrier(finding.path).place(finding), related },
-      staging: 'index_only',
+      staging: text === stagedText ? 'staged' : 'index_only',
       // An edit that was made for the staged text does not fit the saved one.
       fixes: staged?.fixes.get(finding.id)?.filter(({ kind }) => kind !== 'edit') ?? [],
     });
