@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { parse } from 'jsonc-parser';
 import { isVendored } from '../support/file-kinds';
 import { foldersAbove } from '../support/files';
+import { parseLoosely } from '../support/json';
 import type { Snapshot } from './snapshot';
 
 const MANIFESTS = [
@@ -45,7 +45,7 @@ export function packageFolders(snapshot: Snapshot): string[] {
 
 /** As much of one of the project's own JSON files as can be read. */
 export function readLoosely<T extends object>(snapshot: Snapshot, file: string): Partial<T> {
-  const value: unknown = parse(snapshot.read(file) ?? '');
+  const { value } = parseLoosely(snapshot.read(file) ?? '');
   return typeof value === 'object' && value ? value : {};
 }
 

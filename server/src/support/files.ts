@@ -89,8 +89,12 @@ export function relativeInside(folder: string, file: string): string | undefined
 
 /** The folders above a repository path, nearest first, ending with the root as ''. */
 export function foldersAbove(file: string): string[] {
-  const parts = file.split('/');
-  return parts.map((_, index) => parts.slice(0, parts.length - 1 - index).join('/'));
+  const folders: string[] = [];
+  for (let end = file.length; end > 0;) {
+    end = Math.max(0, file.lastIndexOf('/', end - 1));
+    folders.push(file.slice(0, end));
+  }
+  return folders.length > 0 ? folders : [''];
 }
 
 /** A git directory that cannot be written costs the memory, not the verdict. */

@@ -69,8 +69,8 @@ export class PathMatcher {
         ? []
         : [
             ...this.inGoModule(spelled),
-            ...foldersAbove(posix.join(report.folder, '_')).map((folder) =>
-              posix.join(folder, spelled),
+            ...foldersAbove(`${report.folder}/_`).map((folder) =>
+              folder ? posix.join(folder, spelled) : spelled,
             ),
           ];
     const file = exact

@@ -1,4 +1,5 @@
 import type { Fact, Fix } from '../../findings/finding';
+import { foldersAbove } from '../../support/files';
 import { isManifest } from '../../support/file-kinds';
 import { compareText, digest } from '../../support/text';
 import type { Analysis } from './analyse';
@@ -7,7 +8,7 @@ import { counterpartOf } from './exposures';
 import type { FenceResult } from './input';
 import { remember } from './maps';
 import type { Package } from './project/packages';
-import { folderOf, foldersAbove, joinPath } from './project/paths';
+import { folderOf, joinPath } from './project/paths';
 import type { Sides } from './sides';
 
 const BREAKING_MESSAGE = /^\s*\w+(\([^\n]*\))?!:|(^|\n)BREAKING[ -]CHANGE:/;
@@ -78,7 +79,7 @@ function declaresBreak({ base, target }: Sides, owner?: Package): boolean {
   if (raised >= 0 && raised <= breakingPart(version) && after![raised]! > before![raised]!)
     return true;
 
-  const folders = [...foldersAbove(owner.path)].map((folder) => joinPath(folder, '.changeset'));
+  const folders = foldersAbove(owner.path).map((folder) => joinPath(folder, '.changeset'));
   const pending = target
     .files()
     .filter((path) => path.endsWith('.md') && folders.includes(folderOf(path)));
@@ -101,10 +102,10 @@ function changesetFix(
     (owner) => owner?.name !== undefined && target.has(owner.path),
   ) as Package[];
   if (named.length < owners.length) return undefined;
-  const folder = [...foldersAbove(named[0]!.path)].find(
+  const folder = foldersAbove(named[0]!.path).find(
     (above) =>
       target.has(joinPath(above, '.changeset/config.json')) &&
-      named.every(({ path }) => [...foldersAbove(path)].includes(above)),
+      named.every(({ path }) => foldersAbove(path).includes(above)),
   );
   if (folder === undefined) return undefined;
   const lines = named.map(

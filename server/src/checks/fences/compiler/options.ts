@@ -1,6 +1,7 @@
 import { ts } from 'ts-morph';
+import { foldersAbove } from '../../../support/files';
 import { isRecord } from '../project/packages';
-import { folderOf, foldersAbove } from '../project/paths';
+import { folderOf } from '../project/paths';
 import type { Project } from '../project/project';
 import type { Tsconfig } from '../project/tsconfig';
 

@@ -1,9 +1,10 @@
-import { parse, type ParseError } from 'jsonc-parser';
 import type { Snapshot } from '../../../git/snapshot';
+import { foldersAbove } from '../../../support/files';
 import { isFixture, isManifest, isVendored } from '../../../support/file-kinds';
+import { parseLoosely } from '../../../support/json';
 import { compareText } from '../../../support/text';
 import { remember } from '../maps';
-import { folderOf, foldersAbove, joinPath } from './paths';
+import { folderOf, joinPath } from './paths';
 
 export interface Package {
   /** Its package.json. */
@@ -66,10 +67,9 @@ export class Packages {
     const path = joinPath(folder, 'package.json');
     const text = this.snapshot.read(path);
     if (text === undefined) return undefined;
-    const errors: ParseError[] = [];
-    const value: unknown = parse(text, errors, { allowTrailingComma: true });
+    const { value, isWhole } = parseLoosely(text);
     const manifest = isRecord(value) ? value : {};
-    const isReadable = errors.length === 0 && isRecord(value);
+    const isReadable = isWhole && isRecord(value);
     return {
       path,
       folder,

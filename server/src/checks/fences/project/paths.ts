@@ -17,13 +17,6 @@ export const isTsconfig = (path: string): boolean => /(^|\/)[tj]sconfig[^/]*\.js
 
 export const isRelative = (specifier: string): boolean => /^\.\.?(\/|$)/.test(specifier);
 
-/** The folders that hold `path`, nearest first. */
-export function* foldersAbove(path: string): Generator<string> {
-  let folder = path;
-  do yield (folder = folderOf(folder));
-  while (folder !== '');
-}
-
 export const withoutExtension = (path: string): string =>
   path.replace(/(\.d)?\.([cm]?[jt]s|[jt]sx)$/, '');
 

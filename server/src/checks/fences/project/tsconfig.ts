@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { ts } from 'ts-morph';
+import { foldersAbove } from '../../../support/files';
 import { isScript } from '../../../support/file-kinds';
 import { remember } from '../maps';
 import { isRecord } from './packages';
-import { folderOf, foldersAbove, joinPath } from './paths';
+import { folderOf, joinPath } from './paths';
 import type { Project } from './project';
 
 export interface Tsconfig {
@@ -22,7 +23,6 @@ const DEFAULTS: Tsconfig = { options: {}, includes: () => true, references: [], 
 /** The tsconfig files of one snapshot. */
 export class Tsconfigs {
   private readonly byPath = new Map<string, Tsconfig | undefined>();
-  private readonly byFolder = new Map<string, Tsconfig[]>();
   private readonly byFile = new Map<string, Tsconfig>();
   private readonly extended = new Map<string, ts.ExtendedConfigCacheEntry>();
 
@@ -40,25 +40,27 @@ export class Tsconfigs {
   private search(path: string): Tsconfig {
     let nearest: Tsconfig | undefined;
     for (const folder of foldersAbove(path)) {
-      const family = this.family(folder);
-      const found = family.find((config) => config.includes(path));
-      if (found) return found;
+      const family: Tsconfig[] = [];
+      for (const config of this.family(folder)) {
+        if (config.includes(path)) return config;
+        family.push(config);
+      }
       // A solution file has no options of its own to lend.
       nearest ??= family.find((config) => config.references.length === 0) ?? family[0];
     }
     return nearest ?? DEFAULTS;
   }
 
-  /** A folder's own tsconfig, then those that it refers to. */
-  family(folder: string): Tsconfig[] {
-    return remember(this.byFolder, folder, () => {
-      const own =
-        this.at(joinPath(folder, 'tsconfig.json')) ?? this.at(joinPath(folder, 'jsconfig.json'));
-      const family = new Set(own ? [own] : []);
-      for (const { references } of family)
-        for (const found of references.map((path) => this.at(path))) if (found) family.add(found);
-      return [...family];
-    });
+  /** A folder's own tsconfig, then those that it refers to, each read only when it is reached. */
+  *family(folder: string): Generator<Tsconfig> {
+    const own =
+      this.at(joinPath(folder, 'tsconfig.json')) ?? this.at(joinPath(folder, 'jsconfig.json'));
+    const paths = new Set(own?.path === undefined ? [] : [own.path]);
+    for (const path of paths) {
+      const config = this.at(path);
+      if (config) yield config;
+      for (const reference of config?.references ?? []) paths.add(reference);
+    }
   }
 
   private read(path: string): Tsconfig | undefined {
