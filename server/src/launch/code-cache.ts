@@ -10,7 +10,7 @@ const DIGEST_BYTES = 20;
 const digest = (data: string | Buffer): Buffer => createHash('sha1').update(data).digest();
 const loaded = new Map<string, { exports: unknown }>();
 
-/** Like `require`, with V8's compiled code kept between runs: the compiler loads 4 times faster. */
+/** Like `require`, with V8's compiled code kept between runs, which is most of the start-up. */
 export function loadBundle(file: string): unknown {
   const known = loaded.get(file);
   if (known) return known.exports;
@@ -18,7 +18,8 @@ export function loadBundle(file: string): unknown {
   const { size, mtimeMs, ctimeMs } = fs.statSync(file);
   const build = Buffer.from(`${process.version} ${process.arch} ${size} ${mtimeMs} ${ctimeMs}`);
   const cacheFile = path.join(cacheFolder(), digest(file + process.version).toString('hex'));
-  const cachedData = readCache(cacheFile, build);
+  const cache = readCache(cacheFile, build);
+  const cachedData = cache?.subarray(1);
   const bytes = fs.readFileSync(file);
   // Decoding megabytes of UTF-8 takes several times longer than copying them.
   const source = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
@@ -26,8 +27,12 @@ export function loadBundle(file: string): unknown {
     `(function(exports,require,module,__filename,__dirname){${source}\n})`,
     { filename: file, cachedData },
   );
-  if (!cachedData || script.cachedDataRejected)
-    process.once('exit', () => writeCache(cacheFile, build, script));
+  process.once('exit', () => {
+    // A cache holds the functions that had run. One from `--version` gives way to one from real work.
+    const didWork = Number(loaded.size > 1);
+    if (!cache || script.cachedDataRejected || didWork > cache[0]!)
+      writeCache(cacheFile, build, script, didWork);
+  });
 
   const folder = path.dirname(file);
   const nodeRequire = createRequire(file);
@@ -60,10 +65,10 @@ function readCache(file: string, build: Buffer): Buffer | undefined {
   }
 }
 
-function writeCache(file: string, build: Buffer, script: vm.Script): void {
+function writeCache(file: string, build: Buffer, script: vm.Script, didWork: number): void {
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    const data = script.createCachedData();
+    const data = Buffer.concat([Buffer.of(didWork), script.createCachedData()]);
     const draft = `${file}.${process.pid}`;
     fs.writeFileSync(draft, Buffer.concat([seal(build, data), data]));
     fs.renameSync(draft, file);
