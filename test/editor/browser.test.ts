@@ -96,11 +96,13 @@ async function runGate(code) {
   await code.expectText(page.locator('.statusbar'), 'Ln 16,');
   await page.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
 
-  await code.pane('Changes').locator('.monaco-list-row', { hasText: 'price.ts' }).first().click();
-  await page
-    .locator('.monaco-diff-editor .cgmr[class*="TextEditorDecorationType"]')
-    .first()
-    .waitFor();
+  // Source Control notices outside staging late, and its rows would shift under the click.
+  const changed = (name) =>
+    code.pane('Changes').locator('.monaco-list-row', { hasText: name }).first();
+  await code.command('Git: Refresh');
+  await changed('price.test.ts').waitFor();
+  const mark = page.locator('.monaco-diff-editor .cgmr[class*="TextEditorDecorationType"]').first();
+  await code.until(mark, () => changed('price.ts').click());
   await code.screenshot('staged-diff');
   await code.command('View: Close Editor');
 }
