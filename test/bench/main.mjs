@@ -2,30 +2,54 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Command } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import which from 'which';
 import { inTurn, measuresMemory, printRow, summarize, timed } from './measure.mjs';
 import { openServer } from './saves.mjs';
 import { Subject } from './subject.mjs';
 
+function toCount(text) {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+function toRepository(text) {
+  const folder = path.resolve(process.env.INIT_CWD ?? '.', text);
+  if (!fs.existsSync(path.join(folder, '.git')))
+    throw new InvalidArgumentError('Name the root of a git repository.');
+  return folder;
+}
+
 const options = new Command('npm run bench --')
   .description(
     'Times Gatepost beside diff-cover, tsc and API Extractor, which it finds on the PATH.',
   )
-  .option('--repo <path>', 'a real repository, which is cloned; by default one is generated')
+  .option(
+    '--repo <path>',
+    'a real repository, which is cloned; by default one is generated',
+    toRepository,
+  )
   .option(
     '--file <path>',
     'the file whose first exported function is edited; by default the first public one',
   )
   .option(
     '--core <path[#Interface]>',
-    'the interface that gains a member; by default one in --file',
+    'the interface that gains a member; with --repo, the core part needs it',
   )
   .option('--tsconfig <path>', 'what tsc builds', 'tsconfig.json')
   .option('--entry <path>', "API Extractor's entry, from the output folder", 'index.d.ts')
-  .option('--rounds <count>', 'samples of each', Number, 10)
-  .option('--saves <count>', 'saves in the endurance run', Number, 1000)
-  .option('--only <parts...>', 'some of: check, server, endurance, core, scale')
+  .option('--rounds <count>', 'samples of each', toCount, 10)
+  .option('--saves <count>', 'saves in the endurance run', toCount, 1000)
+  .addOption(
+    new Option('--only <parts...>', 'run just these').choices([
+      'check',
+      'server',
+      'endurance',
+      'core',
+      'scale',
+    ]),
+  )
   .parse()
   .opts();
 
@@ -119,9 +143,7 @@ function firstPublicFunction(subject) {
 
 async function timeOneRepository() {
   const place = path.join(scratch, 'subject');
-  const subject = options.repo
-    ? Subject.clone(path.resolve(process.env.INIT_CWD ?? '.', options.repo), place)
-    : Subject.generate(place, 500);
+  const subject = options.repo ? Subject.clone(options.repo, place) : Subject.generate(place, 500);
   const file = options.file ?? firstPublicFunction(subject);
   const edits = subject.editsOf(file);
   console.log(`| *${subject.sources().length} source files; editing ${file}* | | | |`);
@@ -144,7 +166,11 @@ async function timeOneRepository() {
       ours: check(subject, 'fence.breaking'),
       theirs: apiPeer(subject),
     });
-    printRow('check, one signature edit', ours, (peers.api = ['tsc emit + API Extractor', theirs]));
+    printRow(
+      'check, one signature edit',
+      ours,
+      (peers.api = ['API Extractor (with tsc emit)', theirs]),
+    );
   }
 
   // A body edit causes no finding of its own, so each carries a marker that must come back.
