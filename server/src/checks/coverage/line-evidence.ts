@@ -1,5 +1,6 @@
 import type { LineState } from '../../findings/report';
 import type { LineMap } from '../../git/line-map';
+import { append } from '../../support/maps';
 import { splitLines } from '../../support/text';
 import type { Owner } from './executable';
 import type { Branch, Measurement, Span, Statement } from './formats/model';
@@ -92,7 +93,7 @@ export class LineEvidence {
 
 function byLine<T extends { line: number }>(items: T[]): Map<number, T[]> {
   const groups = new Map<number, T[]>();
-  for (const item of items) if (!groups.get(item.line)?.push(item)) groups.set(item.line, [item]);
+  for (const item of items) append(groups, item.line, item);
   return groups;
 }
 

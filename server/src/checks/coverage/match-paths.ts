@@ -4,6 +4,7 @@ import { packageOf } from '../../git/packages';
 import type { Snapshot } from '../../git/snapshot';
 import { isVendored } from '../../support/file-kinds';
 import { foldersAbove } from '../../support/files';
+import { append } from '../../support/maps';
 import type { ReportEntry } from './formats/model';
 
 const { posix } = path;
@@ -35,8 +36,7 @@ export class PathMatcher {
 
     const byFile = new Map<string, ReportEntry[]>();
     matches.forEach((match, index) => {
-      if (match && !isStray(match.prefix))
-        byFile.set(match.file, [...(byFile.get(match.file) ?? []), entries[index]!]);
+      if (match && !isStray(match.prefix)) append(byFile, match.file, entries[index]!);
     });
     return byFile;
   }
@@ -116,11 +116,8 @@ export class PathMatcher {
   private named(name: string): string[] {
     if (!this.byName) {
       this.byName = new Map();
-      for (const file of [...this.snapshot.list(), ...this.formerPaths]) {
-        const files = this.byName.get(posix.basename(file));
-        if (files) files.push(file);
-        else this.byName.set(posix.basename(file), [file]);
-      }
+      for (const file of [...this.snapshot.list(), ...this.formerPaths])
+        append(this.byName, posix.basename(file), file);
     }
     return this.byName.get(name) ?? [];
   }

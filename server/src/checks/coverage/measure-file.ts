@@ -2,6 +2,7 @@ import type { ReportFile } from '../../evidence/report-files';
 import type { ChangedFile } from '../../git/change';
 import { LineMap } from '../../git/line-map';
 import type { Snapshot } from '../../git/snapshot';
+import { remember } from '../../support/maps';
 import type { Executable } from './executable';
 import { type Evidence, LineEvidence, type LineVerdict, mergeEvidence } from './line-evidence';
 import { kindOf, topFolderOf } from './measurable';
@@ -92,11 +93,11 @@ export class FileMeasurer {
   }
 
   private areasOf(source: Source): Set<string> {
-    const areas =
-      this.areas.get(source) ??
-      new Set([...source.files().keys()].map((path) => this.areaOf(path)));
-    this.areas.set(source, areas);
-    return areas;
+    return remember(
+      this.areas,
+      source,
+      () => new Set([...source.files().keys()].map((path) => this.areaOf(path))),
+    );
   }
 }
 

@@ -15,7 +15,7 @@ import { Impact } from './impact/impact';
 import { redirectedImporters } from './impact/importers';
 import { EVERYTHING } from './impact/outline';
 import type { FenceInput } from './input';
-import { addNew, append, unique } from './maps';
+import { addNew, append, unique } from '../../support/maps';
 import { type Claim, claimsOf, mergeClaims } from './report/claims';
 import type { Sides } from './sides';
 

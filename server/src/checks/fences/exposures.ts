@@ -2,7 +2,7 @@ import { isFixture, isManifest, isTest, isVendored } from '../../support/file-ki
 import type { Exposure } from './compare/exports';
 import type { Names } from './impact/edits';
 import { EVERYTHING } from './impact/outline';
-import { unique } from './maps';
+import { unique } from '../../support/maps';
 import type { Package } from './project/packages';
 import { isTsconfig } from './project/paths';
 import type { Project } from './project/project';

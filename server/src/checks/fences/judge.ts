@@ -6,7 +6,7 @@ import { isScript } from '../../support/file-kinds';
 import { digest, listSome } from '../../support/text';
 import { type Analysis, analyse } from './analyse';
 import type { FenceInput, FenceResult } from './input';
-import { remember } from './maps';
+import { remember } from '../../support/maps';
 import type { Disk } from './project/disk';
 import { release } from './release';
 import { Sides } from './sides';

@@ -6,7 +6,7 @@ import type { Analysis } from './analyse';
 import { BREAKING, type Level, NONE } from './compare/difference';
 import { counterpartOf } from './exposures';
 import type { FenceResult } from './input';
-import { remember } from './maps';
+import { remember } from '../../support/maps';
 import type { Package } from './project/packages';
 import { folderOf, joinPath } from './project/paths';
 import type { Sides } from './sides';

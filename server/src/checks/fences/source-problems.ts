@@ -11,7 +11,7 @@ import { parse, placeOf } from '../../syntax/parse';
 import { syntaxErrorsOf } from './compiler/internals';
 import { outlineOf } from './impact/outline';
 import type { FenceInput } from './input';
-import { append, unique } from './maps';
+import { append, unique } from '../../support/maps';
 import type { Package } from './project/packages';
 import { filesMeantBy, type Project } from './project/project';
 import { placeOfText } from './report/places';

@@ -1,6 +1,7 @@
 import type { Fact, Place } from '../../findings/finding';
 import type { ChangedFile, Comparison } from '../../git/change';
 import type { Snapshot } from '../../git/snapshot';
+import { append } from '../../support/maps';
 import { plural } from '../../support/text';
 import { parse } from '../../syntax/parse';
 import { readTests, type TestCase } from './read-tests';
@@ -75,8 +76,7 @@ function pair(olds: FiledTest[], news: FiledTest[]): Map<FiledTest, FiledTest> {
     const keyOf = (test: FiledTest): string =>
       likeness(test) && `${test.isSuite} ${likeness(test)}`;
     const candidates = new Map<string, FiledTest[]>();
-    for (const old of left)
-      if (keyOf(old) && !candidates.get(keyOf(old))?.push(old)) candidates.set(keyOf(old), [old]);
+    for (const old of left) if (keyOf(old)) append(candidates, keyOf(old), old);
     for (const test of news)
       if (!origins.has(test)) join(test, candidates.get(keyOf(test))?.shift());
   }

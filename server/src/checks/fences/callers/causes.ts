@@ -6,7 +6,7 @@ import type { Export } from '../compare/exports';
 import { leadingTo } from '../compare/flows';
 import type { Pairing } from '../compare/pairing';
 import { pathOf } from '../compiler/both-sides';
-import { append, unique } from '../maps';
+import { append, unique } from '../../../support/maps';
 import { placeOfNode, placeOfRemoval } from '../report/places';
 import { keyOf } from '../report/subjects';
 

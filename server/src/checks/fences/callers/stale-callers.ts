@@ -11,7 +11,7 @@ import { Impact } from '../impact/impact';
 import { wordFinder } from '../impact/importers';
 import { EVERYTHING, outlineOf } from '../impact/outline';
 import { isJavaScript } from '../impact/statements';
-import { addNew, append, remember, unique } from '../maps';
+import { addNew, append, remember, unique } from '../../../support/maps';
 import { Project } from '../project/project';
 import type { Tsconfig } from '../project/tsconfig';
 import type { Claim } from '../report/claims';

@@ -4,7 +4,7 @@ import { type Impact, takesFrom } from '../impact/impact';
 import { EVERYTHING, type Outline, outlineOf } from '../impact/outline';
 import { boundNames } from '../impact/statements';
 import { inlineImport, inlineSpecifier } from '../impact/surface';
-import { append } from '../maps';
+import { append } from '../../../support/maps';
 import type { Sides } from '../sides';
 import type { Cause } from './causes';
 

@@ -3,7 +3,7 @@ import { BASE_GLOBALS, pathOf } from '../compiler/both-sides';
 import type { Checker } from '../compiler/internals';
 import { isTypedef, localNames } from '../impact/statements';
 import { hasTag } from '../impact/tags';
-import { remember } from '../maps';
+import { remember } from '../../../support/maps';
 
 const namesByStatement = new WeakMap<ts.Node, string[] | undefined>();
 

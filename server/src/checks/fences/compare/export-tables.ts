@@ -2,7 +2,7 @@ import { ts } from 'ts-morph';
 import { BASE_GLOBALS, BASE_SUFFIX } from '../compiler/both-sides';
 import { type Checker, ownSymbolOf } from '../compiler/internals';
 import { isAmbientBlock, isJavaScript } from '../impact/statements';
-import { unique } from '../maps';
+import { unique } from '../../../support/maps';
 import { isForeign, isFrozen, isInternal, isTaggedInternal, resolveAlias } from './declarations';
 
 const { SymbolFlags } = ts;

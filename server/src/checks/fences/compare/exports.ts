@@ -2,7 +2,7 @@ import { ts } from 'ts-morph';
 import { pathOf } from '../compiler/both-sides';
 import { starsOf } from '../impact/edits';
 import { EVERYTHING, outlineOf } from '../impact/outline';
-import { unique } from '../maps';
+import { unique } from '../../../support/maps';
 import type { Package } from '../project/packages';
 import type { Unit } from './difference';
 import {

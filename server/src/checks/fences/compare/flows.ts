@@ -1,6 +1,6 @@
 import type { ts } from 'ts-morph';
 import { pathOf } from '../compiler/both-sides';
-import { append, remember } from '../maps';
+import { append, remember } from '../../../support/maps';
 import { mentionedSymbols } from './declarations';
 import {
   BREAKING,

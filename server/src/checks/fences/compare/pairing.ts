@@ -2,7 +2,7 @@ import { ts } from 'ts-morph';
 import { type BothSides, pathOf } from '../compiler/both-sides';
 import { type Checker, instantiate, localsOf, objectFlagsOf } from '../compiler/internals';
 import type { Impact } from '../impact/impact';
-import { remember } from '../maps';
+import { remember } from '../../../support/maps';
 import { isForeign, nameOf, outlineNames, resolveAlias } from './declarations';
 import type { Unit } from './difference';
 

@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import { type Checker, idOf, writtenMembers } from '../compiler/internals';
-import { append } from '../maps';
+import { append } from '../../../support/maps';
 import { isDeferred } from './deferred';
 import { BREAKING, capped, COMPATIBLE, type Position, START } from './difference';
 import { assignability, compareLeaves, isRevalued, unitKey } from './leaves';

@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import type { Checker } from '../compiler/internals';
-import { remember } from '../maps';
+import { remember } from '../../../support/maps';
 import { modifiersOf, resolveAlias } from './declarations';
 import type { Polarity } from './difference';
 

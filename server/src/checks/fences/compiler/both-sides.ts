@@ -3,7 +3,7 @@ import { parse } from '../../../syntax/parse';
 import type { Names } from '../impact/edits';
 import { outlineOf } from '../impact/outline';
 import { isAmbientBlock, isJavaScript } from '../impact/statements';
-import { addNew } from '../maps';
+import { addNew } from '../../../support/maps';
 import type { Project } from '../project/project';
 import type { Sides } from '../sides';
 import type { Checker } from './internals';

@@ -2,7 +2,7 @@ import { isDeclaration } from '../../../support/file-kinds';
 import type { Names } from '../impact/edits';
 import { wordFinder } from '../impact/importers';
 import { EVERYTHING, outlineOf } from '../impact/outline';
-import { addNew } from '../maps';
+import { addNew } from '../../../support/maps';
 import type { Project } from '../project/project';
 import type { Tsconfig } from '../project/tsconfig';
 

@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import { isVendored } from '../../../support/file-kinds';
 import { digest } from '../../../support/text';
-import { remember } from '../maps';
+import { remember } from '../../../support/maps';
 import { folderOf, isRelative } from '../project/paths';
 import type { Project } from '../project/project';
 import { LIBRARY_FOLDER, readLibrary, sourceFile } from './source-files';

@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import { digest } from '../../../support/text';
 import { jsDocOf } from '../compiler/internals';
-import { addNew, append, remember } from '../maps';
+import { addNew, append, remember } from '../../../support/maps';
 import { FLOW, isJavaScript, isTypedef, localNames } from './statements';
 import { Surface } from './surface';
 

@@ -1,4 +1,4 @@
-import { addNew, unique } from '../maps';
+import { addNew, unique } from '../../../support/maps';
 import { isRelative } from '../project/paths';
 import type { Project } from '../project/project';
 import type { Sides } from '../sides';

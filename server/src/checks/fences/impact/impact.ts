@@ -1,4 +1,4 @@
-import { addNew, append } from '../maps';
+import { addNew, append } from '../../../support/maps';
 import type { Sides } from '../sides';
 import { dependents, type Edits, exportsAmong, type Names, touchesAmbient } from './edits';
 import { type Importers, importersOf, wordFinder } from './importers';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { isManifest, isScript, isVendored } from '../../../support/file-kinds';
-import { append, remember, unique } from '../maps';
+import { append, remember, unique } from '../../../support/maps';
 import { folderOf, isRelative, isTsconfig, withoutExtension } from '../project/paths';
 import type { Project } from '../project/project';
 import type { Sides } from '../sides';

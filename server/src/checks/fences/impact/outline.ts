@@ -4,7 +4,7 @@ import { FileCache } from '../../../support/file-cache';
 import { MEGABYTE } from '../../../support/limits';
 import { jsDocOf, syntaxErrorsOf } from '../compiler/internals';
 import { sourceFile, targetName } from '../compiler/source-files';
-import { append } from '../maps';
+import { append } from '../../../support/maps';
 import { Declarations } from './declarations';
 import { AMBIENT, ASSIGNED, FLOW, isJavaScript, isTypedef, localNames } from './statements';
 import { inlineImport, inlineSpecifier } from './surface';

@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import { jsDocOf } from '../compiler/internals';
-import { addNew } from '../maps';
+import { addNew } from '../../../support/maps';
 import { isJavaScript } from './statements';
 import { hasOwnTag } from './tags';
 

@@ -3,7 +3,7 @@ import { foldersAbove } from '../../../support/files';
 import { isFixture, isManifest, isVendored } from '../../../support/file-kinds';
 import { parseLoosely } from '../../../support/json';
 import { compareText } from '../../../support/text';
-import { remember } from '../maps';
+import { remember } from '../../../support/maps';
 import { folderOf, joinPath } from './paths';
 
 export interface Package {

@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { ts } from 'ts-morph';
 import { foldersAbove } from '../../../support/files';
 import { isScript } from '../../../support/file-kinds';
-import { remember } from '../maps';
+import { remember } from '../../../support/maps';
 import { isRecord } from './packages';
 import { folderOf, joinPath } from './paths';
 import type { Project } from './project';

@@ -4,7 +4,7 @@ import { BREAKING, COMPATIBLE, type Level, RISKY } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
 import type { Fence, Fencing } from '../fencing';
-import { append, unique } from '../maps';
+import { append, unique } from '../../../support/maps';
 import { exportClaims, keptExports } from './export-claims';
 import { typeClaims } from './type-claims';
 import { addWitnesses, type Attempt } from './witnesses';

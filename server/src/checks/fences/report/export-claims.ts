@@ -6,7 +6,7 @@ import type { Exported } from '../compare/export-tables';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
 import { pathOf } from '../compiler/both-sides';
-import { append } from '../maps';
+import { append } from '../../../support/maps';
 import { codeOf, type Draft, type Scope } from './claims';
 import { aliasFix } from './fixes';
 import { placeOfNode, placeOfRemoval, placeOfText } from './places';

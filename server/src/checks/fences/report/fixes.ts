@@ -6,7 +6,7 @@ import { COMPATIBLE } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
 import { pathOf } from '../compiler/both-sides';
-import { unique } from '../maps';
+import { unique } from '../../../support/maps';
 import type { Claim } from './claims';
 import type { Hit } from './type-claims';
 import { code } from './wording';

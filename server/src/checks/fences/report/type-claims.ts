@@ -8,7 +8,7 @@ import { Flows } from '../compare/flows';
 import type { Pairing } from '../compare/pairing';
 import { pathOf } from '../compiler/both-sides';
 import type { Fencing } from '../fencing';
-import { append, remember, unique } from '../maps';
+import { append, remember, unique } from '../../../support/maps';
 import { type Claim, codeOf, type Draft, type Scope } from './claims';
 import { signatureFixes } from './fixes';
 import { lineOf, placeAfter, placeOfNode } from './places';
