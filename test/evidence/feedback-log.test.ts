@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { FeedbackLog } from '../../server/src/evidence/feedback-log';
-import { OutputCapture } from '../../server/src/evidence/output-capture';
+import { OutputCapture } from '../../server/src/sandbox/output-capture';
 import { BIN, Repo, tempFolder } from '../support/repo';
 
 function captured(text, size = Infinity) {

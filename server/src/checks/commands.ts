@@ -1,5 +1,5 @@
 import type { FeedbackRecord } from '../evidence/feedback-log';
-import { redact } from '../evidence/redact';
+import { redact } from '../support/redact';
 import type { Fact } from '../findings/finding';
 import { listSome } from '../support/text';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Change } from '../git/change';
-import { type Manifest, readLoosely, runtimeDependencies } from '../git/packages';
+import { type Manifest, readLoosely, runtimeDependencies } from '../workspace/manifests';
 import type { Snapshot } from '../git/snapshot';
 import { isFixture, isManifest, isVendored } from '../support/file-kinds';
 import { splitLines } from '../support/text';

@@ -2,7 +2,7 @@ import type { FeedbackRecord } from '../evidence/feedback-log';
 import type { Fact } from '../findings/finding';
 import { type Change, preloadFiles } from '../git/change';
 import { isCode } from '../support/file-kinds';
-import { commentTest } from '../syntax/comment-test';
+import { commentTest } from '../languages/comment-test';
 
 const URL_HOST =
   /\b(?:https?|wss?|ftps?|ssh|git):\/\/(?:[^\s/@'"`\\]*@)?([\p{L}\d][\p{L}\d._-]*|\[[\da-f:]+\])(?![\p{L}\d._-]*\$\{)/giu;

@@ -1,7 +1,7 @@
-import { runnerIn } from '../evidence/test-runners';
+import { runnerIn } from '../runners/test-runners';
 import type { Fact } from '../findings/finding';
 import type { Comparison } from '../git/change';
-import { packageFolders } from '../git/packages';
+import { packageFolders } from '../workspace/manifests';
 import type { Snapshot } from '../git/snapshot';
 import { loadPolicy, type Policy, readPolicyFile } from '../policy/policy';
 import { boardSchema, POLICY_FILES, type Task } from '../policy/schemas';

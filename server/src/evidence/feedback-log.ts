@@ -4,9 +4,9 @@ import path from 'node:path';
 import type { TreeContent } from '../git/working-tree';
 import { readBytes, withLock } from '../support/files';
 import { MEGABYTE } from '../support/limits';
-import type { Execution, Outcome } from './execute';
-import { redact } from './redact';
-import { commandKey, commandText } from './shell-words';
+import type { Execution, Outcome } from '../sandbox/execute';
+import { redact } from '../support/redact';
+import { commandKey, commandText } from '../support/shell-words';
 
 /** One line of the log. Fields may be added, never renamed or removed. */
 export interface FeedbackRecord {

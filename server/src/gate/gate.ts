@@ -1,4 +1,4 @@
-import { execute } from '../evidence/execute';
+import { execute } from '../sandbox/execute';
 import { FeedbackLog, type FeedbackRecord } from '../evidence/feedback-log';
 import { commitTree } from '../git/commit';
 import { Comparisons } from '../git/comparisons';

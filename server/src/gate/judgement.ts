@@ -1,4 +1,4 @@
-import type { ProgressEvent } from '../evidence/target-runner';
+import type { ProgressEvent } from '../runners/target-runner';
 import type { CheckName } from '../findings/catalogue';
 import type { Finding, Fix, Place } from '../findings/finding';
 import type { Report } from '../findings/report';

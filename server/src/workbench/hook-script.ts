@@ -1,4 +1,4 @@
-import { quoteWord } from '../evidence/shell-words';
+import { quoteWord } from '../support/shell-words';
 import { toPosix } from '../support/files';
 
 export const HOOK_MARK = '# Installed by `gatepost hook install`.';

@@ -1,7 +1,7 @@
 import { createTwoFilesPatch } from 'diff';
 import * as z from 'zod/mini';
-import { execute } from '../evidence/execute';
-import { redact } from '../evidence/redact';
+import { execute } from '../sandbox/execute';
+import { redact } from '../support/redact';
 import type { Finding } from '../findings/finding';
 import type { Gate } from '../gate/gate';
 import { failureOf } from '../gate/judgement';

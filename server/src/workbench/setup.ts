@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import type { Gate } from '../gate/gate';
-import { allDependencies, manifestIn } from '../git/packages';
+import { allDependencies, manifestIn } from '../workspace/manifests';
 import { selectChange } from '../git/select-change';
 import { readJson } from '../policy/read-json';
 import { POLICY_FILES } from '../policy/schemas';

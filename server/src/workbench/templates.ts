@@ -1,4 +1,4 @@
-import { allDependencies, manifestIn } from '../git/packages';
+import { allDependencies, manifestIn } from '../workspace/manifests';
 import type { Snapshot } from '../git/snapshot';
 
 export const SKILL_FILE = '.agents/skills/gatepost/SKILL.md';

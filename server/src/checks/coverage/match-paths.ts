@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { ReportFile } from '../../evidence/report-files';
-import { packageOf } from '../../git/packages';
+import { packageOf } from '../../workspace/manifests';
 import type { Snapshot } from '../../git/snapshot';
 import { isVendored } from '../../support/file-kinds';
 import { foldersAbove } from '../../support/files';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { packageOf, readLoosely } from '../../git/packages';
+import { packageOf, readLoosely } from '../../workspace/manifests';
 import type { Snapshot } from '../../git/snapshot';
 import { isCode, isDeclaration, isFixture, isScript, isTest } from '../../support/file-kinds';
 import { globMatcher, normalizeGlob, type PathMatcher } from '../../support/globs';

@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import type { Snapshot } from '../../git/snapshot';
-import { lineAt } from '../../syntax/comments';
-import { parse } from '../../syntax/parse';
+import { lineAt } from '../../languages/typescript/comments';
+import { parse } from '../../languages/typescript/parse';
 import type { Executable, Owner } from './executable';
 import { ignoredLines } from './ignore-hints';
 

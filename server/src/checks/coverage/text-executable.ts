@@ -1,4 +1,4 @@
-import { blankComments } from '../../support/comments';
+import { blankComments } from '../../languages/plain/comments';
 import { splitLines } from '../../support/text';
 import type { Executable } from './executable';
 

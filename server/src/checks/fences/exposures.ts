@@ -3,9 +3,9 @@ import type { Exposure } from './compare/exports';
 import type { Names } from './impact/edits';
 import { EVERYTHING } from './impact/outline';
 import { unique } from '../../support/maps';
-import type { Package } from './project/packages';
-import { isTsconfig } from './project/paths';
-import type { Project } from './project/project';
+import type { Package } from '../../workspace/packages';
+import { isTsconfig } from '../../workspace/paths';
+import type { Project } from '../../workspace/project';
 import type { Sides } from './sides';
 
 const ALL: ReadonlySet<string> = new Set([EVERYTHING]);

@@ -1,6 +1,6 @@
 import { isManifest, isScript, isVendored } from '../../support/file-kinds';
 import type { FenceInput, FenceResult } from './input';
-import { isTsconfig } from './project/paths';
+import { isTsconfig } from '../../workspace/paths';
 
 const matters = (path: string): boolean =>
   (isScript(path) || isManifest(path) || isTsconfig(path)) && !isVendored(path);

@@ -7,7 +7,7 @@ import { digest, listSome } from '../../support/text';
 import { type Analysis, analyse } from './analyse';
 import type { FenceInput, FenceResult } from './input';
 import { remember } from '../../support/maps';
-import type { Disk } from './project/disk';
+import type { Disk } from '../../workspace/disk';
 import { release } from './release';
 import { Sides } from './sides';
 import { unmappedEntries, unparsable, unstagedImports, withoutUnparsable } from './source-problems';

@@ -7,8 +7,8 @@ import { BREAKING, type Level, NONE } from './compare/difference';
 import { counterpartOf } from './exposures';
 import type { FenceResult } from './input';
 import { remember } from '../../support/maps';
-import type { Package } from './project/packages';
-import { folderOf, joinPath } from './project/paths';
+import type { Package } from '../../workspace/packages';
+import { folderOf, joinPath } from '../../workspace/paths';
 import type { Sides } from './sides';
 
 const BREAKING_MESSAGE = /^\s*\w+(\([^\n]*\))?!:|(^|\n)BREAKING[ -]CHANGE:/;

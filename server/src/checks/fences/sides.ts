@@ -1,8 +1,8 @@
 import type { ChangedFile } from '../../git/change';
 import type { Snapshot } from '../../git/snapshot';
 import type { FenceInput } from './input';
-import { Disk } from './project/disk';
-import { Project } from './project/project';
+import { Disk } from '../../workspace/disk';
+import { Project } from '../../workspace/project';
 
 /** The base and the target as projects, and how their files correspond. */
 export class Sides {

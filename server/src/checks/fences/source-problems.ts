@@ -7,13 +7,13 @@ import { GateError } from '../../support/errors';
 import { isFixture, isManifest, isTest, isVendored } from '../../support/file-kinds';
 import { globMatcher } from '../../support/globs';
 import { listSome } from '../../support/text';
-import { parse, placeOf } from '../../syntax/parse';
+import { parse, placeOf } from '../../languages/typescript/parse';
 import { syntaxErrorsOf } from './compiler/internals';
 import { outlineOf } from './impact/outline';
 import type { FenceInput } from './input';
 import { append, unique } from '../../support/maps';
-import type { Package } from './project/packages';
-import { filesMeantBy, type Project } from './project/project';
+import type { Package } from '../../workspace/packages';
+import { filesMeantBy, type Project } from '../../workspace/project';
 import { placeOfText } from './report/places';
 import { patched, Sides } from './sides';
 

@@ -1,9 +1,9 @@
-import { packageFolders } from '../../git/packages';
+import { packageFolders } from '../../workspace/manifests';
 import type { Snapshot } from '../../git/snapshot';
 import { isFixture } from '../../support/file-kinds';
-import { Disk } from './project/disk';
-import { entriesOf } from './project/entry-points';
-import { Project } from './project/project';
+import { Disk } from '../../workspace/disk';
+import { entriesOf } from '../../workspace/entry-points';
+import { Project } from '../../workspace/project';
 
 /** How many entry points of published packages lead to source, and the built files that do not. */
 export function surveyEntries(

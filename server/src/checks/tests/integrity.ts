@@ -3,8 +3,8 @@ import type { ChangedFile, Comparison } from '../../git/change';
 import type { Snapshot } from '../../git/snapshot';
 import { append } from '../../support/maps';
 import { plural } from '../../support/text';
-import { parse } from '../../syntax/parse';
-import { readTests, type TestCase } from './read-tests';
+import { parse } from '../../languages/typescript/parse';
+import { readTests, type TestCase } from '../../languages/typescript/tests/read-tests';
 
 type FiledTest = TestCase & { file: ChangedFile };
 

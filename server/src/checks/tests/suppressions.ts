@@ -2,7 +2,7 @@ import type { Fact } from '../../findings/finding';
 import type { ChangedFile, Comparison } from '../../git/change';
 import type { Snapshot } from '../../git/snapshot';
 import { splitLines } from '../../support/text';
-import { commentTest } from '../../syntax/comment-test';
+import { commentTest } from '../../languages/comment-test';
 
 const DIRECTIVES = [
   '@ts-ignore|@ts-nocheck',

@@ -2,7 +2,7 @@ import { findReports } from '../../evidence/report-files';
 import { CHECK_TITLES, type CheckName } from '../../findings/catalogue';
 import type { Gate } from '../../gate/gate';
 import type { CheckOptions, Judgement } from '../../gate/judgement';
-import { packageFolders } from '../../git/packages';
+import { packageFolders } from '../../workspace/manifests';
 import { loadPolicy } from '../../policy/policy';
 import { GateError } from '../../support/errors';
 import type { Analysis, Pass, Problem } from './messages';

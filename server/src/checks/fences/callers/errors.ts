@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import type { Place } from '../../../findings/finding';
-import { placeOf } from '../../../syntax/parse';
+import { placeOf } from '../../../languages/typescript/parse';
 import { mount } from '../compiler/both-sides';
 import { errorsIn } from '../compiler/internals';
 import { ambientFiles, neededFiles } from '../compiler/needed-files';
@@ -9,8 +9,8 @@ import { createProgram } from '../compiler/program';
 import { targetName } from '../compiler/source-files';
 import type { Names } from '../impact/edits';
 import { outlineOf } from '../impact/outline';
-import type { Project } from '../project/project';
-import type { Tsconfig } from '../project/tsconfig';
+import type { Project } from '../../../workspace/project';
+import type { Tsconfig } from '../../../workspace/tsconfig';
 
 export interface CompileError {
   place: Required<Place>;

@@ -3,7 +3,7 @@ import { pathOf } from '../compiler/both-sides';
 import { starsOf } from '../impact/edits';
 import { EVERYTHING, outlineOf } from '../impact/outline';
 import { unique } from '../../../support/maps';
-import type { Package } from '../project/packages';
+import type { Package } from '../../../workspace/packages';
 import type { Unit } from './difference';
 import {
   ambientTable,

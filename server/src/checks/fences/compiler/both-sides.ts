@@ -1,10 +1,10 @@
 import { ts } from 'ts-morph';
-import { parse } from '../../../syntax/parse';
+import { parse } from '../../../languages/typescript/parse';
 import type { Names } from '../impact/edits';
 import { outlineOf } from '../impact/outline';
 import { isAmbientBlock, isJavaScript } from '../impact/statements';
 import { addNew } from '../../../support/maps';
-import type { Project } from '../project/project';
+import type { Project } from '../../../workspace/project';
 import type { Sides } from '../sides';
 import type { Checker } from './internals';
 import { ambientFiles, neededFiles } from './needed-files';

@@ -3,8 +3,8 @@ import type { Names } from '../impact/edits';
 import { wordFinder } from '../impact/importers';
 import { EVERYTHING, outlineOf } from '../impact/outline';
 import { addNew } from '../../../support/maps';
-import type { Project } from '../project/project';
-import type { Tsconfig } from '../project/tsconfig';
+import type { Project } from '../../../workspace/project';
+import type { Tsconfig } from '../../../workspace/tsconfig';
 
 const OPEN_ENDED = /export\s*(type\s*)?\*|\bexports\b|export\s*=/;
 

@@ -1,9 +1,9 @@
 import { ts } from 'ts-morph';
 import { foldersAbove } from '../../../support/files';
-import { isRecord } from '../project/packages';
-import { folderOf } from '../project/paths';
-import type { Project } from '../project/project';
-import type { Tsconfig } from '../project/tsconfig';
+import { isRecord } from '../../../workspace/packages';
+import { folderOf } from '../../../workspace/paths';
+import type { Project } from '../../../workspace/project';
+import type { Tsconfig } from '../../../workspace/tsconfig';
 
 const STRICTNESS = [
   'strict',

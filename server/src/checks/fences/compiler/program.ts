@@ -2,8 +2,8 @@ import { ts } from 'ts-morph';
 import { isVendored } from '../../../support/file-kinds';
 import { digest } from '../../../support/text';
 import { remember } from '../../../support/maps';
-import { folderOf, isRelative } from '../project/paths';
-import type { Project } from '../project/project';
+import { folderOf, isRelative } from '../../../workspace/paths';
+import type { Project } from '../../../workspace/project';
 import { LIBRARY_FOLDER, readLibrary, sourceFile } from './source-files';
 
 /** A repository file, as a program holds it. */

@@ -1,6 +1,6 @@
 import { addNew, unique } from '../../../support/maps';
-import { isRelative } from '../project/paths';
-import type { Project } from '../project/project';
+import { isRelative } from '../../../workspace/paths';
+import type { Project } from '../../../workspace/project';
 import type { Sides } from '../sides';
 import { type Binding, EVERYTHING, type Outline, outlineOf } from './outline';
 import { AMBIENT } from './statements';

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { isManifest, isScript, isVendored } from '../../../support/file-kinds';
 import { append, remember, unique } from '../../../support/maps';
-import { folderOf, isRelative, isTsconfig, withoutExtension } from '../project/paths';
-import type { Project } from '../project/project';
+import { folderOf, isRelative, isTsconfig, withoutExtension } from '../../../workspace/paths';
+import type { Project } from '../../../workspace/project';
 import type { Sides } from '../sides';
 
 export interface Import {

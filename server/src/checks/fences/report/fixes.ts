@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import type { Fix, TextEdit } from '../../../findings/finding';
-import { placeOf } from '../../../syntax/parse';
+import { placeOf } from '../../../languages/typescript/parse';
 import { isWithin, modifiersOf, nameOf, resolveAlias } from '../compare/declarations';
 import { COMPATIBLE } from '../compare/difference';
 import type { Export } from '../compare/exports';

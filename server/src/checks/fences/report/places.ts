@@ -1,12 +1,12 @@
 import { ts } from 'ts-morph';
 import type { Place } from '../../../findings/finding';
-import { placeOf } from '../../../syntax/parse';
+import { placeOf } from '../../../languages/typescript/parse';
 import { nameOf } from '../compare/declarations';
 import type { Export } from '../compare/exports';
 import { pathOf } from '../compiler/both-sides';
 import type { Edits } from '../impact/edits';
 import { EVERYTHING } from '../impact/outline';
-import type { Project } from '../project/project';
+import type { Project } from '../../../workspace/project';
 import type { Sides } from '../sides';
 
 /** Of a node in the target. Whatever spans lines is marked by its name. */

@@ -2,7 +2,7 @@ import type { Exposure } from '../compare/exports';
 import type { BothSides } from '../compiler/both-sides';
 import { createProgram } from '../compiler/program';
 import { targetName } from '../compiler/source-files';
-import { withoutExtension } from '../project/paths';
+import { withoutExtension } from '../../../workspace/paths';
 import type { Draft } from './claims';
 
 /** A user's file that may compile against the base and not against the target. */

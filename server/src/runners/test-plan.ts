@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Change, ChangedFile } from '../git/change';
-import { allDependencies, manifestIn, packageFolders } from '../git/packages';
+import { allDependencies, manifestIn, packageFolders } from '../workspace/manifests';
 import type { Snapshot } from '../git/snapshot';
 import { isFixture, isScript, isTest } from '../support/file-kinds';
 import { foldersAbove } from '../support/files';

@@ -1,15 +1,15 @@
 import path from 'node:path';
 import type { Change } from '../git/change';
-import { packageFolders } from '../git/packages';
+import { packageFolders } from '../workspace/manifests';
 import type { Repository } from '../git/repository';
 import { hasUnwatchedFiles, identify, type TreeContent } from '../git/working-tree';
 import { BOOKKEEPING } from '../policy/schemas';
 import { Cancelled } from '../support/errors';
-import { execute, type Execution } from './execute';
-import type { FeedbackLog, FeedbackRecord } from './feedback-log';
-import { redact } from './redact';
-import { clearAbandonedScratch, Scratch } from './scratch';
-import { commandText } from './shell-words';
+import { execute, type Execution } from '../sandbox/execute';
+import type { FeedbackLog, FeedbackRecord } from '../evidence/feedback-log';
+import { redact } from '../support/redact';
+import { clearAbandonedScratch, Scratch } from '../sandbox/scratch';
+import { commandText } from '../support/shell-words';
 
 export type ProgressEvent =
   | { kind: 'started'; name: string; command: string }

@@ -1,5 +1,5 @@
-import { isDeclaration, isFixture, isScript, isTest } from '../../../support/file-kinds';
-import { unique } from '../../../support/maps';
+import { isDeclaration, isFixture, isScript, isTest } from '../support/file-kinds';
+import { unique } from '../support/maps';
 import { isRecord, type Package, textOrNothing } from './packages';
 import { bestPattern, matchWildcard } from './paths';
 import type { Project } from './project';

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Change } from '../git/change';
-import { packageFolders } from '../git/packages';
+import { packageFolders } from '../workspace/manifests';
 import type { Config } from '../policy/schemas';
 import { digest } from '../support/text';
-import { findReports, namedReports, type ReportFile } from './report-files';
+import { findReports, namedReports, type ReportFile } from '../evidence/report-files';
 import type { TargetRunner } from './target-runner';
 import { type PlannedRun, planTests } from './test-plan';
 import { missingPart, runnerArguments, runnerScript, vitestProviders } from './test-runners';
-import type { TestRunPart } from './test-runs';
+import type { TestRunPart } from '../evidence/test-runs';
 
 export interface TestJob {
   name: string;

@@ -1,5 +1,5 @@
 import type { Snapshot } from '../git/snapshot';
-import { blankComments } from '../support/comments';
+import { blankComments } from './plain/comments';
 import { isScript } from '../support/file-kinds';
 
 /** Tells, for a file in any language, whether a visible character is part of a comment. */
@@ -11,6 +11,9 @@ export async function commentTest(
     const code = blankComments(snapshot.read(path) ?? '', path);
     return (offset) => code[offset] === ' ';
   }
-  const [{ parse }, { isInComment }] = await Promise.all([import('./parse'), import('./comments')]);
+  const [{ parse }, { isInComment }] = await Promise.all([
+    import('./typescript/parse'),
+    import('./typescript/comments'),
+  ]);
   return (offset) => isInComment(parse(snapshot, path)!, offset);
 }

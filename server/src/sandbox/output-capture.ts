@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { stripVTControlCharacters } from 'node:util';
-import { redact } from './redact';
+import { redact } from '../support/redact';
 
 const HEAD_CHARS = 2000;
 const TAIL_CHARS = 8000;

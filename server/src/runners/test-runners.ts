@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { allDependencies, manifestIn } from '../git/packages';
+import { allDependencies, manifestIn } from '../workspace/manifests';
 import type { Snapshot } from '../git/snapshot';
 import { foldersAbove, readOwnJson } from '../support/files';
 import { runnerCall } from './test-script';

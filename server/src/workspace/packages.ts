@@ -1,9 +1,9 @@
-import type { Snapshot } from '../../../git/snapshot';
-import { foldersAbove } from '../../../support/files';
-import { isFixture, isManifest, isVendored } from '../../../support/file-kinds';
-import { parseLoosely } from '../../../support/json';
-import { compareText } from '../../../support/text';
-import { remember } from '../../../support/maps';
+import type { Snapshot } from '../git/snapshot';
+import { foldersAbove } from '../support/files';
+import { isFixture, isManifest, isVendored } from '../support/file-kinds';
+import { parseLoosely } from '../support/json';
+import { compareText } from '../support/text';
+import { remember } from '../support/maps';
 import { folderOf, joinPath } from './paths';
 
 export interface Package {

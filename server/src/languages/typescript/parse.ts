@@ -1,8 +1,8 @@
 import { ts } from 'ts-morph';
-import type { Place } from '../findings/finding';
-import type { Snapshot } from '../git/snapshot';
-import { FileCache } from '../support/file-cache';
-import { MEGABYTE } from '../support/limits';
+import type { Place } from '../../findings/finding';
+import type { Snapshot } from '../../git/snapshot';
+import { FileCache } from '../../support/file-cache';
+import { MEGABYTE } from '../../support/limits';
 
 // Importing this module loads the compiler: reach it only through a dynamic `import()`.
 

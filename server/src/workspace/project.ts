@@ -1,6 +1,6 @@
-import type { Snapshot } from '../../../git/snapshot';
-import { isFixture, isScript, isTest, isVendored } from '../../../support/file-kinds';
-import { remember } from '../../../support/maps';
+import type { Snapshot } from '../git/snapshot';
+import { isFixture, isScript, isTest, isVendored } from '../support/file-kinds';
+import { remember } from '../support/maps';
 import { type Disk, withSlashes } from './disk';
 import { type Entries, entriesOf, sourcesOf } from './entry-points';
 import { isRecord, type Package, Packages, textOrNothing } from './packages';

@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
-import type { Place, TextEdit } from '../../findings/finding';
-import { placeOf } from '../../syntax/parse';
+import type { Place, TextEdit } from '../../../findings/finding';
+import { placeOf } from '../parse';
 import { chainOf, type Link, type RunnerCall, runnerCallsOf } from './runner-calls';
 
 export interface TestCase {

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { ts } from 'ts-morph';
-import { foldersAbove } from '../../../support/files';
-import { isScript } from '../../../support/file-kinds';
-import { remember } from '../../../support/maps';
+import { foldersAbove } from '../support/files';
+import { isScript } from '../support/file-kinds';
+import { remember } from '../support/maps';
 import { isRecord } from './packages';
 import { folderOf, joinPath } from './paths';
 import type { Project } from './project';

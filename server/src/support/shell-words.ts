@@ -1,5 +1,5 @@
 import { parse } from 'shell-quote';
-import { digest } from '../support/text';
+import { digest } from './text';
 
 /** A word as a POSIX shell needs it, so that it stays one word and stays text. */
 export const quoteWord = (word: string): string =>

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { isDeclaration, isScript } from '../../../support/file-kinds';
-import { remember, unique } from '../../../support/maps';
+import { isDeclaration, isScript } from '../support/file-kinds';
+import { remember, unique } from '../support/maps';
 import { bundlerEntries } from './bundlers';
 import type { Package } from './packages';
 import { folderOf, isInside, isTsconfig, joinPath, matchWildcard, withoutExtension } from './paths';

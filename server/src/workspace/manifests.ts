@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isVendored } from '../support/file-kinds';
 import { foldersAbove } from '../support/files';
 import { parseLoosely } from '../support/json';
-import type { Snapshot } from './snapshot';
+import type { Snapshot } from '../git/snapshot';
 
 const MANIFESTS = [
   'package.json',

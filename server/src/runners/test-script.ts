@@ -1,5 +1,5 @@
-import type { Manifest } from '../git/packages';
-import { wordsOf } from './shell-words';
+import type { Manifest } from '../workspace/manifests';
+import { wordsOf } from '../support/shell-words';
 
 /** What the project's own `test` script gives its runner, without which the tests may not pass. */
 export interface ScriptSettings {
