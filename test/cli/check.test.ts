@@ -1,8 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { node } from '../support/projects';
-import { Repo, tempFolder } from '../support/repo';
+import { BIN, PROJECT, Repo, tempFolder } from '../support/repo';
 
 const forbidding = () =>
   new Repo({ '.gatepost/config.json': { scope: { forbidden_files: ['ci'] } }, 'sub/a.txt': 'a' });
@@ -60,6 +61,36 @@ test.each([
     '',
     [expect.stringMatching(message)],
   ]);
+});
+
+test.each([
+  ['[core]\nrepositoryformatversion = 9\n', /repo version/],
+  ['[core\n', /bad config line/],
+])('a refusal from git is passed on: %j', (config, reason) => {
+  const { status, stderr } = forbidding().write({ '.git/config': config }).cli(['check']);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(reason)]);
+  expect(stderr).not.toContain('git init');
+});
+
+test('in a fresh clone of a branch, --base main finds origin/main', async () => {
+  const origin = forbidding();
+  origin.git('switch', '-qc', 'topic');
+  origin.commit({ 'ci/a.txt': 'a' }).git('clone', '-q', '.', '../clone');
+  expect(origin.cli(['check', '--base', 'main'], { cwd: origin.path('../clone') }).status).toBe(1);
+});
+
+test('the bin starts under Electron, and its commands do not inherit that', () => {
+  const args = ['--require', path.join(PROJECT, 'test/support/electron.cjs'), BIN, 'run', '--'];
+  const { stdout } = spawnSync(
+    process.execPath,
+    [...args, 'node', '-p', 'process.env.ELECTRON_RUN_AS_NODE'],
+    {
+      cwd: forbidding().root,
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+      encoding: 'utf8',
+    },
+  );
+  expect(stdout.trim()).toBe('undefined');
 });
 
 test('a large report arrives whole through a pipe', () => {

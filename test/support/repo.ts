@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Gate } from '../../server/src/gate/gate';
+import { remove } from '../../server/src/support/files';
 
 export const PROJECT = path.resolve(import.meta.dirname, '../..');
 export const BIN = path.join(PROJECT, 'dist/gatepost.js');
@@ -34,8 +35,8 @@ export const LIBRARY = {
 
 /** A folder that is removed when the test ends. */
 export function tempFolder() {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'gatepost-test-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  const folder = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'gatepost-test-')));
+  onTestFinished(() => remove(folder));
   return folder;
 }
 

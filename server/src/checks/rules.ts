@@ -26,7 +26,7 @@ export function checkRules(input: RulesInput): Fact[] {
     const facts = CHECKS[rule.check](rule, input).map((violation): Fact => ({
       ...violation,
       code: 'rule.failed',
-      severity: rule.severity,
+      rule: rule.name,
       detail: `Rule "${rule.name}": ${violation.detail}. ${rule.description}`.trimEnd(),
       identity: `${rule.name} ${violation.identity ?? input.fingerprint}`,
     }));

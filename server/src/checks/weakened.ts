@@ -36,7 +36,7 @@ export function checkWeakening(
     const lines = splitLines(target.read(path) ?? '');
     return find().map(({ key, detail }) => ({
       code: 'policy.weakened',
-      severity: wasInForce && !isConceded ? undefined : 'warn',
+      isAnnounced: !wasInForce || isConceded,
       detail: `${path} is loosened: ${detail}.`,
       identity: detail,
       path,

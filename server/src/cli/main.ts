@@ -30,7 +30,10 @@ export async function main(): Promise<void> {
     .action(async () => (await import('../lsp/server')).startLanguageServer());
 
   // The exit code is set and the process left to end, so that piped output drains.
-  await program.parseAsync().catch((error: unknown) => (process.exitCode = exitCodeFor(error)));
+  // Left to guess, commander takes Electron's arguments to have no script among them.
+  await program
+    .parseAsync(process.argv, { from: 'node' })
+    .catch((error: unknown) => (process.exitCode = exitCodeFor(error)));
 }
 
 function exitCodeFor(error: unknown): number {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { GateError } from '../support/errors';
-import { readText, remove } from '../support/files';
+import { discard, readText } from '../support/files';
 
 // Keeps a signature made for git, or for anything else, from passing as an override.
 export const NAMESPACE = 'gatepost-override';
@@ -47,7 +47,7 @@ async function withFiles<T>(
       fs.writeFileSync(path.join(folder, name), text, { mode: 0o600 });
     return await use((name) => path.join(folder, name));
   } finally {
-    remove(folder);
+    discard(folder);
   }
 }
 

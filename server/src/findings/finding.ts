@@ -26,6 +26,8 @@ interface Statement extends Partial<Place> {
   code: Code;
   detail: string;
   symbol?: string;
+  /** The name of the rule that failed. */
+  rule?: string;
   old_signature?: string;
   new_signature?: string;
   /** The public exports that a changed shared type reaches. */
@@ -39,8 +41,8 @@ interface Statement extends Partial<Place> {
 export interface Fact extends Statement {
   /** What is reported, with no line numbers: the id stays as long as code, path and this do. */
   identity: string;
-  /** Only where it differs from the catalogue: a declared break, a rule's own severity. */
-  severity?: Severity;
+  /** The change is open about it, as with a declared break. Such a fact warns at most. */
+  isAnnounced?: boolean;
   fixes?: Fix[];
 }
 

@@ -129,7 +129,12 @@ export async function judge(
 
   const strict =
     options.strict === true || (await isStrictBranch(repository, config.strict_branches));
-  const { findings, fixes } = verify(facts, { severity: config.severity, strict, lifted });
+  const { findings, fixes } = verify(facts, {
+    severity: config.severity,
+    rules: policy.rules,
+    strict,
+    lifted,
+  });
   return {
     report: {
       schema_version: 1,

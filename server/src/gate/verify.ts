@@ -1,10 +1,12 @@
 import { CATALOGUE, type Severity } from '../findings/catalogue';
 import type { Fact, Finding, Fix } from '../findings/finding';
+import type { Rule } from '../policy/rules';
 import type { Config } from '../policy/schemas';
 import { compareText, digest } from '../support/text';
 
 export interface Standards {
   severity: Config['severity'];
+  rules: readonly Rule[];
   strict: boolean;
   /** The finding ids that valid overrides name. */
   lifted: ReadonlySet<string>;
@@ -21,8 +23,8 @@ export function verify(
   const fixesById = new Map<string, Fix[]>();
   const seen = new Map<string, number>();
   for (const fact of facts.toSorted(byPlace)) {
-    const { code, detail, identity, severity: own, fixes, ...rest } = fact;
-    const severity = severityOf(code, own, standards);
+    const { code, detail, identity, isAnnounced, fixes, ...rest } = fact;
+    const severity = severityOf({ code, isAnnounced, rule: fact.rule }, standards);
     if (severity === 'off') continue;
     // Identical facts are numbered, so that one override never lifts two.
     const key = digest(code, fact.path ?? '', identity);
@@ -46,15 +48,14 @@ export function verify(
 }
 
 function severityOf(
-  code: Fact['code'],
-  own: Severity | undefined,
-  { severity, strict }: Standards,
+  { code, isAnnounced, rule }: Pick<Fact, 'code' | 'isAnnounced' | 'rule'>,
+  { severity, rules, strict }: Standards,
 ): Severity | 'off' {
   const configured = code === 'policy.weakened' ? undefined : severity[code];
   const general = configured ?? CATALOGUE[code].severity;
   if (general === 'off') return 'off';
-  // A fact's own severity is a concession (a declared break), so the milder one holds.
-  const level = own && RANK[own] > RANK[general] ? own : general;
+  const ceiling = isAnnounced ? 'warn' : rules.find(({ name }) => name === rule)?.severity;
+  const level = ceiling && RANK[ceiling] > RANK[general] ? ceiling : general;
   return strict && level === 'warn' ? 'block' : level;
 }
 

@@ -26,6 +26,12 @@ export interface Comparison {
   files: ChangedFile[];
 }
 
+export interface CommitMessage {
+  text: string;
+  /** Absent for the commit that is still to be made. */
+  commit?: string;
+}
+
 /** What is judged. In a merge, `files` and their lines are only those new to every parent. */
 export interface Change extends Comparison {
   kind: 'staged' | 'worktree' | 'commits';
@@ -38,7 +44,7 @@ export interface Change extends Comparison {
   /** A clean merge has no files of its own, but is not empty: nothing has run on its content. */
   isEmpty: boolean;
   /** The messages of the commits being judged, where they are known. */
-  messages: string[];
+  messages: CommitMessage[];
 }
 
 export function changedFile(

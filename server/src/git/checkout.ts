@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { toPosix } from '../support/files';
+import { remove, toPosix } from '../support/files';
 import { GitCommand, splitNul } from './command';
 import type { Repository } from './repository';
 import { borrowObjects } from './working-tree';
 
 const WHOLE = ['-c', 'core.sparseCheckout=false', '-c', 'index.sparse=false'];
 
-/** The process's environment as a program that works elsewhere needs it: with no `GIT_*`. */
+/** The process's environment as a program that works elsewhere needs it: with no `GIT_*`, and none of the `GATEPOST_*` that are meant for this process. */
 export const withoutGitVariables = (): NodeJS.ProcessEnv =>
   Object.fromEntries(
     Object.entries(process.env).map(([name, value]) => [
       name,
-      /^GIT_/i.test(name) ? undefined : value,
+      /^(GIT_|GATEPOST_(MESSAGE|AMEND))/i.test(name) ? undefined : value,
     ]),
   );
 
@@ -26,7 +26,7 @@ export async function checkOut(
   folder: string,
 ): Promise<string[]> {
   const entries = await repository.withIndexCopy(async (git, temporary) => {
-    fs.rmSync(path.join(temporary, 'index'), { force: true });
+    remove(path.join(temporary, 'index'));
     await git([...WHOLE, 'read-tree', tree]);
     await git([...WHOLE, 'checkout-index', '--all', '--force', `--prefix=${toPosix(folder)}/`]);
     return splitNul(await git([...WHOLE, 'ls-files', '--stage', '-z']));

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { errorCode, GateError } from '../support/errors';
+import { discard } from '../support/files';
 import { listSome } from '../support/text';
 import { BlobStore } from './blobs';
 import { GitCommand, type GitOptions, GitRefusal, splitNul } from './command';
@@ -17,6 +18,14 @@ export type IndexCommand = (args: string[], options?: GitOptions) => Promise<str
 
 // Writing a copy of the index must neither run a hook nor touch the shared half of a split index.
 const PRIVATE_INDEX = ['-c', `core.hooksPath=${os.devNull}`, '-c', 'core.splitIndex=false'];
+
+export class NoRepository extends GateError {
+  constructor(folder: string) {
+    super(
+      `${folder} is not in the working tree of a git repository. Go to one, or run \`git init\`.`,
+    );
+  }
+}
 
 /** One working tree of a git repository, and the questions asked of it. */
 export class Repository {
@@ -39,12 +48,15 @@ export class Repository {
   static async open(folder: string): Promise<Repository> {
     const questions = ['--show-toplevel', '--git-dir', '--git-common-dir', '--git-path', 'index'];
     const answer = await new GitCommand(folder)
-      .ask('rev-parse', '--show-object-format', '--path-format=absolute', ...questions)
+      // In English, so that "no repository" can be told from the other refusals.
+      .run(['rev-parse', '--show-object-format', '--path-format=absolute', ...questions], {
+        env: { LC_ALL: 'C' },
+      })
       .catch((error: unknown) => {
-        if (!(error instanceof GitRefusal) || /safe\.directory/.test(error.said)) throw error;
-        throw new GateError(
-          `${folder} is not in the working tree of a git repository. Go to one, or run \`git init\`.`,
-        );
+        if (!(error instanceof GitRefusal)) throw error;
+        if (/not a git repository \(or any|must be run in a work tree/.test(error.said))
+          throw new NoRepository(folder);
+        throw new GateError(`Git refuses to open ${folder}. Mend what it reports: ${error.said}`);
       });
     const [hashName = '', ...places] = answer.trimEnd().split(/\r?\n/);
     if (places.length !== 4) throw new GateError('This git is too old. Install 2.34 or later.');
@@ -139,14 +151,20 @@ export class Repository {
         folder,
       );
     } finally {
-      fs.rmSync(folder, { recursive: true, force: true });
+      discard(folder);
     }
   }
 
   /** Stages the given paths, or everything. Only for commands that the user asked to stage. */
   async stage(paths?: string[]): Promise<void> {
-    const which = paths ? ['--force', '--sparse', '--', ...paths] : [];
-    await this.git.run(['--literal-pathspecs', 'add', '--all', ...which]);
+    // On standard input, since Windows limits the length of a command line.
+    const which = paths
+      ? ['--force', '--sparse', '--pathspec-from-file=-', '--pathspec-file-nul']
+      : [];
+    if (paths?.length === 0) return;
+    await this.git.run(['--literal-pathspecs', 'add', '--all', ...which], {
+      input: paths?.join('\0'),
+    });
   }
 
   private readIndex(): { bytes: Buffer; modified: number } | undefined {

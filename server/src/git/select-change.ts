@@ -1,5 +1,6 @@
 import { GateError } from '../support/errors';
-import { type Change, type Comparison, newToEveryParent } from './change';
+import { splitLines } from '../support/text';
+import { type Change, type CommitMessage, type Comparison, newToEveryParent } from './change';
 import { splitNul } from './command';
 import type { Comparisons } from './comparisons';
 import type { Commit, Repository } from './repository';
@@ -66,7 +67,7 @@ async function baseCommits(
 
 async function mergeBase(repository: Repository, ref: string, head?: Commit): Promise<string> {
   if (!head) throw new GateError('There is no commit yet to compare. Leave out --base.');
-  const tip = await repository.commit(ref).catch(() => undefined);
+  const tip = await findBase(repository, ref);
   if (!tip)
     throw new GateError(`The base "${ref}" is not a commit here. Check its spelling, or fetch it.`);
   const id = (await repository.git.run(['merge-base', tip.id, head.id], { allow: [1] })).trim();
@@ -79,13 +80,30 @@ async function mergeBase(repository: Repository, ref: string, head?: Commit): Pr
   );
 }
 
+/** A fresh clone has only the branch that was checked out: there `main` means `origin/main`. */
+export async function findBase(repository: Repository, ref: string): Promise<Commit | undefined> {
+  const find = (name: string): Promise<Commit | undefined> =>
+    repository.commit(name).catch(() => undefined);
+  const local = (await find(ref)) ?? (await find(`refs/remotes/origin/${ref}`));
+  if (local) return local;
+  const remotes = splitLines(await repository.git.run(['remote']));
+  const found = await Promise.all(remotes.map((remote) => find(`refs/remotes/${remote}/${ref}`)));
+  const tips = found.filter((commit) => !!commit);
+  return tips.every(({ id }) => id === tips[0]?.id) ? tips[0] : undefined;
+}
+
 async function commitMessages(
   repository: Repository,
   selection: Selection,
   base: Commit | undefined,
-): Promise<string[]> {
-  const given = selection.message === undefined ? [] : [selection.message];
+): Promise<CommitMessage[]> {
+  const given = selection.message === undefined ? [] : [{ text: selection.message }];
   if (selection.base === undefined || !base) return given;
-  const log = ['log', '-z', '--no-show-signature', '--encoding=UTF-8', '--format=%B'];
-  return [...given, ...splitNul(await repository.git.run([...log, `${base.id}..HEAD`, '--']))];
+  const log = ['log', '-z', '--no-show-signature', '--encoding=UTF-8', '--format=%H %B'];
+  const made = splitNul(await repository.git.run([...log, `${base.id}..HEAD`, '--']));
+  const idLength = base.id.length;
+  return [
+    ...given,
+    ...made.map((row) => ({ commit: row.slice(0, idLength), text: row.slice(idLength + 1) })),
+  ];
 }

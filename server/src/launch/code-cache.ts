@@ -17,7 +17,7 @@ export function loadBundle(file: string): unknown {
 
   const { size, mtimeMs, ctimeMs } = fs.statSync(file);
   const build = Buffer.from(`${process.version} ${process.arch} ${size} ${mtimeMs} ${ctimeMs}`);
-  const cacheFile = path.join(cacheFolder(), digest(file + process.version).toString('hex'));
+  const cacheFile = path.join(cacheFolder(), digest(file + process.versions.v8).toString('hex'));
   const cache = readCache(cacheFile, build);
   const cachedData = cache?.subarray(1);
   const bytes = fs.readFileSync(file);

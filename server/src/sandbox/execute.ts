@@ -1,7 +1,7 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutGitVariables } from '../git/checkout';
+import { withNodeOnPath } from './node-shim';
 import { OutputCapture } from './output-capture';
+import { GRACE_MS, IS_WINDOWS, killTree, send, startWatchdog } from './process-tree';
 
 export interface Execution {
   /** A line for the system shell, or a program and its arguments. */
@@ -29,15 +29,6 @@ export interface Outcome {
   stderr: string;
 }
 
-const IS_WINDOWS = process.platform === 'win32';
-const GRACE_MS = 1000;
-// These are meant for this process. The first makes an editor act as Node, and breaks Electron tools.
-const NOT_INHERITED = {
-  ELECTRON_RUN_AS_NODE: undefined,
-  GATEPOST_MESSAGE: undefined,
-  GATEPOST_AMEND: undefined,
-};
-
 /** Runs a command to its end, and leaves none of its processes behind. A failure is an outcome. */
 export async function execute(execution: Execution): Promise<Outcome> {
   const { execa } = await import('execa');
@@ -47,11 +38,12 @@ export async function execute(execution: Execution): Promise<Outcome> {
   const child = execa(program, args, {
     cwd,
     shell: typeof command === 'string',
-    env: { ...withoutGitVariables(), ...NOT_INHERITED, ...execution.env },
+    env: await withNodeOnPath({ ...withoutGitVariables(), ...execution.env }),
     extendEnv: false,
     // A process group of its own, so that all of it can be ended.
     detached: !IS_WINDOWS,
     ...(input === undefined ? { stdin: attached ? 'inherit' : 'ignore' } : { input }),
+    windowsHide: true,
     buffer: false,
     reject: false,
   });
@@ -104,41 +96,4 @@ export async function execute(execution: Execution): Promise<Outcome> {
     stdout: stdout.end(),
     stderr: stderr.end(),
   };
-}
-
-/** Ends the command's group if this process is killed outright: its input then closes. */
-function startWatchdog(pid: number | undefined): ChildProcess | undefined {
-  if (IS_WINDOWS || pid === undefined) return undefined;
-  const script = `read _; kill -s KILL -- -${pid}`;
-  return spawn('/bin/sh', ['-c', script], {
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  }).on('error', () => undefined);
-}
-
-async function killTree(pid: number | undefined): Promise<void> {
-  if (pid === undefined) return;
-  if (IS_WINDOWS) {
-    const { execa } = await import('execa');
-    await execa('taskkill', ['/pid', String(pid), '/T', '/F'], { reject: false });
-    return;
-  }
-  // The group misses descendants that started a session of their own, as browsers do.
-  const { default: pidtree } = await import('pidtree');
-  const all = [-pid, ...(await pidtree(pid).catch(() => []))];
-  send(all, 'SIGTERM');
-  for (let waited = 0; waited < GRACE_MS && send(all, 0); waited += 20) await sleep(20);
-  send(all, 'SIGKILL');
-}
-
-/** Whether any of the processes was there to receive the signal. */
-export function send(pids: number[], signal: NodeJS.Signals | 0): boolean {
-  const reached = pids.filter((pid) => {
-    try {
-      return process.kill(pid, signal);
-    } catch {
-      return false;
-    }
-  });
-  return reached.length > 0;
 }

@@ -5,10 +5,10 @@ import { checkOut } from '../git/checkout';
 import type { Repository } from '../git/repository';
 import { ignoredPaths } from '../git/working-tree';
 import { isVendored } from '../support/file-kinds';
-import { listFolder, relativeInside, remove, toPosix } from '../support/files';
+import { discard, listFolder, relativeInside, remove, toPosix } from '../support/files';
 import { globMatcher, normalizeGlob } from '../support/globs';
 import { digest } from '../support/text';
-import { send } from './execute';
+import { send } from './process-tree';
 
 // Tools write their caches here, and those of the working tree must stay out of the run.
 const CACHES = ['.cache', '.vite', '.vite-temp', '.vitest', '.tmp'];
@@ -22,7 +22,7 @@ export function clearAbandonedScratch(repository: Repository): void {
   const prefix = prefixFor(repository);
   for (const { name } of listFolder(os.tmpdir())) {
     const pid = name.startsWith(prefix) && parseInt(name.slice(prefix.length));
-    if (pid && !send([pid], 0)) remove(path.join(os.tmpdir(), name));
+    if (pid && !send([pid], 0)) discard(path.join(os.tmpdir(), name));
   }
 }
 
@@ -52,7 +52,7 @@ export class Scratch {
   }
 
   dispose(): void {
-    remove(this.parent);
+    discard(this.parent);
   }
 
   private linkModules(folder: string): void {

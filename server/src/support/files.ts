@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import path from 'node:path';
+import path, { type PlatformPath } from 'node:path';
 import { errorCode } from './errors';
 import { decodeText } from './text';
 
@@ -43,11 +43,42 @@ export function writeAtomically(file: string, content: string | Buffer, mode?: n
   const target = existing ? fs.realpathSync(file) : file;
   const draft = `${target}.${randomUUID()}.tmp`;
   fs.writeFileSync(draft, content, { mode: mode ?? existing?.mode });
-  fs.renameSync(draft, target);
+  try {
+    patiently(() => fs.renameSync(draft, target));
+  } finally {
+    discard(draft);
+  }
 }
 
-export const remove = (place: string): void =>
-  fs.rmSync(place, { recursive: true, force: true, maxRetries: 3 });
+/** On Windows a virus scanner or an editor that has a file open refuses changes to it for a moment. */
+export function patiently(change: () => void, platform = process.platform): void {
+  for (let wait = 10; ; wait *= 2) {
+    try {
+      return change();
+    } catch (error) {
+      const isBusy = /^(EBUSY|EPERM|EACCES|ENOTEMPTY)$/.test(errorCode(error) ?? '');
+      if (platform !== 'win32' || !isBusy || wait > 1000) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, wait);
+    }
+  }
+}
+
+/**
+ * Deletes a file or folder, and never what a link in it leads to. `fs.rmSync` will not do: in
+ * Electron on Windows it descends into junctions, and it fails on read-only files.
+ */
+export function remove(place: string): void {
+  const stat = fs.lstatSync(place, { throwIfNoEntry: false });
+  if (!stat) return;
+  // A junction counts as a link, and changing its mode would reach through it.
+  if (!stat.isSymbolicLink() && (stat.mode & 0o600) !== 0o600) fs.chmodSync(place, 0o700);
+  if (!stat.isDirectory()) return patiently(() => fs.unlinkSync(place));
+  for (const name of fs.readdirSync(place)) remove(path.join(place, name));
+  patiently(() => fs.rmdirSync(place));
+}
+
+/** Removes something temporary. Failing to tidy up must not lose a verdict. */
+export const discard = (place: string): void => attempt(() => remove(place));
 
 /** Deletes all but the `keep` entries of a folder that changed last. */
 export function pruneFolder(folder: string, keep: number): void {
@@ -56,7 +87,7 @@ export function pruneFolder(folder: string, keep: number): void {
     .map((place) => ({ place, time: fs.statSync(place, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
     .sort((a, b) => b.time - a.time)
     .slice(keep)
-    .forEach(({ place }) => remove(place));
+    .forEach(({ place }) => discard(place));
 }
 
 /** Runs `work` while no other process holds the lock `name`. A killed holder's lock expires. */
@@ -79,12 +110,21 @@ export async function withLock<T>(
   }
 }
 
-export const toPosix = (file: string): string => file.replaceAll(path.sep, '/');
+export const toPosix = (file: string, system: PlatformPath = path): string =>
+  file.replaceAll(system.sep, '/');
 
 /** `file` from `folder`, with `/`; undefined where it is not inside. */
-export function relativeInside(folder: string, file: string): string | undefined {
-  const relative = toPosix(path.relative(folder, file));
-  return /^\.\.(\/|$)/.test(relative) || path.isAbsolute(relative) ? undefined : relative;
+export function relativeInside(
+  folder: string,
+  file: string,
+  system: PlatformPath = path,
+): string | undefined {
+  const from = (start: string): string | undefined => {
+    const relative = toPosix(system.relative(start, file), system);
+    return /^\.\.(\/|$)/.test(relative) || system.isAbsolute(relative) ? undefined : relative;
+  };
+  // macOS spells an accent as one character or as two, depending on who is asked.
+  return from(folder) ?? from(folder.normalize('NFC')) ?? from(folder.normalize('NFD'));
 }
 
 /** The folders above a repository path, nearest first, ending with the root as ''. */

@@ -28,5 +28,6 @@ function anyOf(globs: string[]): PathMatcher {
   const patterns = [...globs, ...folders].map((glob) =>
     glob.replace(/(^|\/)\(([^()|/]*)\)/g, '$1\\($2\\)'),
   );
-  return picomatch(patterns, { dot: true, windows: false, nonegate: true });
+  // The `s` flag lets a wildcard match a line break, which a file's name may hold.
+  return picomatch(patterns, { dot: true, windows: false, nonegate: true, flags: 's' });
 }

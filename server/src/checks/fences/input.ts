@@ -1,6 +1,6 @@
 import type { Fact } from '../../findings/finding';
 import type { VersionBump } from '../../findings/report';
-import type { Comparison } from '../../git/change';
+import type { CommitMessage, Comparison } from '../../git/change';
 import type { FenceEntry } from '../../policy/schemas';
 
 export interface FenceInput {
@@ -10,7 +10,7 @@ export interface FenceInput {
   /** The policy's `fences` entries on each side. */
   entries: { base: FenceEntry[]; target: FenceEntry[] };
   /** Commit messages, which may declare a break. */
-  messages: string[];
+  messages: CommitMessage[];
   /** Witnesses cost compiler time, so an editor asks for them in a second pass. */
   witnesses: boolean;
   /** Those of `paths` that git ignores. */

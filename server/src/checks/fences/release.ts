@@ -1,4 +1,5 @@
 import type { Fact, Fix } from '../../findings/finding';
+import type { CommitMessage } from '../../git/change';
 import { foldersAbove } from '../../support/files';
 import { isManifest } from '../../support/file-kinds';
 import { compareText, digest } from '../../support/text';
@@ -18,13 +19,13 @@ const PARTS = ['major', 'minor', 'patch'];
 export function release(
   sides: Sides,
   { claims, facts }: Analysis,
-  messages: string[],
+  messages: CommitMessage[],
 ): FenceResult {
   const { base, target } = sides;
   const ownerAt = (path: string): Package | undefined =>
     target.packages.at(folderOf(path)) ?? base.packages.at(folderOf(path));
   const declared = new Map<string, boolean>();
-  const isInMessage = messages.some((message) => BREAKING_MESSAGE.test(message));
+  const isInMessage = messages.some(({ text }) => BREAKING_MESSAGE.test(text));
   const isDeclared = (path: string): boolean =>
     isInMessage || remember(declared, path, () => declaresBreak(sides, ownerAt(path)));
 
@@ -41,7 +42,7 @@ export function release(
       ([path, level]) => level === BREAKING && !isDeclared(path),
     );
     if (undeclared.length === 0)
-      return { ...fact, severity: 'warn', detail: `${fact.detail} The break is declared.` };
+      return { ...fact, isAnnounced: true, detail: `${fact.detail} The break is declared.` };
     const fix = changesetFix(
       sides,
       fact,

@@ -1,0 +1,49 @@
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const IS_WINDOWS = process.platform === 'win32';
+export const GRACE_MS = 1000;
+
+/** Ends the command's group if this process is killed outright: its input then closes. */
+export function startWatchdog(pid: number | undefined): ChildProcess | undefined {
+  if (IS_WINDOWS || pid === undefined) return undefined;
+  const script = `read _; kill -s KILL -- -${pid}`;
+  return spawn('/bin/sh', ['-c', script], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  }).on('error', () => undefined);
+}
+
+/** Windows has no process groups. The full path holds on a PATH that lacks System32. */
+export const taskkill = (pid: number, systemRoot = 'C:\\Windows'): [string, string[]] => [
+  path.win32.join(systemRoot, 'System32', 'taskkill.exe'),
+  ['/pid', String(pid), '/T', '/F'],
+];
+
+/** Ends a process and all that it started: politely, and after a moment by force. */
+export async function killTree(pid: number | undefined): Promise<void> {
+  if (pid === undefined) return;
+  if (IS_WINDOWS)
+    return new Promise((resolve) =>
+      execFile(...taskkill(pid, process.env.SystemRoot), { windowsHide: true }, () => resolve()),
+    );
+  // The group misses descendants that started a session of their own, as browsers do.
+  const { default: pidtree } = await import('pidtree');
+  const all = [-pid, pid, ...(await pidtree(pid).catch(() => []))];
+  send(all, 'SIGTERM');
+  for (let waited = 0; waited < GRACE_MS && send(all, 0); waited += 20) await sleep(20);
+  send(all, 'SIGKILL');
+}
+
+/** Whether any of the processes was there to receive the signal. */
+export function send(pids: number[], signal: NodeJS.Signals | 0): boolean {
+  const reached = pids.filter((pid) => {
+    try {
+      return process.kill(pid, signal);
+    } catch {
+      return false;
+    }
+  });
+  return reached.length > 0;
+}
