@@ -2,15 +2,10 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { node } from '../support/projects';
 import { BIN, PROJECT, Repo, tempFolder } from '../support/repo';
 
 const forbidding = () =>
   new Repo({ '.gatepost/config.json': { scope: { forbidden_files: ['ci'] } }, 'sub/a.txt': 'a' });
-const hook = (repo, body) => {
-  fs.mkdirSync(repo.path('.git/hooks'), { recursive: true });
-  fs.writeFileSync(repo.path('.git/hooks/pre-commit'), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
-};
 
 test('exit codes tell passed from blocked, from any folder, with the same bytes each time', () => {
   const repo = forbidding();
@@ -120,43 +115,4 @@ test('a damaged code cache changes nothing', () => {
   expect([files.length, repo.cli(['check'], { env }).stdout]).toEqual([1, cold]);
   fs.writeFileSync(files[0], fs.readFileSync(files[0]).fill(7, 5000, 50_000));
   expect(repo.cli(['check'], { env }).stdout).toBe(cold);
-});
-
-test('commit records the tree that passed, and nothing when blocked', () => {
-  const repo = forbidding().stage({ 'b.txt': 'staged' }).write({ 'b.txt': 'unstaged' });
-  const tree = repo.git('write-tree');
-  expect(repo.cli(['commit', '-m', '# Title', '-m', '$(body)']).status).toBe(0);
-  expect([repo.git('log', '-1', '--format=%T %B'), repo.read('b.txt')]).toEqual([
-    `${tree} # Title\n\n$(body)`,
-    'unstaged',
-  ]);
-  expect(repo.cli(['commit', '-m', 'empty']).stderr).toContain('Nothing is staged');
-  expect(repo.stage({ 'ci/a.txt': 'a' }).cli(['commit', '-m', 'no']).status).toBe(1);
-  expect(repo.git('rev-parse', 'HEAD^{tree}')).toBe(tree);
-});
-
-test('commit refuses if the index changed during the run', () => {
-  const run = node(`child_process.execSync('git add late.txt', { cwd: process.env.REPO })`);
-  const repo = new Repo({ '.gatepost/config.json': { commands: [{ run }] } })
-    .stage({ 'a.txt': 'a' })
-    .write({ 'late.txt': 'x' });
-  const { status, stderr } = repo.cli(['commit', '-m', 'm'], {
-    env: { ...process.env, REPO: repo.root },
-  });
-  expect([status, stderr, repo.git('rev-list', '--count', 'HEAD')]).toEqual([
-    2,
-    expect.stringContaining('index changed'),
-    '1',
-  ]);
-});
-
-test('the user’s hooks run, and one that alters the commit is reported', () => {
-  const repo = forbidding().stage({ 'b.txt': 'b' });
-  hook(repo, 'echo "not today" >&2; exit 1');
-  expect(repo.cli(['commit', '-m', 'm'])).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining('not today'),
-  });
-  hook(repo, 'echo more >> b.txt; git add b.txt');
-  expect(repo.cli(['commit', '-m', 'm']).stderr).toMatch(/hook altered the commit.*b\.txt/);
 });

@@ -25,8 +25,9 @@ export const formatOption = (plain: string): Option =>
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** Turns the first interrupt into a cancellation, so that commands are ended and copies removed. */
-export function untilInterrupted(): AbortSignal {
+export function untilInterrupted(also?: AbortSignal): AbortSignal {
   const controller = new AbortController();
+  also?.addEventListener('abort', () => controller.abort());
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.once(signal, () => controller.abort());
   return controller.signal;

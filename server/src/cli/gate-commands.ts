@@ -1,67 +1,17 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { type Command, Option } from 'commander';
 import { CODES } from '../findings/catalogue';
-import { type CheckOptions, failureOf, type Judgement } from '../gate/judgement';
+import type { CheckOptions } from '../gate/judgement';
 import { explain } from '../render/explain';
-import { renderGithub } from '../render/github';
-import { renderMarkdown } from '../render/markdown';
-import { renderSarif } from '../render/sarif';
-import { renderText } from '../render/text';
-import { errorCode, GateError } from '../support/errors';
 import { listSome } from '../support/text';
-import {
-  collect,
-  complain,
-  EXIT,
-  openGate,
-  say,
-  showProgress,
-  untilInterrupted,
-  useColour,
-} from './context';
-
-const RENDERERS = {
-  text: renderText,
-  json: ({ report }: Judgement) => `${JSON.stringify(report, null, 2)}\n`,
-  markdown: renderMarkdown,
-  sarif: renderSarif,
-  github: renderGithub,
-};
-
-interface Output {
-  format?: keyof typeof RENDERERS;
-  output?: string;
-}
+import { check } from './check';
+import { collect, complain, EXIT, openGate, say, showProgress, untilInterrupted } from './context';
+import { RENDERERS, report } from './report';
 
 type EvidenceFlags = Pick<
   CheckOptions,
   'base' | 'amend' | 'coverage' | 'baseCoverage' | 'assumeFresh'
 >;
-type CheckFlags = EvidenceFlags &
-  Output &
-  Pick<CheckOptions, 'run' | 'strict' | 'message'> & { worktree?: boolean };
-
-/** Prints the verdict and sets the exit code. Throws where the gate could not judge. */
-export function report(judgement: Judgement, { format = 'text', output }: Output = {}): void {
-  const failure = failureOf(judgement);
-  if (failure) throw new GateError(failure.message);
-  const text = RENDERERS[format](judgement, output === undefined && useColour());
-  if (output === undefined) process.stdout.write(text);
-  else writeOutput(output, text);
-  process.exitCode = judgement.report.passed ? EXIT.passed : EXIT.blocked;
-}
-
-export function writeOutput(file: string, text: string): void {
-  try {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(file, text);
-  } catch (error) {
-    throw new GateError(
-      `${file} cannot be written (${errorCode(error)}). Choose another --output.`,
-    );
-  }
-}
 
 /** The flags that decide which change is meant, and by which reports. */
 const withEvidenceFlags = (command: Command): Command =>
@@ -86,7 +36,7 @@ const withEvidenceFlags = (command: Command): Command =>
     );
 
 export function addGateCommands(program: Command): void {
-  const check = program
+  const checkCommand = program
     .command('check')
     .description(
       'judge a change: exit 0 if it passes, 1 if it is blocked, 2 if it cannot be judged',
@@ -99,31 +49,29 @@ export function addGateCommands(program: Command): void {
         'base',
       ),
     );
-  withEvidenceFlags(check)
+  withEvidenceFlags(checkCommand)
     .option('--run', 'first run the tests and required commands on exactly that content')
     .option('--strict', 'let every warning block')
     .option('--message <text>', 'the commit message, which may declare a break')
+    .addOption(
+      new Option(
+        '--message-file <file>',
+        'for a commit-msg hook: the file that holds the message',
+      ).env('GATEPOST_MESSAGE_FILE'),
+    )
+    .addOption(
+      new Option(
+        '--message-later',
+        'for a pre-commit hook: leave a break to the commit-msg hook, which can see it declared',
+      ).env('GATEPOST_MESSAGE_LATER'),
+    )
     .addOption(
       new Option('--format <format>', 'how to print the verdict')
         .choices(Object.keys(RENDERERS))
         .default('text'),
     )
     .option('--output <file>', 'write it to this file instead')
-    .action(async (flags: CheckFlags) => {
-      const { GATEPOST_MESSAGE, GATEPOST_AMEND } = process.env;
-      const judgement = await (
-        await openGate()
-      ).check({
-        message: GATEPOST_MESSAGE,
-        amend: Boolean(GATEPOST_AMEND),
-        ...flags,
-        target: flags.worktree ? 'worktree' : undefined,
-        keep: true,
-        signal: flags.run ? untilInterrupted() : undefined,
-        onProgress: showProgress,
-      });
-      report(judgement, flags);
-    });
+    .action(check);
 
   program
     .command('commit')
@@ -145,6 +93,8 @@ export function addGateCommands(program: Command): void {
       const { judgement, commit } = await (await openGate()).commit(options);
       report(judgement);
       say(commit ? `\nCommitted ${commit.id.slice(0, 12)}.` : '\nNothing was committed.');
+      if (commit?.stoppedAgain)
+        complain(`Git went on, and has stopped again:\n${commit.stoppedAgain}`);
       if (commit?.alteredByHook.length)
         complain(
           `A git hook altered the commit after the gate passed it: ${listSome(commit.alteredByHook)}. Judge it with \`gatepost check --amend --run\`.`,

@@ -4,20 +4,24 @@ import type { InitOptions } from '../workbench/setup';
 import { BIN, EXIT, formatOption, openGate, say, sayJson } from './context';
 
 export function addSetupCommands(program: Command): void {
-  const hook = program.command('hook').description('manage the git pre-commit hook');
+  const hook = program.command('hook').description('manage the git hooks that run the gate');
   hook
     .command('install')
     .description('run `check --run` before every commit, keeping any hook that is there')
     .action(async () => {
       const { installHook } = await import('../workbench/hook');
-      say(await installHook((await openGate()).repository, BIN));
+      say(await installHook(await openGate(), BIN));
     });
+  hook
+    .command('refresh')
+    .description('mend an installed hook whose Gatepost or Node has moved')
+    .action(async () => (await import('../workbench/hook')).refreshHook(await openGate(), BIN));
   hook
     .command('uninstall')
     .description('restore what was there before')
     .action(async () => {
       const { uninstallHook } = await import('../workbench/hook');
-      say((await uninstallHook((await openGate()).repository)) ?? 'No Gatepost hook is installed.');
+      say((await uninstallHook(await openGate())) ?? 'No Gatepost hook is installed.');
     });
 
   program

@@ -17,7 +17,7 @@ import {
   showProgress,
   untilInterrupted,
 } from './context';
-import { report, writeOutput } from './gate-commands';
+import { report, writeOutput } from './report';
 
 interface TermFlags {
   owner?: string;

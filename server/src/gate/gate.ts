@@ -1,14 +1,15 @@
 import { execute } from '../sandbox/execute';
 import { FeedbackLog, type FeedbackRecord } from '../evidence/feedback-log';
-import { commitTree } from '../git/commit';
 import { Comparisons } from '../git/comparisons';
 import { Repository } from '../git/repository';
 import { selectChange } from '../git/select-change';
+import { stoppedStep } from '../git/sequencer';
 import { identify } from '../git/working-tree';
 import { loadPolicy } from '../policy/policy';
 import { BOOKKEEPING } from '../policy/schemas';
-import { Cancelled, GateError } from '../support/errors';
+import { GateError } from '../support/errors';
 import { relativeInside } from '../support/files';
+import { commitTree } from './commit';
 import { Evidence } from './evidence';
 import { judge } from './judge';
 import {
@@ -49,6 +50,7 @@ export class Gate {
     if (options.message.trim() === '')
       throw new GateError('The commit message is empty. Write one.');
     const head = await this.repository.commit('HEAD');
+    const step = await stoppedStep(this.repository);
     const judgement = await this.check({ ...options, run: true, keep: true });
     const { report, change } = judgement;
     if (!report.passed) return { judgement };
@@ -56,10 +58,13 @@ export class Gate {
       throw new GateError(
         'Nothing is staged, so there is nothing to commit. Stage changes with `git add`.',
       );
-    if (options.signal?.aborted) throw new Cancelled();
     return {
       judgement,
-      commit: await commitTree(this.repository, { tree: report.tree!, head: head?.id }, options),
+      commit: await commitTree(
+        this.repository,
+        { tree: report.tree!, head: head?.id, step },
+        options,
+      ),
     };
   }
 

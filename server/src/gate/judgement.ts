@@ -3,8 +3,8 @@ import type { CheckName } from '../findings/catalogue';
 import type { Finding, Fix, Place } from '../findings/finding';
 import type { Report } from '../findings/report';
 import type { Change } from '../git/change';
-import type { MadeCommit } from '../git/commit';
 import type { Selection } from '../git/select-change';
+import type { CommitRequest, MadeCommit } from './commit';
 
 export type { ProgressEvent };
 
@@ -58,12 +58,8 @@ export interface Judgement {
   change: Change;
 }
 
-export interface CommitOptions extends Pick<
-  CheckOptions,
-  'amend' | 'strict' | 'signal' | 'checkpoint' | 'onProgress'
-> {
-  message: string;
-}
+export type CommitOptions = CommitRequest &
+  Pick<CheckOptions, 'strict' | 'checkpoint' | 'onProgress'>;
 
 export interface CommitOutcome {
   judgement: Judgement;

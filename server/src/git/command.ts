@@ -7,6 +7,7 @@ export interface GitOptions {
   input?: string;
   /** Exit codes, beside 0, that are an answer and not a failure. */
   allow?: number[];
+  onSpawn?: (pid: number | undefined) => void;
 }
 
 const MOST_OUTPUT = 1 << 30;
@@ -40,6 +41,7 @@ export class GitCommand {
         if (!error || options.allow?.includes(Number(error.code))) resolve(stdout);
         else reject(failure(args, error, stderr || stdout));
       });
+      options.onSpawn?.(child.pid);
       // Git may exit before it reads its input; the exit code tells why.
       child.stdin?.on('error', () => undefined).end(options.input);
     });

@@ -97,13 +97,24 @@ async function commitMessages(
   selection: Selection,
   base: Commit | undefined,
 ): Promise<CommitMessage[]> {
-  const given = selection.message === undefined ? [] : [{ text: selection.message }];
-  if (selection.base === undefined || !base) return given;
-  const log = ['log', '-z', '--no-show-signature', '--encoding=UTF-8', '--format=%H %B'];
-  const made = splitNul(await repository.git.run([...log, `${base.id}..HEAD`, '--']));
-  const idLength = base.id.length;
-  return [
-    ...given,
-    ...made.map((row) => ({ commit: row.slice(0, idLength), text: row.slice(idLength + 1) })),
-  ];
+  const log = async (...which: string[]): Promise<CommitMessage[]> => {
+    const flags = [
+      '-z',
+      '--ignore-missing',
+      '--no-show-signature',
+      '--encoding=UTF-8',
+      '--format=%H %B',
+    ];
+    return splitNul(await repository.git.run(['log', ...flags, ...which, '--'])).map((row) => {
+      const space = row.indexOf(' ');
+      return { commit: row.slice(0, space), text: row.slice(space + 1) };
+    });
+  };
+  const { message, amend } = selection;
+  // An amend with an empty message keeps the old one.
+  if (amend && message?.trim() === '') return log('-1', 'HEAD');
+  const given = message === undefined ? [] : [{ text: message }];
+  return selection.base === undefined
+    ? given
+    : [...given, ...(await log(base ? `${base.id}..HEAD` : 'HEAD'))];
 }

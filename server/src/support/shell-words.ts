@@ -6,9 +6,9 @@ export const quoteWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 /** The words of a plain command; undefined where the shell would do more than split them. */
-export function wordsOf(command: string): string[] | undefined {
+export function wordsOf(command: string, platform = process.platform): string[] | undefined {
   try {
-    const escape = process.platform === 'win32' ? '^' : '\\';
+    const escape = platform === 'win32' ? '^' : '\\';
     const parts = parse(command, (name) => ({ op: name }), { escape });
     const words = parts.map((part) =>
       typeof part === 'object' && 'pattern' in part ? part.pattern : part,

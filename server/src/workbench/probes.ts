@@ -154,18 +154,22 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
   },
 
   async hook({ gate }) {
-    const { installed, file, manager } = await hookStatus(gate.repository);
-    const runs =
-      installed &&
-      (manager !== undefined ||
-        process.platform === 'win32' ||
-        (fs.statSync(file).mode & 0o100) !== 0);
-    return runs
+    const { installed, readsMessage, gone } = await hookStatus(gate);
+    const remedy = 'Run `gatepost hook install`.';
+    if (!installed)
+      return trouble('warn', 'No hook runs the gate, so a plain `git commit` skips it.', remedy);
+    if (gone.length > 0)
+      return trouble(
+        'block',
+        `The hook names ${listSome(gone)}, which is gone, so it may refuse every commit.`,
+        remedy,
+      );
+    return readsMessage
       ? fine('The gate runs before every commit.')
       : trouble(
           'warn',
-          'No hook runs the gate, so a plain `git commit` skips it.',
-          'Run `gatepost hook install`.',
+          'The hook does not see the commit message, so it blocks a break that is declared there.',
+          remedy,
         );
   },
 

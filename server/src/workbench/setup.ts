@@ -12,6 +12,7 @@ import {
   listFolder,
   readBytes,
   readText,
+  remove,
   withLock,
   writeAtomically,
 } from '../support/files';
@@ -85,11 +86,9 @@ export async function init(gate: Gate, options: InitOptions): Promise<string[]> 
     );
 
   const lines = await apply(gate, edits, options.dryRun);
-  if (options.hook && !(await hookStatus(repository)).installed)
+  if (options.hook && !(await hookStatus(gate)).readsMessage)
     lines.push(
-      options.dryRun
-        ? 'Would install the pre-commit hook.'
-        : await installHook(repository, options.bin),
+      options.dryRun ? 'Would install the pre-commit hook.' : await installHook(gate, options.bin),
     );
   return lines.length > 0 ? lines : ['Already set up; nothing changed.'];
 }
@@ -119,8 +118,8 @@ export async function uninstall(gate: Gate, dryRun?: boolean): Promise<string[]>
 
   lines.push(...(await apply(gate, edits, dryRun)));
   const hook = dryRun
-    ? (await hookStatus(repository)).installed && 'Would remove the pre-commit hook.'
-    : await uninstallHook(repository);
+    ? (await hookStatus(gate)).installed && 'Would remove the pre-commit hook.'
+    : await uninstallHook(gate);
   if (hook) lines.push(hook);
   return lines.length > 0 ? lines : ['Nothing of Gatepost is installed here.'];
 }
@@ -164,7 +163,7 @@ async function apply(gate: Gate, edits: Edits, dryRun?: boolean): Promise<string
     for (const { file, place, text } of plan) {
       if (text !== null) writeAtomically(place, text);
       else {
-        fs.rmSync(place);
+        remove(place);
         for (const folder of foldersAbove(file)
           .slice(0, -1)
           .map((above) => path.join(repository.root, above)))

@@ -80,7 +80,7 @@ export function serveEngine(port: MessagePort): void {
   );
   connection.onRequest(
     messages.HasHook,
-    at(async ({ gate }) => (await hookStatus(gate.repository)).installed),
+    at(async ({ gate }) => (await hookStatus(gate)).installed),
   );
   connection.onNotification(messages.Stop, async ({ stopped }) => {
     await jobs.endAll();
