@@ -29,12 +29,13 @@ const apart = (filter, bundle) => ({
     bundler.onResolve({ filter }, () => ({ path: `./${bundle}.js`, external: true })),
 });
 
-/** Parsing needs only the compiler. The rest of ts-morph, half its size, is for type checking. */
+/** The compiler loads when `ts` is first used. The rest of ts-morph, half its size, is for type checking. */
 const tsMorphOnDemand = {
   name: 'ts-morph',
   setup(bundler) {
-    const contents = `module.exports = {
-      ts: require('./compiler.js'),
+    const contents = `let ts;
+    module.exports = {
+      get ts() { return (ts ??= require('./compiler.js')); },
       get Project() { return require('./ts-morph.js').Project; },
     };`;
     const namespace = 'on-demand';

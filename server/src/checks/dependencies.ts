@@ -1,9 +1,10 @@
-import path from 'node:path';
 import type { Change } from '../git/change';
-import { type Manifest, readLoosely, runtimeDependencies } from '../workspace/manifests';
 import type { Snapshot } from '../git/snapshot';
-import { isFixture, isManifest, isVendored } from '../support/file-kinds';
+import { isManifest } from '../support/file-kinds';
 import { splitLines } from '../support/text';
+import { runtimeDependencies } from '../workspace/packages';
+import { folderOf } from '../workspace/paths';
+import { workspaceOf } from '../workspace/workspace';
 
 export interface NewDependency {
   name: string;
@@ -14,13 +15,12 @@ export interface NewDependency {
 /** The runtime dependencies that a package.json has in the target and in no parent. */
 export function newDependencies({ files, parents, target }: Change): NewDependency[] {
   const namesIn = (snapshot: Snapshot, file: string): string[] =>
-    Object.keys(runtimeDependencies(readLoosely<Manifest>(snapshot, file)));
+    Object.keys(runtimeDependencies(workspaceOf(snapshot).packages.manifestIn(folderOf(file))));
   return files
-    .filter((file) => isManifest(file.path) && !isFixture(file.path) && !isVendored(file.path))
+    .filter((file) => isManifest(file.path) && workspaceOf(target).roleOf(file.path) === 'config')
     .flatMap((file) => {
-      const wasManifest = path.posix.basename(file.oldPath) === 'package.json';
       const known = new Set(
-        wasManifest ? parents.flatMap(({ base }) => namesIn(base, file.oldPath)) : [],
+        isManifest(file.oldPath) ? parents.flatMap(({ base }) => namesIn(base, file.oldPath)) : [],
       );
       const text = splitLines(target.read(file.path) ?? '');
       return namesIn(target, file.path)

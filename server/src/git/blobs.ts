@@ -28,7 +28,7 @@ export class BlobStore {
 
   constructor(
     private readonly git: GitCommand,
-    private readonly root: string,
+    readonly root: string,
     private readonly hashName: string,
   ) {}
 

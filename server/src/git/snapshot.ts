@@ -4,6 +4,8 @@ import type { BlobStore, Content } from './blobs';
 
 /** The regular files of a commit, the index or the working tree. Nothing else reads user source. */
 export interface Snapshot {
+  /** The repository's folder, where its dependencies are installed. */
+  readonly root: string;
   /** From the root, with `/`, in no promised order. */
   list(): readonly string[];
   /** Equal ids mean equal content. Undefined where there is no such file. */
@@ -37,6 +39,10 @@ export class TreeSnapshot implements Snapshot {
       if (isRegularFile(row))
         this.ids.set(row.slice(tab + 1), row.slice('100644 blob '.length, tab));
     }
+  }
+
+  get root(): string {
+    return this.blobs.root;
   }
 
   list(): readonly string[] {
@@ -73,6 +79,10 @@ export class OverlaySnapshot implements Snapshot {
     /** Null marks a path that is not a regular file here. */
     private readonly differences: ReadonlyMap<string, OverlayFile | null>,
   ) {}
+
+  get root(): string {
+    return this.blobs.root;
+  }
 
   list(): readonly string[] {
     return (this.paths ??= [

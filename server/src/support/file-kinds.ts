@@ -17,6 +17,10 @@ const NOT_CODE =
 
 /** JavaScript or TypeScript, declaration files included. */
 export const isScript = (path: string): boolean => SCRIPT.test(path);
+export const isComponent = (path: string): boolean => /\.(vue|svelte)$/.test(path);
+/** A file that can import another. */
+export const isModule = (path: string): boolean =>
+  isScript(path) || isComponent(path) || path.endsWith('.astro');
 export const isDeclaration = (path: string): boolean => DECLARATION.test(path);
 export const isTest = (path: string): boolean => TEST_NAME.test(path) || TEST_FOLDER.test(path);
 export const isFixture = (path: string): boolean => FIXTURE_FOLDER.test(path);

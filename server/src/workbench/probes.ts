@@ -124,9 +124,9 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
     );
   },
 
-  async entry_points({ root, change, policy }) {
+  async entry_points({ change, policy }) {
     const { surveyEntries } = await import('../checks/fences/survey');
-    const { traced, unmapped } = surveyEntries(change.target, root);
+    const { traced, unmapped } = surveyEntries(change.target);
     if (unmapped.length === 0 || policy.config.fences.length > 0)
       return fine(`${plural(traced, 'entry point')} traced to source.`);
     return trouble(

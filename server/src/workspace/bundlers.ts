@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { isModule } from '../support/file-kinds';
+import type { Files } from './files';
 import { isRecord, type Package, textOrNothing } from './packages';
 import { joinPath, withoutExtension } from './paths';
-import type { Project } from './project';
 
 const CONFIGS = ['tsup', 'tsdown', 'build', 'vite', 'rollup', 'rolldown'].flatMap((tool) =>
   ['ts', 'mts', 'js', 'mjs', 'cjs', 'json'].map((extension) => `${tool}.config.${extension}`),
@@ -13,10 +14,10 @@ const QUOTED_FILE =
   /(?:['"]?([\w$./-]+)['"]?\s*:\s*(?:[\w.]+\([\w.]+,\s*)?)?['"]((?:\.\/)?(?:src|source|lib)\/[\w$./-]+)['"]/g;
 
 /** The source files that a package's build names, by the name of what is built from them. */
-export function bundlerEntries(project: Project, owner: Package): Map<string, string> {
+export function bundlerEntries(files: Files, owner: Package): Map<string, string> {
   const { manifest, folder } = owner;
   const texts = [
-    ...CONFIGS.map((name) => project.snapshot.read(joinPath(folder, name)) ?? ''),
+    ...CONFIGS.map((name) => files.snapshot.read(joinPath(folder, name)) ?? ''),
     JSON.stringify([manifest.tsup, manifest.tsdown, manifest.unbuild, { source: manifest.source }]),
   ];
   for (const script of Object.values(isRecord(manifest.scripts) ? manifest.scripts : {})) {
@@ -31,7 +32,7 @@ export function bundlerEntries(project: Project, owner: Package): Map<string, st
   for (const [, key, file = ''] of texts.join('\n').matchAll(QUOTED_FILE)) {
     const source = [file, `${file}.ts`, `${file}/index.ts`]
       .map((path) => joinPath(folder, path))
-      .find((path) => project.has(path) && project.isSource(path));
+      .find((path) => files.has(path) && isModule(path));
     if (source === undefined) continue;
     if (key === undefined || UNNAMED.test(key)) unnamed.push(source);
     else named.push([key, source]);

@@ -1,21 +1,50 @@
-import type { Snapshot } from '../git/snapshot';
+import picomatch from 'picomatch';
 import { foldersAbove } from '../support/files';
-import { isFixture, isManifest, isVendored } from '../support/file-kinds';
+import { isManifest, isModule } from '../support/file-kinds';
 import { parseLoosely } from '../support/json';
-import { compareText } from '../support/text';
-import { remember } from '../support/maps';
-import { folderOf, joinPath } from './paths';
+import { remember, unique } from '../support/maps';
+import { once } from '../support/once';
+import type { Files } from './files';
+import { folderOf, joinPath, nameOf } from './paths';
+import { roleByName, servesTests } from './roles';
 
+const MANIFESTS = [
+  'package.json',
+  'go.mod',
+  'pyproject.toml',
+  'setup.py',
+  'pom.xml',
+  'build.gradle',
+  'build.gradle.kts',
+  'Cargo.toml',
+  'composer.json',
+];
+
+export interface Manifest extends Record<string, unknown> {
+  name?: string;
+  scripts?: Record<string, string>;
+  dependencies?: Record<string, string>;
+  devDependencies?: Record<string, string>;
+  peerDependencies?: Record<string, string>;
+  optionalDependencies?: Record<string, string>;
+}
+
+/** A folder with a manifest, in any language. */
 export interface Package {
-  /** Its package.json. */
-  path: string;
+  /** The root is `''`. */
   folder: string;
+  /** Its package.json, or else its first other manifest. */
+  path: string;
+  /** What can be read of package.json. Empty where there is none. */
+  manifest: Manifest;
   name?: string;
   version?: string;
+  /** An npm package that others may install. */
   isPublished: boolean;
+  /** A package among tests or fixtures, which the workspace does not list. */
+  isSample?: boolean;
   /** False where package.json is not valid JSON. */
   isReadable: boolean;
-  manifest: Record<string, unknown>;
 }
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
@@ -24,60 +53,106 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 export const textOrNothing = (value: unknown): string | undefined =>
   typeof value === 'string' ? value : undefined;
 
-/** The packages of one snapshot. They are found by their manifests, so no workspace list is read. */
+export const runtimeDependencies = (manifest: Manifest): Record<string, string> => ({
+  ...manifest.peerDependencies,
+  ...manifest.optionalDependencies,
+  ...manifest.dependencies,
+});
+
+export const allDependencies = (manifest: Manifest): string[] =>
+  Object.keys({ ...manifest.devDependencies, ...runtimeDependencies(manifest) });
+
+const isPrivate = (manifest: Manifest): boolean => String(manifest.private) === 'true';
+
+/** The packages of one snapshot, found by their manifests. */
 export class Packages {
   private readonly byFolder = new Map<string, Package | undefined>();
-  private byName?: Map<string, Package>;
 
-  constructor(
-    private readonly snapshot: Snapshot,
-    private readonly files: () => readonly string[],
-  ) {}
+  constructor(private readonly files: Files) {}
+
+  /** Ordered by folder. Those among fixtures, and vendored ones, are left out. */
+  readonly all = once((): Package[] => {
+    const manifests = this.files.files().filter((path) => MANIFESTS.includes(nameOf(path)));
+    const own = manifests.filter((path) => {
+      const role = roleByName(path);
+      return role === 'fixture' ? this.isListed(folderOf(path)) : role !== 'vendored';
+    });
+    this.files.snapshot.preload(own.filter(isManifest));
+    return unique(own.map(folderOf).sort()).map((folder) => this.at(folder)!);
+  });
+
+  /** The root, whether or not it has a manifest, and the folder of every package. */
+  folders(): string[] {
+    return unique(['', ...this.all().map(({ folder }) => folder)]);
+  }
 
   at(folder: string): Package | undefined {
     return remember(this.byFolder, folder, () => this.read(folder));
   }
 
-  /** A nameless manifest below another one, such as `{ "type": "module" }`, is only a marker. */
+  manifestIn(folder: string): Manifest {
+    return this.at(folder)?.manifest ?? {};
+  }
+
+  /** The nearest package above a file. For a script, an npm package outranks a nearer other one. */
   owning(path: string): Package | undefined {
-    let nameless: Package | undefined;
-    for (const folder of foldersAbove(path)) {
-      const found = this.at(folder);
-      if (found && (found.name !== undefined || !found.isPublished)) return found;
-      nameless = found ?? nameless;
-    }
-    return nameless;
+    const above = foldersAbove(path).flatMap((folder) => this.at(folder) ?? []);
+    if (!isModule(path) && !path.endsWith('.json')) return above[0];
+    const npm = above.filter((found) => isManifest(found.path));
+    // A nameless manifest below another one, such as `{ "type": "module" }`, is only a marker.
+    const isMarker = ({ name, manifest, isReadable }: Package): boolean =>
+      name === undefined && isReadable && !isPrivate(manifest);
+    return npm.find((found) => !isMarker(found)) ?? npm.at(-1) ?? above[0];
   }
 
+  /** Of two with one name, the one nearest the root. */
   named(name: string): Package | undefined {
-    return (this.byName ??= this.listByName()).get(name);
+    return this.byName().get(name);
   }
 
-  private listByName(): Map<string, Package> {
-    const manifests = this.files()
-      .filter((path) => isManifest(path) && !isVendored(path) && !isFixture(path))
-      // Of two with one name the later wins: make that the one nearest the root.
-      .sort((a, b) => b.split('/').length - a.split('/').length || compareText(b, a));
-    this.snapshot.preload(manifests);
-    const all = manifests.map((path) => this.at(folderOf(path)));
-    return new Map(all.flatMap((found) => (found?.name ? [[found.name, found]] : [])));
+  private readonly byName = once(() => {
+    const depth = ({ path }: Package): number => path.split('/').length;
+    const nearestLast = this.all().toSorted((a, b) => depth(a) - depth(b));
+    return new Map(nearestLast.reverse().map((found) => [found.name, found]));
+  });
+
+  /** Whether `workspaces` or pnpm-workspace.yaml names a folder. */
+  private isListed(folder: string): boolean {
+    const { workspaces } = this.manifestIn('');
+    const npm = isRecord(workspaces) ? workspaces.packages : workspaces;
+    const pnpm = this.files.snapshot.read('pnpm-workspace.yaml') ?? '';
+    const globs = [
+      ...(Array.isArray(npm) ? npm.map(String) : []),
+      ...Array.from(pnpm.matchAll(/^\s*-\s*['"]?([^'"\s#]+)/gm), ([, glob]) => glob!),
+    ];
+    // `packages/**` takes in fixtures too, without meaning to.
+    return globs.some(
+      (glob) =>
+        /^[^!]/.test(glob) &&
+        !glob.includes('**') &&
+        picomatch.isMatch(folder, joinPath(glob) || '.'),
+    );
   }
 
   private read(folder: string): Package | undefined {
-    const path = joinPath(folder, 'package.json');
-    const text = this.snapshot.read(path);
-    if (text === undefined) return undefined;
-    const { value, isWhole } = parseLoosely(text);
+    const path = MANIFESTS.map((name) => joinPath(folder, name)).find((at) => this.files.has(at));
+    if (path === undefined) return undefined;
+    if (!isManifest(path))
+      return { folder, path, manifest: {}, isPublished: false, isReadable: true };
+    const { value, isWhole } = parseLoosely(this.files.snapshot.read(path) ?? '');
     const manifest = isRecord(value) ? value : {};
     const isReadable = isWhole && isRecord(value);
+    const isSample =
+      servesTests(roleByName(joinPath(folder, 'index.js'))) && !this.isListed(folder);
     return {
-      path,
       folder,
+      path,
+      manifest,
       name: textOrNothing(manifest.name),
       version: textOrNothing(manifest.version),
-      isPublished: isReadable && manifest.private !== true && manifest.private !== 'true',
+      isPublished: isReadable && !isPrivate(manifest) && !isSample,
+      isSample,
       isReadable,
-      manifest,
     };
   }
 }

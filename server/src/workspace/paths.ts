@@ -3,6 +3,8 @@ import { posix } from 'node:path';
 /** The folder of a repository path; `''` is the root. */
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
 export function joinPath(...parts: string[]): string {
   const plain = parts.filter(Boolean).join('/');
   // Nearly every path needs no normalizing, and there are tens of thousands of them.

@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import { isDeclaration, isScript } from '../support/file-kinds';
-import { remember, unique } from '../support/maps';
+import { unique } from '../support/maps';
+import { once } from '../support/once';
 import { bundlerEntries } from './bundlers';
-import type { Package } from './packages';
-import { folderOf, isInside, isTsconfig, joinPath, matchWildcard, withoutExtension } from './paths';
-import type { Project } from './project';
+import type { Files } from './files';
+import { allDependencies, type Package, type Packages } from './packages';
+import { folderOf, isInside, joinPath, matchWildcard, withoutExtension } from './paths';
+import type { Tsconfigs } from './tsconfig';
 
 const OUTPUT_FOLDER =
   /^[._]?(dist|distribution|build|built|out|output|lib|bundles?|esm?|esnext|es\d+|f?esm\d+|cjs|mjs|umd|commonjs|module|main|types|typings|dts|declarations|node|browser|modern|legacy|dev|development|prod|production|src)([-_.].+)?$/;
@@ -15,18 +17,22 @@ const SOURCE_FOLDERS = ['src', 'source', 'lib', ''];
 const TYPED = ['.ts', '.tsx', '.mts', '.cts'];
 const SOURCE_EXTENSIONS = [...TYPED, '.d.ts', '.js', '.jsx', '.mjs', '.cjs'];
 
-const tracers = new WeakMap<Package, Tracer>();
-
-export const tracerOf = (project: Project, owner: Package): Tracer =>
-  remember(tracers, owner, () => new Tracer(project, owner));
+/** A folder that is built, and those that it may be built from. Both are relative to the package. */
+interface Layout {
+  output: string;
+  roots: string[];
+  /** From a tsconfig in the package's own folder, whose roots may hold any entry point's source. */
+  isMain: boolean;
+}
 
 /** Finds the source of a package's built files, with no build and without running any config. */
-class Tracer {
-  private layouts?: { output: string; roots: string[] }[];
+export class Tracer {
   private bundled?: Map<string, string>;
 
   constructor(
-    private readonly project: Project,
+    private readonly files: Files,
+    private readonly packages: Packages,
+    private readonly tsconfigs: Tsconfigs,
     private readonly owner: Package,
   ) {}
 
@@ -58,21 +64,21 @@ class Tracer {
     const choices = /\.[cm]?tsx?$/.test(target) ? [] : [`${stem}.d.${format}ts`];
     return [...choices, target]
       .map((path) => joinPath(this.owner.folder, path))
-      .find((path) => this.project.has(path));
+      .find((path) => this.files.has(path));
   }
 
   /** What the `*` in a target can stand for. */
   expand(target: string): string[] {
     const built = withoutExtension(joinPath(target));
     const hasExtension = built !== joinPath(target);
-    const files = this.project.files().filter((path) => isInside(this.owner.folder, path));
+    const files = this.files.files().filter((path) => isInside(this.owner.folder, path));
     for (const stem of [...this.stemsFor(built, true), built]) {
       const pattern = joinPath(this.owner.folder, stem);
       const [head = ''] = pattern.split('*');
       const stars = files.flatMap((path) => {
         const star =
           path.startsWith(head) && isScript(path) && matchWildcard(pattern, withoutExtension(path));
-        if (!star || this.project.packages.owning(path) !== this.owner) return [];
+        if (!star || this.packages.owning(path) !== this.owner) return [];
         return hasExtension || !pattern.endsWith('*') ? [star] : [`${star}.js`];
       });
       if (stars.length > 0) return stars;
@@ -83,10 +89,11 @@ class Tracer {
   /** Where the source of a built file may be, most likely first. */
   private stemsFor(stem: string, isAbsent: boolean): string[] {
     const stems: string[] = [];
-    for (const { output, roots } of (this.layouts ??= this.readLayouts()))
+    for (const { output, roots } of this.layouts())
       if (isInside(output, stem))
         stems.push(...roots.map((root) => joinPath(root, stem.slice(output.length))));
-    const roots = unique([...this.layouts.flatMap((layout) => layout.roots), ...SOURCE_FOLDERS]);
+    const mainRoots = this.layouts().flatMap((layout) => (layout.isMain ? layout.roots : []));
+    const roots = unique([...mainRoots, ...SOURCE_FOLDERS]);
     const folders = stem.split('/');
     if (isAbsent) stems.push(...roots.map((root) => joinPath(root, stem)));
     for (let at = 1; at < folders.length && OUTPUT_FOLDER.test(folders[at - 1]!); at++) {
@@ -97,30 +104,34 @@ class Tracer {
     return unique(stems).filter((found) => !found.startsWith('*') && (isAbsent || found !== stem));
   }
 
-  private readLayouts(): { output: string; roots: string[] }[] {
-    const { project, owner } = this;
+  readonly layouts = once((): Layout[] => {
+    const { files, owner } = this;
     const local = (file: unknown): string | undefined => {
-      const path = typeof file === 'string' ? project.relative(file) : undefined;
-      return path === undefined ? undefined : posix.relative(`/${owner.folder}`, `/${path}`);
+      const path = typeof file === 'string' ? files.relative(file) : undefined;
+      const inPackage = path === undefined ? '..' : posix.relative(`/${owner.folder}`, `/${path}`);
+      return inPackage.startsWith('..') ? undefined : inPackage;
     };
-    const beside = project
-      .files()
-      .filter((path) => path.endsWith('.json') && isTsconfig(path))
-      .filter((path) => folderOf(path) === owner.folder)
-      .sort();
-    return beside
-      .flatMap((path) => {
-        const options = project.tsconfigs.at(path)?.options;
-        const root = local(options?.rootDir);
-        const roots = root === undefined ? SOURCE_FOLDERS : [root];
-        const outputs = [options?.outDir, options?.declarationDir].flatMap((at) => local(at) ?? []);
-        return outputs.map((output) => ({ output, roots }));
-      })
-      .sort((a, b) => b.output.length - a.output.length);
-  }
+    const layouts = [...this.tsconfigs.withReferences(this.tsconfigs.in(owner.folder))].flatMap(
+      ({ path = '', options }) => {
+        const home = local(files.absolute(folderOf(path)));
+        if (home === undefined) return [];
+        const root = local(options.rootDir);
+        const roots = root === undefined ? SOURCE_FOLDERS.map((at) => joinPath(home, at)) : [root];
+        const outputs = [options.outDir, options.declarationDir].flatMap((at) => local(at) ?? []);
+        return outputs.map((output) => ({ output, roots, isMain: home === '' }));
+      },
+    );
+    // svelte-package builds src/lib into dist, whatever the tsconfig says.
+    if (
+      allDependencies(owner.manifest).includes('@sveltejs/package') ||
+      files.has(joinPath(owner.folder, 'svelte.config.js'))
+    )
+      layouts.unshift({ output: 'dist', roots: ['src/lib'], isMain: true });
+    return layouts.sort((a, b) => b.output.length - a.output.length);
+  });
 
   private fromBundler(stem: string): string | undefined {
-    const entries = (this.bundled ??= bundlerEntries(this.project, this.owner));
+    const entries = (this.bundled ??= bundlerEntries(this.files, this.owner));
     const folders = stem.split('/');
     for (let at = 0; at < folders.length; at++) {
       const found = entries.get(folders.slice(at).join('/'));
@@ -143,7 +154,7 @@ class Tracer {
     for (const stem of stems)
       for (const name of [stem, `${stem}/index`]) {
         const path = joinPath(this.owner.folder, name);
-        const extension = extensions.find((ending) => this.project.has(path + ending));
+        const extension = extensions.find((ending) => this.files.has(path + ending));
         if (extension) return path + extension;
       }
     return undefined;

@@ -2,11 +2,13 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { ts } from 'ts-morph';
 import { foldersAbove } from '../support/files';
-import { isScript } from '../support/file-kinds';
+import { isModule, isVendored } from '../support/file-kinds';
 import { remember } from '../support/maps';
-import { isRecord } from './packages';
-import { folderOf, joinPath } from './paths';
-import type { Project } from './project';
+import { once } from '../support/once';
+import type { Disk } from './disk';
+import type { Files } from './files';
+import { isRecord, type Packages } from './packages';
+import { folderOf, isTsconfig, joinPath } from './paths';
 
 export interface Tsconfig {
   /** Undefined for the defaults that apply where there is no tsconfig. */
@@ -26,11 +28,27 @@ export class Tsconfigs {
   private readonly byFile = new Map<string, Tsconfig>();
   private readonly extended = new Map<string, ts.ExtendedConfigCacheEntry>();
 
-  constructor(private readonly project: Project) {}
+  constructor(
+    private readonly files: Files,
+    private readonly packages: Packages,
+    private readonly disk: Disk,
+  ) {}
 
   at(path: string): Tsconfig | undefined {
     return remember(this.byPath, path, () => this.read(path));
   }
+
+  /** The paths of the tsconfigs in a folder, under any name. */
+  in(folder: string): string[] {
+    return this.all().filter((path) => folderOf(path) === folder);
+  }
+
+  private readonly all = once(() =>
+    this.files
+      .files()
+      .filter((path) => path.endsWith('.json') && isTsconfig(path))
+      .sort(),
+  );
 
   /** As an editor chooses: the nearest that includes the file, itself or through a reference. */
   governing(path: string): Tsconfig {
@@ -51,11 +69,15 @@ export class Tsconfigs {
     return nearest ?? DEFAULTS;
   }
 
-  /** A folder's own tsconfig, then those that it refers to, each read only when it is reached. */
-  *family(folder: string): Generator<Tsconfig> {
+  private family(folder: string): Generator<Tsconfig> {
     const own =
       this.at(joinPath(folder, 'tsconfig.json')) ?? this.at(joinPath(folder, 'jsconfig.json'));
-    const paths = new Set(own?.path === undefined ? [] : [own.path]);
+    return this.withReferences(own?.path === undefined ? [] : [own.path]);
+  }
+
+  /** These tsconfigs, then those that they refer to, each read only when it is reached. */
+  *withReferences(first: string[]): Generator<Tsconfig> {
+    const paths = new Set(first);
     for (const path of paths) {
       const config = this.at(path);
       if (config) yield config;
@@ -64,16 +86,16 @@ export class Tsconfigs {
   }
 
   private read(path: string): Tsconfig | undefined {
-    const { project } = this;
-    const text = project.snapshot.read(path);
+    const { files } = this;
+    const text = files.snapshot.read(path);
     if (text === undefined) return undefined;
-    const file = project.absolute(path);
+    const file = files.absolute(path);
     const json = ts.parseConfigFileTextToJson(file, text);
     let matches: (path: string) => boolean = () => false;
     const host: ts.ParseConfigHost = {
       useCaseSensitiveFileNames: true,
-      fileExists: (name) => project.readConfig(name) !== undefined,
-      readFile: (name) => project.readConfig(name),
+      fileExists: (name) => this.readExtended(name) !== undefined,
+      readFile: (name) => this.readExtended(name),
       // Listing would cost time in proportion to the repository, so keep the patterns instead.
       readDirectory: (folder, _extensions, excludes = [], includes) => {
         const included = this.matcher(folder, includes);
@@ -92,25 +114,34 @@ export class Tsconfigs {
       undefined,
       this.extended,
     );
-    const listed = new Set(parsed.fileNames.map((name) => project.relative(name)));
+    const listed = new Set(parsed.fileNames.map((name) => files.relative(name)));
     return {
       path,
       options: parsed.options,
       includes: (candidate) => listed.has(candidate) || matches(candidate),
       references: (parsed.projectReferences ?? []).flatMap(
-        (reference) => project.relative(ts.resolveProjectReferencePath(reference)) ?? [],
+        (reference) => files.relative(ts.resolveProjectReferencePath(reference)) ?? [],
       ),
       isReadable: !json.error,
     };
   }
 
+  /** A file that a tsconfig extends: the snapshot's, a workspace sibling's, or an installed one. */
+  private readExtended(file: string): string | undefined {
+    const [, name, rest = ''] = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\/(.*)/.exec(file) ?? [];
+    const sibling = name === undefined ? undefined : this.packages.named(name);
+    const path = sibling ? joinPath(sibling.folder, rest) : this.files.relative(file);
+    const isInstalled = path === undefined || isVendored(path);
+    return isInstalled ? this.disk.read(file) : this.files.snapshot.read(path);
+  }
+
   private matcher(folder: string, patterns: readonly string[]): (path: string) => boolean {
     const globs = patterns.flatMap((pattern) => {
       const isAbsolute = /^(\/|[a-z]:)/i.test(pattern);
-      const path = this.project.relative(isAbsolute ? pattern : posix.join(folder, pattern));
+      const path = this.files.relative(isAbsolute ? pattern : posix.join(folder, pattern));
       if (path === undefined) return [];
       const glob = joinPath(path).replace(/[()[\]{}!+@|]/g, '\\$&');
-      return isScript(glob) || glob.endsWith('*') ? [glob] : [glob ? `${glob}/**` : '**'];
+      return isModule(glob) || glob.endsWith('*') ? [glob] : [glob ? `${glob}/**` : '**'];
     });
     let matches: ((path: string) => boolean) | undefined;
     return (path) => (matches ??= picomatch(globs, { dot: true, windows: false }))(path);

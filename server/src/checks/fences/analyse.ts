@@ -31,7 +31,7 @@ export function analyse(sides: Sides, input: FenceInput): Analysis {
   const { base, target } = sides;
   const paths = unique(sides.files.flatMap(({ oldPath, path }) => [oldPath, path]));
   const sources = paths.filter(
-    (path) => isScript(path) && (base.isSource(path) || target.isSource(path)),
+    (path) => isScript(path) && (base.hasSignatures(path) || target.hasSignatures(path)),
   );
   const edits = editsOf(
     sides,
@@ -39,7 +39,8 @@ export function analyse(sides: Sides, input: FenceInput): Analysis {
   );
   const reshaped = paths.filter(
     (path) =>
-      shapesPackage(path) || (sources.includes(path) && !(base.has(path) && target.has(path))),
+      shapesPackage(target, path) ||
+      (sources.includes(path) && !(base.has(path) && target.has(path))),
   );
   if (edits.exports.size + edits.ambient.length + reshaped.length === 0)
     return { claims: [], facts: [] };
@@ -78,7 +79,7 @@ export function analyse(sides: Sides, input: FenceInput): Analysis {
 
   const isFenced = (path: string): boolean =>
     edits.exports.has(path) ||
-    ((base.isSource(path) || target.isSource(path)) &&
+    ((base.hasSignatures(path) || target.hasSignatures(path)) &&
       (fencing.names(path) || !!base.snapshot.read(path)?.includes('@frozen')));
   const exposures = [
     ...entryExposures(sides, [...impact.exports.keys(), ...reshaped], impact.exports),
@@ -134,7 +135,7 @@ function withEntry({ base, target }: Sides, exposure: Exposure): Exposure {
     exposure.before === undefined ? [target, exposure.after!] : [base, exposure.before];
   const owner = side.packages.owning(path);
   if (!owner?.isPublished) return exposure;
-  const entries = [...side.entriesOf(owner).sources];
+  const entries = [...side.entryPoints.of(owner).sources];
   const loads = (files: string[]): boolean =>
     neededFiles(side, new Map(files.map((file) => [file, new Set([EVERYTHING])]))).has(path);
   const [subpath] =

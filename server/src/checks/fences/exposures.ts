@@ -1,17 +1,21 @@
-import { isFixture, isManifest, isTest, isVendored } from '../../support/file-kinds';
+import { isManifest } from '../../support/file-kinds';
 import type { Exposure } from './compare/exports';
 import type { Names } from './impact/edits';
 import { EVERYTHING } from './impact/outline';
 import { unique } from '../../support/maps';
 import type { Package } from '../../workspace/packages';
 import { isTsconfig } from '../../workspace/paths';
-import type { Project } from '../../workspace/project';
+import type { Workspace } from '../../workspace/workspace';
 import type { Sides } from './sides';
 
 const ALL: ReadonlySet<string> = new Set([EVERYTHING]);
 
 /** The same package on the other side: in the same place, or moved there under its name. */
-export function counterpartOf(owner: Package, other: Project, own: Project): Package | undefined {
+export function counterpartOf(
+  owner: Package,
+  other: Workspace,
+  own: Workspace,
+): Package | undefined {
   const inPlace = other.packages.at(owner.folder);
   if (inPlace?.name === owner.name || owner.name === undefined) return inPlace;
   const moved = other.packages.named(owner.name);
@@ -25,8 +29,8 @@ export function fileExposures(sides: Sides, exports: Names): Exposure[] {
     const after = sides.target.has(path) ? path : sides.newPath(path);
     const before = sides.oldPath(after);
     exposures.set(after, {
-      before: sides.base.isCode(before) ? before : undefined,
-      after: sides.target.isCode(after) ? after : undefined,
+      before: sides.base.isCompilable(before) ? before : undefined,
+      after: sides.target.isCompilable(after) ? after : undefined,
       names: new Set([...names, ...(exposures.get(after)?.names ?? [])]),
     });
   }
@@ -40,8 +44,10 @@ export const ambientExposures = (sides: Sides, paths: string[]): Exposure[] =>
   }));
 
 /** Whether a change to this file can move entry points, with no export changing. */
-export const shapesPackage = (path: string): boolean =>
-  (isManifest(path) || isTsconfig(path)) && !isVendored(path) && !isFixture(path) && !isTest(path);
+export const shapesPackage = (side: Workspace, path: string): boolean =>
+  (isManifest(path) || isTsconfig(path)) &&
+  side.roleOf(path) === 'config' &&
+  !side.packages.owning(path)?.isSample;
 
 /**
  * The entry points, of the packages that hold `paths`, that lead to one of `exports` or that
@@ -63,8 +69,8 @@ export function entryExposures(sides: Sides, paths: string[], exports: Names): E
 
   return [...pairs].flatMap(([owner, [old, now]]) => {
     if (!old?.isPublished && !now?.isPublished) return [];
-    const olds = old?.isPublished ? base.entriesOf(old) : undefined;
-    const news = now && target.entriesOf(now);
+    const olds = old?.isPublished ? base.entryPoints.of(old) : undefined;
+    const news = now && target.entryPoints.of(now);
     const isWithdrawn = !!now && !now.isPublished;
     return unique([...(olds?.sources.keys() ?? []), ...(news?.sources.keys() ?? [])]).flatMap(
       (subpath) => {
@@ -75,7 +81,10 @@ export function entryExposures(sides: Sides, paths: string[], exports: Names): E
         const known = olds?.unmapped.has(subpath) ? after.filter((path) => base.has(path)) : before;
         return pairUp(known, after).flatMap(([was, is]): Exposure[] => {
           const names = was === is && !isWithdrawn ? exports.get(was!) : ALL;
-          if (!names || [was, is].some((path, side) => path && ![base, target][side]!.isCode(path)))
+          if (
+            !names ||
+            [was, is].some((path, side) => path && ![base, target][side]!.isCompilable(path))
+          )
             return [];
           return [{ before: was, after: is, names, entry: { owner, subpath, isWithdrawn } }];
         });

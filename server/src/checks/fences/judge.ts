@@ -14,7 +14,7 @@ import { unmappedEntries, unparsable, unstagedImports, withoutUnparsable } from 
 
 interface Kept {
   analysis: Analysis;
-  disk: Disk;
+  disks: Disk[];
 }
 
 // An editor judges the unchanged index again on every save.
@@ -53,9 +53,9 @@ function keptAnalysis(sides: Sides, input: FenceInput): Analysis {
   const key = digest(JSON.stringify([root, entries, witnesses, files]));
   const cache = remember(kept, comparison.base, () => new LRUCache<string, Kept>({ max: 8 }));
   const known = cache.get(key);
-  if (known?.disk.isUnchanged()) return known.analysis;
+  if (known?.disks.every((disk) => disk.isUnchanged())) return known.analysis;
   const readable = withoutUnparsable(sides, input);
   const analysis = analyse(readable, input);
-  cache.set(key, { analysis, disk: readable.disk });
+  cache.set(key, { analysis, disks: [readable.disk, readable.base.disk, readable.target.disk] });
   return analysis;
 }

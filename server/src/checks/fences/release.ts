@@ -32,8 +32,8 @@ export function release(
   const needs = new Map<string, Level>();
   for (const { path } of sides.files) {
     const owner =
-      isManifest(path) || target.isSource(path) ? target.packages.owning(path) : undefined;
-    if (owner && target.entriesOf(owner).sources.size > 0) needs.set(owner.path, NONE);
+      isManifest(path) || target.hasSignatures(path) ? target.packages.owning(path) : undefined;
+    if (owner && target.entryPoints.of(owner).sources.size > 0) needs.set(owner.path, NONE);
   }
   const stated = claims.map(({ fact, packages }): Fact => {
     for (const [path, level] of packages) needs.set(path, Math.max(level, needs.get(path) ?? NONE));

@@ -2,26 +2,27 @@ import type { ChangedFile } from '../../git/change';
 import type { Snapshot } from '../../git/snapshot';
 import type { FenceInput } from './input';
 import { Disk } from '../../workspace/disk';
-import { Project } from '../../workspace/project';
+import { type Workspace, workspaceOf } from '../../workspace/workspace';
 
 /** The base and the target as projects, and how their files correspond. */
 export class Sides {
   readonly disk = new Disk();
-  readonly base: Project;
-  readonly target: Project;
+  readonly base: Workspace;
+  readonly target: Workspace;
   readonly files: readonly ChangedFile[];
+  /** Whether one import may mean different files on the two sides. */
+  readonly mayResolveApart: boolean;
   readonly checkpoint: () => void;
   private readonly byOldPath: Map<string, ChangedFile>;
   private readonly byNewPath: Map<string, ChangedFile>;
 
-  constructor({
-    comparison,
-    root,
-    checkpoint,
-  }: Pick<FenceInput, 'comparison' | 'root' | 'checkpoint'>) {
-    this.base = new Project(comparison.base, root, this.disk);
-    this.target = new Project(comparison.target, root, this.disk);
+  constructor({ comparison, checkpoint }: Pick<FenceInput, 'comparison' | 'checkpoint'>) {
+    this.base = workspaceOf(comparison.base);
+    this.target = workspaceOf(comparison.target);
     this.files = comparison.files;
+    this.mayResolveApart = this.files.some(
+      ({ status, path }) => status !== 'modified' || path.endsWith('.json'),
+    );
     this.checkpoint = checkpoint;
     this.byOldPath = new Map(this.files.map((file) => [file.oldPath, file]));
     this.byNewPath = new Map(this.files.map((file) => [file.path, file]));
@@ -46,9 +47,9 @@ export class Sides {
   }
 
   /** The sides on which a file has to be looked at: one, unless it changed. */
-  holding(path: string): Project[] {
+  holding(path: string): Workspace[] {
     const sides = this.differs(path) ? [this.base, this.target] : [this.target];
-    return sides.filter((side) => side.isCode(path));
+    return sides.filter((side) => side.isCompilable(path));
   }
 }
 
@@ -62,6 +63,7 @@ export function patched(
   const blobId = (path: string): string | undefined =>
     swaps.has(path) ? donor.blobId(swaps.get(path)!) : snapshot.blobId(path);
   return {
+    root: snapshot.root,
     blobId,
     list: () => [
       ...snapshot.list().filter((path) => !swaps.has(path)),

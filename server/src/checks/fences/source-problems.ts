@@ -4,21 +4,23 @@ import type { Fact } from '../../findings/finding';
 import type { ChangedFile } from '../../git/change';
 import type { FenceEntry } from '../../policy/schemas';
 import { GateError } from '../../support/errors';
-import { isFixture, isManifest, isTest, isVendored } from '../../support/file-kinds';
+import { isManifest } from '../../support/file-kinds';
 import { globMatcher } from '../../support/globs';
 import { listSome } from '../../support/text';
 import { parse, placeOf } from '../../languages/typescript/parse';
 import { syntaxErrorsOf } from './compiler/internals';
+import { shapesPackage } from './exposures';
 import { outlineOf } from './impact/outline';
 import type { FenceInput } from './input';
 import { append, unique } from '../../support/maps';
+import { Disk } from '../../workspace/disk';
 import type { Package } from '../../workspace/packages';
-import { filesMeantBy, type Project } from '../../workspace/project';
+import type { Workspace } from '../../workspace/workspace';
 import { placeOfText } from './report/places';
 import { patched, Sides } from './sides';
 
-const isBroken = (side: Project, path: string): boolean =>
-  side.isSource(path) && !outlineOf(side.snapshot, path).isParsable;
+const isBroken = (side: Workspace, path: string): boolean =>
+  side.hasSignatures(path) && !outlineOf(side.snapshot, path).isParsable;
 
 export function unparsable({ files, target, checkpoint }: Sides): Fact[] {
   return files.flatMap(({ path }): Fact[] => {
@@ -69,16 +71,10 @@ export async function unstagedImports(
   };
   const missing: { path: string; specifier: string; file: string }[] = [];
   for (const { path } of files) {
-    if (isFixture(path) || !target.isCode(path)) continue;
+    if (!target.isCompilable(path) || target.isFixture(path)) continue;
     for (const specifier of outlineOf(target.snapshot, path).bindings.keys()) {
-      // Bundlers allow `./icon.svg?url`.
-      const bare = specifier.replace(/\?.*/, '');
-      if (target.resolve(bare, path) !== undefined) continue;
-      const candidates = target.placesOf(bare, path).flatMap((place) => [...filesMeantBy(place)]);
-      if (candidates.some((file) => target.has(file))) continue;
-      const file = candidates.find(
-        (each) => !each.startsWith('../') && !isVendored(each) && isOnDisk(each),
-      );
+      if (target.resolve(specifier, path) !== undefined) continue;
+      const file = target.resolver.byPath(specifier, path, isOnDisk);
       if (file !== undefined && (base.has(file) || isPlainlyInRepository(target, file)))
         missing.push({ path, specifier, file });
     }
@@ -96,10 +92,10 @@ export async function unstagedImports(
 }
 
 /** Not behind a link, in a submodule, or a file that only differs from a staged one by case. */
-function isPlainlyInRepository(target: Project, file: string): boolean {
+function isPlainlyInRepository(target: Workspace, file: string): boolean {
   const absolute = target.absolute(file);
-  if (target.disk.realPath(absolute) !== `${target.disk.realPath(target.root)}/${file}`)
-    return false;
+  const disk = new Disk();
+  if (disk.realPath(absolute) !== `${disk.realPath(target.root)}/${file}`) return false;
   const folders = file.split('/').slice(0, -1);
   return !folders.some((_, at) =>
     fs.existsSync(target.absolute([...folders.slice(0, at + 1), '.git'].join('/'))),
@@ -109,8 +105,12 @@ function isPlainlyInRepository(target: Project, file: string): boolean {
 export function unmappedEntries({ files, target }: Sides, policy: FenceEntry[]): Fact[] {
   const changedIn = new Map<Package, ChangedFile[]>();
   for (const file of files) {
-    const isSource = target.isSource(file.path);
-    if (!isSource && !isOwnManifest(file)) continue;
+    const isSource = target.hasSignatures(file.path);
+    if (
+      !isSource &&
+      !(isManifest(file.path) && file.status === 'modified' && shapesPackage(target, file.path))
+    )
+      continue;
     refuseUnreadable(target, file.path);
     const owner = target.packages.owning(file.path);
     if (isSource && owner?.isPublished) append(changedIn, owner, file);
@@ -118,7 +118,7 @@ export function unmappedEntries({ files, target }: Sides, policy: FenceEntry[]):
   // Naming any of the package's source under `fences` is the remedy, so it ends the warning.
   const isNamed = globMatcher(policy.flatMap((entry) => entry.files));
   return [...changedIn.keys()].flatMap((owner): Fact[] => {
-    const { unmapped } = target.entriesOf(owner);
+    const { unmapped } = target.entryPoints.of(owner);
     const isRemedied = (path: string): boolean =>
       isNamed(path) && target.packages.owning(path) === owner;
     if (unmapped.size === 0 || (policy.length > 0 && target.files().some(isRemedied))) return [];
@@ -135,15 +135,8 @@ export function unmappedEntries({ files, target }: Sides, policy: FenceEntry[]):
   });
 }
 
-const isOwnManifest = ({ path, status }: ChangedFile): boolean =>
-  isManifest(path) &&
-  status === 'modified' &&
-  !isVendored(path) &&
-  !isFixture(path) &&
-  !isTest(path);
-
 /** Guessing at a broken manifest or tsconfig could hide the whole API. */
-function refuseUnreadable(target: Project, path: string): void {
+function refuseUnreadable(target: Workspace, path: string): void {
   const broken = [target.packages.owning(path), target.tsconfigs.governing(path)].find(
     (file) => file && !file.isReadable,
   )?.path;

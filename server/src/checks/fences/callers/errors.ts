@@ -9,8 +9,9 @@ import { createProgram } from '../compiler/program';
 import { targetName } from '../compiler/source-files';
 import type { Names } from '../impact/edits';
 import { outlineOf } from '../impact/outline';
-import type { Project } from '../../../workspace/project';
+import type { Workspace } from '../../../workspace/workspace';
 import type { Tsconfig } from '../../../workspace/tsconfig';
+import type { Sides } from '../sides';
 
 export interface CompileError {
   place: Required<Place>;
@@ -25,15 +26,15 @@ export class Callers {
   private readonly program: ts.Program;
 
   constructor(
-    side: Project,
+    private readonly sides: Sides,
+    side: Workspace,
     config: Tsconfig,
     paths: string[],
     ambient: string[],
-    private readonly checkpoint: () => void,
   ) {
     const anchor = config.path ?? paths[0]!;
     const roots = [...paths, ...ambient, ...ambientFiles(side, config, paths[0]!)].filter((path) =>
-      side.isCode(path),
+      side.isCompilable(path),
     );
     const wanted: Names = new Map(
       roots.map((path) => [
@@ -45,10 +46,11 @@ export class Callers {
     const mounts = new Map(files.map((path) => [targetName(path), mount(side, path, targetName)]));
     this.program = createProgram({
       mounts,
-      options: ownOptions(side, config),
+      options: ownOptions(side, config, sides.disk),
       side,
       anchor,
-      checkpoint,
+      disk: sides.disk,
+      checkpoint: sides.checkpoint,
     });
     // Binding gives every node its parent.
     this.program.getTypeChecker();
@@ -67,7 +69,7 @@ export class Callers {
   errors(path: string, statements: ts.Node[]): CompileError[] {
     const file = this.file(path);
     if (!file || statements.length === 0) return [];
-    this.checkpoint();
+    this.sides.checkpoint();
     const chosen = new Set(statements);
     const outermost = statements
       .filter(({ parent }) => !ts.findAncestor(parent, (node) => chosen.has(node)))

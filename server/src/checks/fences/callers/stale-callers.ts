@@ -1,7 +1,6 @@
 import { ts } from 'ts-morph';
 import type { Fact } from '../../../findings/finding';
 import { fingerprintOf } from '../../../git/change';
-import { isFixture } from '../../../support/file-kinds';
 import { once } from '../../../support/once';
 import { listSome } from '../../../support/text';
 import type { Analysis } from '../analyse';
@@ -12,7 +11,7 @@ import { wordFinder } from '../impact/importers';
 import { EVERYTHING, outlineOf } from '../impact/outline';
 import { isJavaScript } from '../impact/statements';
 import { addNew, append, remember, unique } from '../../../support/maps';
-import { Project } from '../../../workspace/project';
+import { Workspace } from '../../../workspace/workspace';
 import type { Tsconfig } from '../../../workspace/tsconfig';
 import type { Claim } from '../report/claims';
 import { code } from '../report/wording';
@@ -80,7 +79,7 @@ class Search {
   private readonly reaches = new Map<Cause, Impact>();
   private readonly impact: Impact;
   /** The target as it would be had these exports not changed. */
-  private readonly reverted: Project;
+  private readonly reverted: Workspace;
 
   constructor(
     private readonly sides: Sides,
@@ -95,7 +94,7 @@ class Search {
     const { base, target } = sides;
     const undone = sides.files.filter(
       ({ status, path }) =>
-        status === 'deleted' || shapesPackage(path) || this.causesByPath.has(path),
+        status === 'deleted' || shapesPackage(target, path) || this.causesByPath.has(path),
     );
     const swaps = new Map(
       undone
@@ -105,17 +104,13 @@ class Search {
           [path, oldPath],
         ]),
     );
-    this.reverted = new Project(
-      patched(target.snapshot, base.snapshot, swaps),
-      target.root,
-      sides.disk,
-    );
+    this.reverted = new Workspace(patched(target.snapshot, base.snapshot, swaps));
   }
 
   run(): Found[] {
     const { target, checkpoint } = this.sides;
     const reached = unique([...this.impact.uses.keys(), ...this.causesByPath.keys()])
-      .filter((path) => !isFixture(path) && target.isCode(path))
+      .filter((path) => target.isCompilable(path) && !target.isFixture(path))
       .sort();
     const words =
       reached.length > MOST_FILES_IN_FULL
@@ -146,9 +141,9 @@ class Search {
     const ambient = this.impact.ambientFiles();
     const found: Found[] = [];
     for (const [config, paths] of groups) {
-      const callers = new Callers(target, config, paths, ambient, checkpoint);
+      const callers = new Callers(this.sides, target, config, paths, ambient);
       // The same files as before: any of them may add to a module or to the global scope.
-      const before = once(() => new Callers(this.reverted, config, paths, ambient, checkpoint));
+      const before = once(() => new Callers(this.sides, this.reverted, config, paths, ambient));
       for (const path of paths) {
         if (words && found.length > 0 && callers.work() > ENOUGH_WORK) {
           this.unchecked.push(path);

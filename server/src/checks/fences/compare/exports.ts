@@ -140,7 +140,8 @@ function isDangling({ both: { sides } }: Pairing, { isUnknown, sites }: Exported
   const source = sides.target.resolve(specifier.text, path);
   if (source === undefined) return sides.base.resolve(specifier.text, path) !== undefined;
   return (
-    sides.target.isCode(source) && starsOf(outlineOf(sides.target.snapshot, source)).length === 0
+    sides.target.isCompilable(source) &&
+    starsOf(outlineOf(sides.target.snapshot, source)).length === 0
   );
 }
 

@@ -4,7 +4,7 @@ import type { Names } from '../impact/edits';
 import { outlineOf } from '../impact/outline';
 import { isAmbientBlock, isJavaScript } from '../impact/statements';
 import { addNew } from '../../../support/maps';
-import type { Project } from '../../../workspace/project';
+import type { Workspace } from '../../../workspace/workspace';
 import type { Sides } from '../sides';
 import type { Checker } from './internals';
 import { ambientFiles, neededFiles } from './needed-files';
@@ -47,7 +47,7 @@ export class BothSides {
   ) {
     const { base, target, checkpoint } = sides;
     const config = target.tsconfigs.governing(anchor);
-    const load = (side: Project, wanted: Names): Names => {
+    const load = (side: Workspace, wanted: Names): Names => {
       const all = new Map(wanted);
       for (const path of ambientFiles(side, config, anchor)) addNew(all, path, []);
       return neededFiles(side, all, (path) => sides.differs(path));
@@ -65,8 +65,9 @@ export class BothSides {
     }
     this.plan = {
       mounts,
-      options: strictOptions(target, config),
+      options: strictOptions(target, config, sides.disk),
       side: target,
+      disk: sides.disk,
       anchor,
       checkpoint,
     };
@@ -88,7 +89,7 @@ export class BothSides {
   }
 }
 
-export const mount = (side: Project, path: string, nameOf: (path: string) => string): Mount => ({
+export const mount = (side: Workspace, path: string, nameOf: (path: string) => string): Mount => ({
   side,
   path,
   link(specifier) {
@@ -101,13 +102,10 @@ function filesToCopy(sides: Sides, imports: Names, globals: ReadonlySet<string>)
   const { base, target } = sides;
   const leadsTo: Names = new Map();
   const copied = new Set<string>();
-  const mayResolveApart = sides.files.some(
-    ({ status, path }) => status !== 'modified' || path.endsWith('.json'),
-  );
   for (const [path, files] of imports) {
     for (const file of files) addNew(leadsTo, file, [path]);
     if (sides.differs(path)) copied.add(path);
-    if (!base.isCode(path)) continue;
+    if (!base.isCompilable(path)) continue;
     const outline = outlineOf(base.snapshot, path);
     // What a copy adds to another module must not land in the target's.
     addNew(
@@ -117,7 +115,7 @@ function filesToCopy(sides: Sides, imports: Names, globals: ReadonlySet<string>)
     );
     const isRedirected = (name: string): boolean =>
       base.resolve(name, path) !== target.resolve(name, path);
-    if (mayResolveApart && [...outline.bindings.keys()].some(isRedirected)) copied.add(path);
+    if (sides.mayResolveApart && [...outline.bindings.keys()].some(isRedirected)) copied.add(path);
     if ([...globals].some((name) => outline.declarations.usersOf(name).length > 0))
       copied.add(path);
   }
@@ -127,8 +125,8 @@ function filesToCopy(sides: Sides, imports: Names, globals: ReadonlySet<string>)
 }
 
 /** The base's text of a file, with its globals and declared modules renamed. Lines stay in place. */
-function setApart(base: Project, path: string, globals: ReadonlySet<string>): string | undefined {
-  if (!base.isCode(path) || isJavaScript(path)) return undefined;
+function setApart(base: Workspace, path: string, globals: ReadonlySet<string>): string | undefined {
+  if (!base.isCompilable(path) || isJavaScript(path)) return undefined;
   const outline = outlineOf(base.snapshot, path);
   const isOwn = (name: string): boolean =>
     outline.declarations.digests.has(name) ||

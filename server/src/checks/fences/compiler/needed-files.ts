@@ -3,7 +3,7 @@ import type { Names } from '../impact/edits';
 import { wordFinder } from '../impact/importers';
 import { EVERYTHING, outlineOf } from '../impact/outline';
 import { addNew } from '../../../support/maps';
-import type { Project } from '../../../workspace/project';
+import type { Workspace } from '../../../workspace/workspace';
 import type { Tsconfig } from '../../../workspace/tsconfig';
 
 const OPEN_ENDED = /export\s*(type\s*)?\*|\bexports\b|export\s*=/;
@@ -13,7 +13,7 @@ const OPEN_ENDED = /export\s*(type\s*)?\*|\bexports\b|export\s*=/;
  * A barrel's other re-exports are left out, so the size of a package does not matter.
  */
 export function neededFiles(
-  side: Project,
+  side: Workspace,
   wanted: Names,
   isChanged: (path: string) => boolean = () => false,
 ): Names {
@@ -28,7 +28,7 @@ export function neededFiles(
       const added = new Set(addNew(asked, path, names));
       if (!isFirst && added.size === 0) continue;
       if (path.endsWith('.json')) addNew(imports, path, []);
-      if (!side.isCode(path)) continue;
+      if (!side.isCompilable(path)) continue;
       addNew(imports, path, []);
       for (const [file, needed] of needsOf(side, path, added, isFirst, isChanged)) {
         addNew(imports, path, [file]);
@@ -41,7 +41,7 @@ export function neededFiles(
 }
 
 function needsOf(
-  side: Project,
+  side: Workspace,
   path: string,
   names: Set<string>,
   isFirst: boolean,
@@ -74,7 +74,7 @@ function needsOf(
     if (wanted.has(EVERYTHING) || OPEN_ENDED.test(text) || isChanged(file))
       addNew(needs, file, wanted);
     else if (mentionsOne(text)) {
-      const own = side.isCode(file) ? [...outlineOf(side.snapshot, file).exports.keys()] : [];
+      const own = side.isCompilable(file) ? [...outlineOf(side.snapshot, file).exports.keys()] : [];
       const given = own.filter((name) => wanted.has(name));
       if (given.length > 0) addNew(needs, file, given);
     }
@@ -83,7 +83,7 @@ function needsOf(
 }
 
 /** The declaration files of a project that no import leads to, but that add to every scope. */
-export function ambientFiles(side: Project, config: Tsconfig, near: string): string[] {
+export function ambientFiles(side: Workspace, config: Tsconfig, near: string): string[] {
   const owner = side.packages.owning(near);
   const candidates = side
     .files()
@@ -91,7 +91,7 @@ export function ambientFiles(side: Project, config: Tsconfig, near: string): str
     .filter((path) => config.path !== undefined || side.packages.owning(path) === owner);
   side.snapshot.preload(candidates);
   return candidates.sort().filter((path) => {
-    if (!side.isCode(path)) return false;
+    if (!side.isCompilable(path)) return false;
     const text = side.snapshot.read(path) ?? '';
     return /\bdeclare\s+(global|module)\b/.test(text) || !/^(import|export)\b/m.test(text);
   });

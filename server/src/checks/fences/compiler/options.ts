@@ -1,8 +1,8 @@
 import { ts } from 'ts-morph';
 import { foldersAbove } from '../../../support/files';
-import { isRecord } from '../../../workspace/packages';
+import type { Disk } from '../../../workspace/disk';
 import { folderOf } from '../../../workspace/paths';
-import type { Project } from '../../../workspace/project';
+import type { Workspace } from '../../../workspace/workspace';
 import type { Tsconfig } from '../../../workspace/tsconfig';
 
 const STRICTNESS = [
@@ -35,7 +35,7 @@ const MEANING = [
   'typeRoots',
 ];
 
-// Imports are resolved by `Project`, in the same way for every module system. Nothing here depends
+// Imports are resolved by `Workspace`, in the same way for every module system. Nothing here depends
 // on the project in a way that the binder sees, since bound files are shared between programs.
 const FIXED: ts.CompilerOptions = {
   target: ts.ScriptTarget.ESNext,
@@ -53,41 +53,41 @@ const pick = ({ options }: Tsconfig, keys: string[]): ts.CompilerOptions =>
   Object.fromEntries(keys.flatMap((key) => (key in options ? [[key, options[key]]] : [])));
 
 /** How a package's users see it: under `strict`, whatever it is built with. */
-export function strictOptions(side: Project, config: Tsconfig): ts.CompilerOptions {
+export function strictOptions(side: Workspace, config: Tsconfig, disk: Disk): ts.CompilerOptions {
   const { target = ts.ScriptTarget.ESNext, types } = config.options;
   return {
     jsx: ts.JsxEmit.Preserve,
     lib: [ts.getDefaultLibFileName({ target })],
     ...pick(config, MEANING),
     ...FIXED,
-    types: types ?? installedTypes(side, config),
+    types: types ?? installedTypes(side, config, disk),
     strict: true,
   };
 }
 
 /** How the project checks its own code. */
-export const ownOptions = (side: Project, config: Tsconfig): ts.CompilerOptions => ({
-  ...strictOptions(side, config),
+export const ownOptions = (side: Workspace, config: Tsconfig, disk: Disk): ts.CompilerOptions => ({
+  ...strictOptions(side, config, disk),
   strict: config.path === undefined || isStrictByDefault(side, config.path),
   ...pick(config, STRICTNESS),
 });
 
 /** TypeScript 6 turned `strict` on. A project that names an older one, or none, expects it off. */
-function isStrictByDefault(side: Project, near: string): boolean {
+function isStrictByDefault(side: Workspace, near: string): boolean {
   for (const folder of foldersAbove(near)) {
     const { devDependencies, dependencies } = side.packages.at(folder)?.manifest ?? {};
-    const range = [devDependencies, dependencies].filter(isRecord).find((list) => list.typescript);
-    if (range) return Number(/\d+/.exec(String(range.typescript))?.[0]) >= 6;
+    const range = devDependencies?.typescript ?? dependencies?.typescript;
+    if (range) return Number(/\d+/.exec(String(range))?.[0]) >= 6;
   }
   return false;
 }
 
 /** Every installed `@types` package, which TypeScript 6 no longer loads by itself. */
-function installedTypes(side: Project, { path = '', options }: Tsconfig): string[] {
+function installedTypes(side: Workspace, { path = '', options }: Tsconfig, disk: Disk): string[] {
   const roots =
     options.typeRoots ??
     [...foldersAbove(path)].map((folder) =>
       folderOf(side.absolute(`${folder}/`)).replace(/\/?$/, '/node_modules/@types'),
     );
-  return roots.flatMap((root) => side.disk.list(root)).filter((name) => !name.startsWith('.'));
+  return roots.flatMap((root) => disk.list(root)).filter((name) => !name.startsWith('.'));
 }

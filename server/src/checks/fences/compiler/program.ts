@@ -2,13 +2,14 @@ import { ts } from 'ts-morph';
 import { isVendored } from '../../../support/file-kinds';
 import { digest } from '../../../support/text';
 import { remember } from '../../../support/maps';
+import type { Disk } from '../../../workspace/disk';
 import { folderOf, isRelative } from '../../../workspace/paths';
-import type { Project } from '../../../workspace/project';
+import type { Workspace } from '../../../workspace/workspace';
 import { LIBRARY_FOLDER, readLibrary, sourceFile } from './source-files';
 
 /** A repository file, as a program holds it. */
 export interface Mount {
-  side: Project;
+  side: Workspace;
   path: string;
   /** Replaces the snapshot's text. */
   text?: string;
@@ -20,15 +21,22 @@ export interface Plan {
   /** By file name. The order decides ties, so it must not depend on chance. */
   mounts: Map<string, Mount>;
   options: ts.CompilerOptions;
-  side: Project;
+  side: Workspace;
+  disk: Disk;
   /** The repository file from whose place `types` are looked up. */
   anchor: string;
   checkpoint: () => void;
 }
 
 /** A program of the mounted files, with the bundled libraries and the installed dependencies. */
-export function createProgram({ mounts, options, side, anchor, checkpoint }: Plan): ts.Program {
-  const { disk } = side;
+export function createProgram({
+  mounts,
+  options,
+  side,
+  disk,
+  anchor,
+  checkpoint,
+}: Plan): ts.Program {
   const isInstalled = (file: string): boolean => {
     const path = side.relative(file);
     return path === undefined || isVendored(`${path}/`);

@@ -1,6 +1,6 @@
 import { addNew, unique } from '../../../support/maps';
 import { isRelative } from '../../../workspace/paths';
-import type { Project } from '../../../workspace/project';
+import type { Workspace } from '../../../workspace/workspace';
 import type { Sides } from '../sides';
 import { type Binding, EVERYTHING, type Outline, outlineOf } from './outline';
 import { AMBIENT } from './statements';
@@ -31,7 +31,7 @@ export function editsOf(sides: Sides, paths: string[]): Edits {
   for (const path of paths) {
     sides.checkpoint();
     const [before, after] = [sides.base, sides.target].map((side) =>
-      side.isCode(path) ? outlineOf(side.snapshot, path) : undefined,
+      side.isCompilable(path) ? outlineOf(side.snapshot, path) : undefined,
     );
     const outlines = [before, after].filter((outline) => outline !== undefined);
     const edited = differing(before?.declarations.digests, after?.declarations.digests);
@@ -77,11 +77,11 @@ export const starsOf = (outline?: Outline): Binding[] =>
   [...(outline?.bindings.values() ?? [])].flat().filter(({ exported }) => exported === EVERYTHING);
 
 /** The names that `export *` takes from a file. */
-function namesBehind(side: Project, start: string | undefined): string[] {
+function namesBehind(side: Workspace, start: string | undefined): string[] {
   const names: string[] = [];
   const files = new Set([start]);
   for (const path of files) {
-    if (path === undefined || !side.isCode(path)) return [EVERYTHING];
+    if (path === undefined || !side.isCompilable(path)) return [EVERYTHING];
     const outline = outlineOf(side.snapshot, path);
     names.push(...outline.exports.keys());
     for (const { specifier } of starsOf(outline)) files.add(side.resolve(specifier, path));
@@ -90,7 +90,7 @@ function namesBehind(side: Project, start: string | undefined): string[] {
 }
 
 function meanings(
-  side: Project,
+  side: Workspace,
   path: string,
   mayMove: (specifier: string) => boolean,
   outline?: Outline,

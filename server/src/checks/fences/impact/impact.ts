@@ -1,7 +1,7 @@
 import { addNew, append } from '../../../support/maps';
 import type { Sides } from '../sides';
 import { dependents, type Edits, exportsAmong, type Names, touchesAmbient } from './edits';
-import { type Importers, importersOf, wordFinder } from './importers';
+import { importsTo, wordFinder } from './importers';
 import { type Binding, EVERYTHING, type Outline, outlineOf } from './outline';
 import { AMBIENT } from './statements';
 
@@ -68,7 +68,7 @@ export class Impact {
       this.sides.checkpoint();
       const mentionsOne = wordFinder(names);
       const isNameless = names.has(EVERYTHING) || names.has('default');
-      for (const { importer, specifier } of this.index().of(path)) {
+      for (const { importer, specifier } of importsTo(this.sides, path)) {
         const texts = this.textsOf(importer);
         const mayUse = (text: string): boolean =>
           isNameless || mentionsOne(text) || TAKES_ALL.test(text);
@@ -78,10 +78,6 @@ export class Impact {
           this.follow(importer, specifier, names, intoTypes);
       }
     }
-  }
-
-  private index(): Importers {
-    return importersOf(this.sides);
   }
 
   private textsOf(path: string): string[] {
@@ -146,7 +142,7 @@ export class Impact {
     if (names.length === 0) return;
     for (const name of names) this.globals.add(name);
     const mentionsOne = wordFinder(new Set(names));
-    const { scripts } = this.index();
+    const scripts = this.sides.target.imports.modules();
     this.sides.target.snapshot.preload(scripts);
     for (const user of scripts.filter((script) => this.textsOf(script).some(mentionsOne))) {
       append(this.uses, user, { names: new Set(names) });

@@ -6,7 +6,7 @@ import type { Export } from '../compare/exports';
 import { pathOf } from '../compiler/both-sides';
 import type { Edits } from '../impact/edits';
 import { EVERYTHING } from '../impact/outline';
-import type { Project } from '../../../workspace/project';
+import type { Workspace } from '../../../workspace/workspace';
 import type { Sides } from '../sides';
 
 /** Of a node in the target. Whatever spans lines is marked by its name. */
@@ -24,7 +24,7 @@ export function placeOfNode(node: ts.Node): Required<Place> {
 }
 
 /** Where the first of `choices` that a file holds is. */
-export function placeOfText({ snapshot }: Project, path: string, choices: string[]): Place {
+export function placeOfText({ snapshot }: Workspace, path: string, choices: string[]): Place {
   const text = snapshot.read(path);
   const found = choices.find((choice) => text?.includes(choice));
   if (text === undefined || found === undefined)

@@ -1,0 +1,97 @@
+import { LRUCache } from 'lru-cache';
+import { isDeclaration, isModule, isVendored } from '../support/file-kinds';
+import { append, remember, unique } from '../support/maps';
+import { once } from '../support/once';
+import type { Files } from './files';
+import type { Packages } from './packages';
+import { folderOf, isRelative, nameOf, withoutExtension } from './paths';
+import type { Resolver } from './resolver';
+
+export interface Import {
+  importer: string;
+  specifier: string;
+}
+
+// A text search is far cheaper than parsing. It may find too much, in a comment or a string.
+const SPECIFIER =
+  /\b(?:from|import|require|module|(?:require|import)Actual|reference path=)[\s(]*(?:\/\*.*?\*\/\s*)*['"`]([^'"`\n]+)['"`]/g;
+
+const specifiersByBlob = new LRUCache<string, string[]>({ max: 100_000 });
+
+/** Who imports whom, among scripts and components. A specifier that is computed is not seen. */
+export class Imports {
+  private readonly known = new Map<string, Import[]>();
+
+  constructor(
+    private readonly files: Files,
+    private readonly packages: Packages,
+    private readonly resolver: Resolver,
+  ) {}
+
+  /** Every file that can import another. */
+  readonly modules = once(() =>
+    this.files
+      .files()
+      .filter((path) => isModule(path) && !isVendored(path))
+      .sort(),
+  );
+
+  specifiersIn(path: string): string[] {
+    const { snapshot } = this.files;
+    return remember(specifiersByBlob, snapshot.blobId(path) ?? '', () => {
+      const matches = (snapshot.read(path) ?? '').matchAll(SPECIFIER);
+      // A slice would keep the whole text alive, so each is copied.
+      return unique(Array.from(matches, (match) => structuredClone(match[1]!)));
+    });
+  }
+
+  /** The imports that lead straight to a file. */
+  to(path: string): Import[] {
+    return remember(this.known, path, () => {
+      const { byLastWord, byFile } = this.index();
+      const name = lastWord(path);
+      // A folder is imported for its index file, or for the entry point of its package.
+      const folders = [name === 'index' && folderOf(path), this.packages.owning(path)?.folder];
+      const words = folders.flatMap((at) => (typeof at === 'string' ? [lastWord(at), ''] : []));
+      const relative = unique([name, ...words])
+        .flatMap((word) => byLastWord.get(word) ?? [])
+        .filter(({ importer, specifier }) => this.resolver.resolve(specifier, importer) === path);
+      return [...relative, ...(byFile.get(path) ?? [])];
+    });
+  }
+
+  /** These files, then every file that imports one, however indirectly. Nearest first. */
+  *dependents(paths: Iterable<string>): Generator<string> {
+    const found = new Set(paths);
+    for (const path of found) {
+      yield path;
+      // The compiler takes an import of a.js to mean a.d.ts, but it is a.js that runs.
+      const declarations = isDeclaration(path) ? [] : [path.replace(/\.([cm]?)jsx?$/, '.d.$1ts')];
+      for (const file of unique([path, ...declarations]))
+        for (const { importer } of this.to(file)) found.add(importer);
+    }
+  }
+
+  /** Resolving is the costly part, so a relative import waits until a file of its name is asked for. */
+  private readonly index = once(() => {
+    const { snapshot } = this.files;
+    const byLastWord = new Map<string, Import[]>();
+    const byFile = new Map<string, Import[]>();
+    snapshot.preload(
+      this.modules().filter((path) => !specifiersByBlob.has(snapshot.blobId(path)!)),
+    );
+    for (const importer of this.modules())
+      for (const specifier of this.specifiersIn(importer)) {
+        if (isRelative(specifier)) append(byLastWord, lastWord(specifier), { importer, specifier });
+        else {
+          const path = this.resolver.resolve(specifier, importer);
+          if (path !== undefined) append(byFile, path, { importer, specifier });
+        }
+      }
+    return { byLastWord, byFile };
+  });
+}
+
+/** `a` for `./a`, `../a.js` and `src/a.ios.ts`; empty for `.` and `..`. */
+const lastWord = (path: string): string =>
+  withoutExtension(nameOf(path.replace(/\/$|\?.*/, ''))).split('.')[0]!;

@@ -1,0 +1,107 @@
+import type { Snapshot } from '../git/snapshot';
+import { isDeclaration, isModule, isScript, isVendored } from '../support/file-kinds';
+import { remember } from '../support/maps';
+import { Disk } from './disk';
+import { EntryPoints } from './entry-points';
+import { Files } from './files';
+import { Imports } from './imports';
+import { Packages } from './packages';
+import { isInside } from './paths';
+import { Resolver } from './resolver';
+import {
+  DECLARES_TESTS,
+  MAYBE_TEST,
+  NAMES_A_RUNNER,
+  type Role,
+  roleByName,
+  servesTests,
+} from './roles';
+import { Tsconfigs } from './tsconfig';
+
+const FLOW_PRAGMA = /^(?:#!.*)?(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/|['"]use \w+['"];?)*/;
+
+const workspaces = new WeakMap<Snapshot, Workspace>();
+
+/** The one workspace of a snapshot. It is made anew if an installed tsconfig that it read changed. */
+export function workspaceOf(snapshot: Snapshot): Workspace {
+  if (workspaces.get(snapshot)?.disk.isUnchanged() === false) workspaces.delete(snapshot);
+  return remember(workspaces, snapshot, () => new Workspace(snapshot));
+}
+
+/**
+ * What a snapshot holds. Everything is worked out when it is first asked for, and only a question
+ * about a script, a tsconfig or an import loads the compiler.
+ */
+export class Workspace extends Files {
+  readonly disk = new Disk();
+  readonly packages = new Packages(this);
+  readonly tsconfigs = new Tsconfigs(this, this.packages, this.disk);
+  readonly entryPoints = new EntryPoints(this, this.packages, this.tsconfigs);
+  readonly resolver = new Resolver(this, this.packages, this.tsconfigs, this.entryPoints);
+  readonly imports = new Imports(this, this.packages, this.resolver);
+  private readonly roles = new Map<string, Role>();
+
+  /** The file that an import means. Undefined for a dependency, and for nothing. */
+  resolve(specifier: string, importer: string): string | undefined {
+    return this.resolver.resolve(specifier, importer);
+  }
+
+  /** A file that an entry point reaches is source, whatever its name. The file need not exist. */
+  roleOf(path: string): Role {
+    return remember(this.roles, path, () => {
+      const role = this.apparentRole(path);
+      if (role === 'source' || role === 'vendored' || !isModule(path)) return role;
+      // An entry point that has no source leads to output, which that does not make hand-written.
+      if (role === 'built' && (isDeclaration(path) || !/\.[cm]?tsx?$/.test(path))) return role;
+      // No entry point loads a file that runs tests as it is loaded, which saves the search.
+      const runsTests = DECLARES_TESTS.test(this.snapshot.read(path) ?? '');
+      for (const file of runsTests ? [path] : this.imports.dependents([path])) {
+        if (this.entryPoints.includes(file)) return 'source';
+        if (file === path && !this.entryPoints.areNear(path)) break;
+      }
+      return role;
+    });
+  }
+
+  isFixture(path: string): boolean {
+    return this.apparentRole(path) === 'fixture' && this.roleOf(path) === 'fixture';
+  }
+
+  /** A test, or any other script that imports a test runner. */
+  mayHoldTests(path: string): boolean {
+    if (!isScript(path) || !this.has(path) || roleByName(path) === 'vendored') return false;
+    const role = this.roleOf(path);
+    return (
+      role === 'test' || (role !== 'fixture' && NAMES_A_RUNNER.test(this.snapshot.read(path) ?? ''))
+    );
+  }
+
+  /** A script that the compiler can read: tests are, vendored and Flow files are not. */
+  isCompilable(path: string): boolean {
+    if (!isScript(path) || isVendored(path)) return false;
+    const text = this.snapshot.read(path);
+    if (text === undefined) return false;
+    const mayBeFlow = /\.[cm]?jsx?$/.test(path) && text.includes('@flow');
+    return !mayBeFlow || !/@flow\b/.test(FLOW_PRAGMA.exec(text.slice(0, 10_000))?.[0] ?? '');
+  }
+
+  /** A script whose exports have signatures worth comparing. */
+  hasSignatures(path: string): boolean {
+    if (!this.isCompilable(path)) return false;
+    return !servesTests(this.apparentRole(path)) || !servesTests(this.roleOf(path));
+  }
+
+  private apparentRole(path: string): Role {
+    const owner = this.packages.owning(path);
+    const inPackage = owner?.folder ? path.slice(owner.folder.length + 1) : path;
+    // The folders above a published package, such as packages/test, say nothing about its files.
+    const role = roleByName(owner?.isPublished && !isVendored(path) ? inPackage : path);
+    if (role !== 'source') return role;
+    const maybeTest = MAYBE_TEST.exec(inPackage);
+    if (maybeTest && (maybeTest.index === 0 || DECLARES_TESTS.test(this.snapshot.read(path) ?? '')))
+      return 'test';
+    if (/^(dist|build|out)\//.test(inPackage)) return 'built';
+    const outputs = owner && isScript(path) ? this.entryPoints.outputFolders(owner) : [];
+    return outputs.some((folder) => folder !== '' && isInside(folder, inPackage)) ? 'built' : role;
+  }
+}
