@@ -61,7 +61,8 @@ test('a missing coverage provider is named, and the tests still run', async () =
 test('a runner that is not installed is coverage.missing', async () => {
   const { findings } = await run(new Repo(VITEST_PROJECT).stage({ 'src/[sign].js': sign(-1) }));
   expect(findings).toMatchObject([
-    { code: 'coverage.missing', detail: expect.stringContaining('vitest is not installed') },
+    { code: 'tests.not_run', detail: expect.stringContaining('vitest is not installed') },
+    { code: 'coverage.missing' },
   ]);
 });
 

@@ -9,12 +9,16 @@ export interface CommandEvidence {
   command: string;
   isRequired: boolean;
   record?: FeedbackRecord;
+  /** Why the gate tried and could not start it, and the remedy. */
+  obstacle?: string;
 }
 
 export function checkCommands(commands: CommandEvidence[], fingerprint: string): Fact[] {
-  return commands.flatMap(({ name, command, isRequired, record }): Fact[] => {
+  return commands.flatMap(({ name, command, isRequired, record, obstacle }): Fact[] => {
     const about = { identity: `${command} ${fingerprint}` };
     const subject = redact(name === command ? `\`${command}\`` : `The command "${name}"`);
+    if (obstacle)
+      return [{ code: 'tests.not_run', detail: `The tests did not run. ${obstacle}`, ...about }];
     if (!record) {
       const detail = `${subject} has not run on this content. Run \`gatepost check --run\`.`;
       return isRequired
@@ -37,6 +41,7 @@ export function checkCommands(commands: CommandEvidence[], fingerprint: string):
           {
             code: 'acceptance.failed',
             detail: `${subject} failed with exit code ${record.exit_code}.${absent}`,
+            failures: record.failures,
             ...about,
           },
         ]

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { TestFailure } from '../findings/finding';
 import type { TreeContent } from '../git/working-tree';
-import { readBytes, withLock } from '../support/files';
+import { patiently, readBytes, withLock } from '../support/files';
 import { MEGABYTE } from '../support/limits';
 import type { Execution, Outcome } from '../sandbox/execute';
 import { redact } from '../support/redact';
@@ -32,6 +33,8 @@ export interface FeedbackRecord {
   agent_note: string | null;
   /** For a failure outside the working tree: the ignored paths that were not there. */
   absent_paths?: string[];
+  /** The failing tests, where the gate ran a runner that names them. */
+  failures?: TestFailure[];
 }
 
 export interface Circumstances {
@@ -41,6 +44,7 @@ export interface Circumstances {
   taskId: string | undefined;
   note?: string;
   absentPaths?: string[];
+  failures?: TestFailure[];
 }
 
 const FILES = ['feedback.jsonl', ...[1, 2, 3, 4].map((age) => `feedback.${age}.jsonl`)];
@@ -91,6 +95,7 @@ export class FeedbackLog {
         stderr_tail: outcome.stderr,
         agent_note: about.note === undefined ? null : redact(about.note),
         absent_paths: about.absentPaths,
+        failures: about.failures,
       };
       this.write(`${JSON.stringify(record)}\n`);
       return record;
@@ -103,7 +108,7 @@ export class FeedbackLog {
     if (bytes.length + Buffer.byteLength(line) >= MEGABYTE) {
       for (let age = this.files.length - 1; age > 0; age--)
         if (fs.existsSync(this.files[age - 1]!))
-          fs.renameSync(this.files[age - 1]!, this.files[age]!);
+          patiently(() => fs.renameSync(this.files[age - 1]!, this.files[age]!));
     } else if (bytes.length > 0 && bytes.at(-1) !== 0x0a) {
       // A killed writer left half a line, which must not swallow this one.
       line = `\n${line}`;

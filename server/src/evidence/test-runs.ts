@@ -33,12 +33,12 @@ export class TestRuns {
   }
 
   /** A run whose reports were lost or damaged is no evidence, and runs again. */
-  load(contentId: string): TestRunPart[] {
+  load(contentId: string): TestRunPart[] | undefined {
     const isWhole = (parts: TestRunPart[]): boolean =>
       parts.every(({ reports }) =>
         reports.every(({ file, size }) => fs.statSync(file).size === size),
       );
-    return readOwnJson(path.join(this.folder, contentId, 'run.json'), isWhole) ?? [];
+    return readOwnJson(path.join(this.folder, contentId, 'run.json'), isWhole);
   }
 
   save(contentId: string, parts: TestRunPart[]): void {

@@ -141,6 +141,12 @@ export const CATALOGUE = {
     'The latest run of a command on this content has no exit code: it timed out, was killed or could not start.',
     'Run it again. If it needs longer, raise its `timeout_s`.',
   ),
+  'tests.not_run': entry(
+    'commands',
+    'warn',
+    "The gate was asked to run a package's tests and could not start them, so nothing is known about them.",
+    "Install the project's dependencies, or name the command under `coverage.command`, and run the gate again.",
+  ),
   'tests.focused': entry(
     'tests',
     'block',

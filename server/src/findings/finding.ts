@@ -20,7 +20,22 @@ export type Fix = { title: string } & (
   | { kind: 'create'; path: string; text: string }
   | { kind: 'stage'; paths: string[] }
   | { kind: 'run' }
+  /** A line for the user's terminal, to run in `folder` (from the repository root). */
+  | { kind: 'install'; command: string; folder: string }
 );
+
+/** A test that failed. The place is the failing assertion's, or else the test's. */
+export interface TestFailure {
+  /** With the groups around it: "totals > rounds up". */
+  name: string;
+  /** From the repository root. Absent where the runner names no file. */
+  path?: string;
+  line?: number;
+  column?: number;
+  message: string;
+  expected?: string;
+  received?: string;
+}
 
 interface Statement extends Partial<Place> {
   code: Code;
@@ -35,6 +50,8 @@ interface Statement extends Partial<Place> {
   /** Caller code that compiled against the base and does not against the target. */
   witness?: string;
   related?: (Place & { note: string })[];
+  /** `acceptance.failed`: the failing tests, where the runner names them. */
+  failures?: TestFailure[];
 }
 
 /** What a check states about the change. `verify` turns it into a finding. */

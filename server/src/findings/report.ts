@@ -18,6 +18,9 @@ export interface VersionBump {
   bump: 'major' | 'minor' | 'none';
 }
 
+/** Of the tests and required commands, on this very content. `none`: the project has neither. */
+export type TestsState = 'passed' | 'failed' | 'not_run' | 'none';
+
 /** The public JSON report. Fields may be added, never renamed or removed. */
 export interface Report {
   schema_version: 1;
@@ -26,6 +29,7 @@ export interface Report {
   task_id: string | null;
   base: string | null;
   tree: string | null;
+  tests: TestsState;
   findings: Finding[];
   coverage: PatchCoverage | null;
   bumps: VersionBump[];

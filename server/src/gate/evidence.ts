@@ -1,6 +1,9 @@
 import type { CommandEvidence } from '../checks/commands';
 import { type CoverageEvidence, measurableFiles } from '../checks/coverage';
 import { FeedbackLog, type FeedbackRecord } from '../evidence/feedback-log';
+import { type FailedRun, LastFailure } from '../evidence/last-failure';
+import type { TestsState } from '../findings/report';
+import { hasTests } from '../runners/test-plan';
 import { MeasuredTexts } from '../evidence/measured-texts';
 import { redact } from '../support/redact';
 import { findReports, namedReports, type ReportFile } from '../evidence/report-files';
@@ -66,7 +69,9 @@ export class Evidence {
     try {
       // The tests go first: where a required command is the same line, their record serves for it.
       const ranNow = new Set<string>();
-      const parts = this.runs.load(content.contentId);
+      const parts = this.runs.load(content.contentId) ?? [];
+      // That there was nothing to run is a result too.
+      if (this.jobs().length === 0) this.runs.save(content.contentId, parts);
       for (const job of this.jobs()) {
         const earlier = parts.find(({ key }) => key === job.key);
         if (earlier && !earlier.problem && isSettled(job.name, earlier.record)) continue;
@@ -99,12 +104,27 @@ export class Evidence {
         isRequired: true,
         record: latest(records, run),
       })),
-      ...tests.flatMap(({ name, record }) =>
-        record && !required.some(({ run }) => commandKey(run) === record.command_key)
-          ? [{ name, command: record.command, isRequired: false, record }]
-          : [],
+      ...tests.flatMap(({ name, record, problem }): CommandEvidence[] =>
+        !record
+          ? [{ name, command: name, isRequired: false, obstacle: problem }]
+          : !required.some(({ run }) => commandKey(run) === record.command_key)
+            ? [{ name, command: record.command, isRequired: false, record }]
+            : [],
       ),
     ];
+  }
+
+  async testsState(): Promise<TestsState> {
+    const commands = await this.commands();
+    if (commands.some(({ record }) => record && record.exit_code !== 0)) return 'failed';
+    if (commands.some(({ record }) => !record)) return 'not_run';
+    if (!this.policy.config.coverage.command && !hasTests(this.change.target))
+      return commands.length > 0 ? 'passed' : 'none';
+    return (await this.ownRun()) ? 'passed' : 'not_run';
+  }
+
+  lastFailure(): FailedRun | undefined {
+    return new LastFailure(this.repository.evidenceDir).read();
   }
 
   /** The task's records; without a task, those of the target. */
@@ -167,9 +187,9 @@ export class Evidence {
   private async ownRun(): Promise<TestRunPart[] | undefined> {
     if (this.runs.isEmpty()) return undefined;
     const stored = this.runs.load((await this.content()).contentId);
-    if (stored.length === 0) return undefined;
+    if (!stored) return undefined;
     const parts = this.jobs().map((job) => stored.find(({ key }) => key === job.key));
-    return parts.length > 0 && parts.every((part) => part !== undefined) ? parts : undefined;
+    return parts.every((part) => part !== undefined) ? parts : undefined;
   }
 
   private async records(): Promise<FeedbackRecord[]> {
@@ -183,9 +203,9 @@ export class Evidence {
       return namedReports(repository.root, [options.baseCoverage]);
     if (!change.baseCommit || this.runs.isEmpty()) return [];
     const { contentId } = await identify(repository, change.baseCommit.id, BOOKKEEPING);
-    return this.runs
-      .load(contentId)
-      .flatMap((part) => (!part.measures && part.record?.exit_code === 0 ? part.reports : []));
+    return (this.runs.load(contentId) ?? []).flatMap((part) =>
+      !part.measures && part.record?.exit_code === 0 ? part.reports : [],
+    );
   }
 
   private async editedFiles(): Promise<string[]> {

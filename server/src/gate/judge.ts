@@ -135,6 +135,8 @@ export async function judge(
     strict,
     lifted,
   });
+  const isJudged = options.only?.includes('commands') !== false && policy.errors.length === 0;
+  const tests = isJudged ? await evidence.testsState() : 'not_run';
   return {
     report: {
       schema_version: 1,
@@ -143,6 +145,7 @@ export async function judge(
       task_id: contract?.task_id ?? null,
       base: change.baseCommit?.id ?? null,
       tree: change.tree ?? null,
+      tests,
       findings,
       ...extras,
     },
@@ -150,6 +153,7 @@ export async function judge(
     commands: statuses.some(({ name, state }) => name === 'commands' && state === 'passed')
       ? (await commands()).map(toStatus)
       : [],
+    lastFailure: tests === 'not_run' ? evidence.lastFailure() : undefined,
     fixes,
     task: contract && { id: contract.task_id, goal: contract.goal },
     change,
@@ -202,5 +206,6 @@ const toStatus = ({ name, command, record }: CommandEvidence): CommandStatus => 
     error: record.error,
     durationMs: record.duration_ms,
     output: outputOf(record),
+    failures: record.failures,
   },
 });

@@ -1,6 +1,6 @@
 import type { ProgressEvent } from '../runners/target-runner';
 import type { CheckName } from '../findings/catalogue';
-import type { Finding, Fix, Place } from '../findings/finding';
+import type { Finding, Fix, Place, TestFailure } from '../findings/finding';
 import type { Report } from '../findings/report';
 import type { Change } from '../git/change';
 import type { Selection } from '../git/select-change';
@@ -43,7 +43,13 @@ export interface CheckStatus {
 export interface CommandStatus {
   name: string;
   command: string;
-  result?: { exitCode: number | null; error?: string; durationMs: number; output: string };
+  result?: {
+    exitCode: number | null;
+    error?: string;
+    durationMs: number;
+    output: string;
+    failures?: TestFailure[];
+  };
 }
 
 /** The report, and what an interactive front needs beside it. */
@@ -52,6 +58,8 @@ export interface Judgement {
   report: Report;
   checks: CheckStatus[];
   commands: CommandStatus[];
+  /** The newest failed run, when it was on other content and has not passed since: out of date. */
+  lastFailure?: { name: string; output: string; failures: TestFailure[] };
   /** By finding id. */
   fixes: Map<Finding['id'], Fix[]>;
   task?: { id: string; goal: string };

@@ -7,6 +7,7 @@ import { BOOKKEEPING } from '../policy/schemas';
 import { Cancelled } from '../support/errors';
 import { execute, type Execution } from '../sandbox/execute';
 import type { FeedbackLog, FeedbackRecord } from '../evidence/feedback-log';
+import { LastFailure } from '../evidence/last-failure';
 import { redact } from '../support/redact';
 import { clearAbandonedScratch, Scratch } from '../sandbox/scratch';
 import { commandText } from '../support/shell-words';
@@ -14,7 +15,9 @@ import { commandText } from '../support/shell-words';
 export type ProgressEvent =
   | { kind: 'started'; name: string; command: string }
   /** Whole lines of a command's output, with secrets redacted. */
-  | { kind: 'output'; name: string; text: string };
+  | { kind: 'output'; name: string; text: string }
+  /** One more test file has finished. `text` says so in words: "3 of 12 test files finished". */
+  | { kind: 'files'; name: string; done: number; total?: number; text: string };
 
 export interface Job extends Pick<Execution, 'command' | 'timeoutSeconds' | 'env'> {
   name: string;
@@ -73,6 +76,7 @@ export class TargetRunner {
       absentPaths: outcome.exitCode === 0 ? undefined : this.scratch?.absent.slice(0, 20),
     });
     if (signal?.aborted) throw new Cancelled();
+    if (isValid) new LastFailure(repository.evidenceDir).note(name, record);
     // The working tree moved under the command. A copy cannot, so the second attempt is the last.
     return isValid || !change.tree ? { record, root } : this.run(job);
   }

@@ -22,6 +22,9 @@ const AFFECTS_EVERY_TEST = /(^|\/)(vite|vitest|jest|babel)\.(config|workspace|se
 const isTestData = (file: string): boolean => !isScript(file) && (isFixture(file) || isTest(file));
 const testOfSnapshot = (file: string): string => file.replace(/__snapshots__\/(.+)\.snap$/, '$1');
 
+export const hasTests = (target: Snapshot): boolean =>
+  packageFolders(target).some((folder) => !isFixture(`${folder}/`) && runnerIn(target, folder));
+
 /** One run for each package whose tests the change can affect. */
 export function planTests(change: Change, measurable: readonly string[]): PlannedRun[] {
   const { target } = change;
