@@ -1,5 +1,4 @@
 import { realpath } from 'node:fs/promises';
-import path from 'node:path';
 import * as vscode from 'vscode';
 
 // The part of the built-in Git extension's API that is used here.
@@ -22,15 +21,6 @@ interface GitExtension {
 export async function gitApi(): Promise<GitApi | undefined> {
   const extension = await vscode.extensions.getExtension<GitExtension>('vscode.git')?.activate();
   return extension?.enabled ? extension.getAPI(1) : undefined;
-}
-
-/** VS Code also finds a git that is not on the PATH: by `git.path`, or in the usual places. */
-export async function addGitToPath(env: NodeJS.ProcessEnv): Promise<void> {
-  const git = (await gitApi().catch(() => undefined))?.git.path;
-  if (!git || !path.isAbsolute(git)) return;
-  const name = Object.keys(env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
-  const folders = new Set([...(env[name]?.split(path.delimiter) ?? []), path.dirname(git)]);
-  env[name] = [...folders].join(path.delimiter);
 }
 
 /** Undefined too for a repository that Source Control does not show, such as one above the folder. */

@@ -15,7 +15,7 @@ import {
   StateNotification,
 } from '../../server/src/protocol';
 import type { Cli } from './cli';
-import { addGitToPath } from './git';
+import { gitApi } from './git';
 import { IDLE_REASONS, type Situation } from './situation';
 
 const CRASH_WINDOW_MS = 3 * 60_000;
@@ -72,7 +72,7 @@ export class Server {
     if (!vscode.workspace.isTrusted) return this.idle('untrusted');
     if (!vscode.workspace.workspaceFolders?.length) return this.idle('no_folder');
     this.idle('starting');
-    await addGitToPath(this.cli.fullEnv);
+    this.cli.useGit((await gitApi().catch(() => undefined))?.git.path ?? '');
     await this.client.start().catch(() => this.idle('stopped'));
   }
 

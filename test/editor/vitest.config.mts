@@ -8,8 +8,6 @@ export default defineConfig({
     setupFiles: 'test/support/isolate.ts',
     testTimeout: 20 * 60_000,
     fileParallelism: false,
-    // A window can lose a key or a click on a busy machine. A real fault fails every time.
-    retry: process.env.CI ? 2 : 0,
     expect: { poll: { timeout: 120_000, interval: 100 } },
   },
 });

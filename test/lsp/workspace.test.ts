@@ -55,7 +55,7 @@ test('a file that is staged and then edited has one squiggle, not two', async ()
 });
 
 test('Windows paths and URIs', () => {
-  const uris = new Uris(true);
+  const uris = new Uris('win32');
   expect(uris.learn('file:///q%3A/My%20Work/')).toBe('Q:\\My Work');
   expect(uris.fileOf('file:///Q:/My%20Work/a.ts')).toBe('Q:\\My Work\\a.ts');
   expect(uris.uriOf('Q:\\My Work\\src\\a#1.ts')).toBe('file:///q%3A/My%20Work/src/a%231.ts');
@@ -63,5 +63,24 @@ test('Windows paths and URIs', () => {
   expect(uris.within('Q:\\My Work', 'q:\\my work\\src\\a.ts')).toBe('src/a.ts');
   expect(uris.within('Q:\\My Work', 'Q:\\My Workshop\\a.ts')).toBeUndefined();
   expect(uris.within('Q:\\My Work', 'R:\\My Work\\a.ts')).toBeUndefined();
+  expect(uris.within('Q:\\', 'Q:\\a.ts')).toBe('a.ts');
+  expect(uris.uriOf('q:\\MY WORK\\a.ts')).toBe('file:///q%3A/My%20Work/a.ts');
+  expect(uris.among(new Map([['Src/A.ts', 1]]), 'src/a.ts')).toBe('Src/A.ts');
+  expect(uris.fileOf('file://server/share/a.ts')).toBe('\\\\server\\share\\a.ts');
+  expect(uris.within('\\\\SERVER\\share', '\\\\server\\share\\a.ts')).toBe('a.ts');
   expect(uris.fileOf('untitled:Untitled-1')).toBeUndefined();
+});
+
+test('macOS takes other letter cases and decomposed accents for the same file, and Linux does not', () => {
+  const [composed, decomposed] = ['NFC', 'NFD'].map((form) => 'café'.normalize(form));
+  const names = new Map([[`${composed}.ts`, 1]]);
+  const mac = new Uris('darwin');
+  mac.learn(`file:///work/${encodeURI(decomposed)}`);
+  expect(mac.within(`/Work/${composed}`, `/work/${decomposed}/src/a.ts`)).toBe('src/a.ts');
+  expect(mac.uriOf(`/work/${composed}/a.ts`)).toBe(`file:///work/${encodeURI(decomposed)}/a.ts`);
+  expect(mac.among(names, `${decomposed}.TS`)).toBe(`${composed}.ts`);
+
+  const linux = new Uris('linux');
+  expect(linux.within(`/work/${composed}`, `/work/${decomposed}/a.ts`)).toBeUndefined();
+  expect(linux.among(names, `${composed}.TS`)).toBe(`${composed}.TS`);
 });

@@ -9,52 +9,48 @@ export interface BufferEvents {
   onEdited(file: string): void;
 }
 
-/** The files that are open in the editor, by real path. */
+/**
+ * The files that are open in the editor, by real path. No text here is taken for the saved one:
+ * an editor that restores its window opens files with their unsaved edits.
+ */
 export class Buffers {
   private readonly documents = new TextDocuments(TextDocument);
-  private readonly open = new Map<string, { uri: string; savedVersion?: number }>();
+  private readonly open = new Map<string, { uri: string; file: string }>();
 
-  constructor(connection: Connection, uris: Uris, events: BufferEvents) {
-    const settle = ({ uri, version }: { uri: string; version?: number }): void => {
+  constructor(
+    connection: Connection,
+    private readonly uris: Uris,
+    events: BufferEvents,
+  ) {
+    const settle = (uri: string): void => {
       const file = uris.learn(uri);
       if (!file) return;
-      if (version !== undefined) this.open.set(file, { uri, savedVersion: version });
+      if (this.documents.get(uri)) this.open.set(uris.keyOf(file), { uri, file });
       events.onSettled(uri, file);
     };
-    this.documents.onDidOpen(({ document }) => settle(document));
+    this.documents.onDidOpen(({ document }) => settle(document.uri));
     this.documents.onDidChangeContent(({ document }) => {
       const file = uris.fileOf(document.uri);
-      if (file && this.unsavedText(file) !== undefined) events.onEdited(file);
+      if (file) events.onEdited(file);
     });
     this.documents.onDidClose(({ document }) => {
       const file = uris.fileOf(document.uri);
-      if (file && this.open.delete(file)) events.onEdited(file);
+      if (file && this.open.delete(uris.keyOf(file))) events.onEdited(file);
     });
     this.documents.listen(connection);
     // In place of the one that `listen` set, which drops the save of a file that is not open.
-    connection.onDidSaveTextDocument(({ textDocument: { uri } }) =>
-      settle(this.documents.get(uri) ?? { uri }),
-    );
+    connection.onDidSaveTextDocument(({ textDocument }) => settle(textDocument.uri));
   }
 
   get files(): string[] {
-    return [...this.open.keys()];
+    return [...this.open.values()].map(({ file }) => file);
   }
 
-  /** The editor's text with LF line ends, if it was edited since it was opened or saved. */
-  unsavedText(file: string): string | undefined {
-    const entry = this.open.get(file);
-    const document = entry && this.documents.get(entry.uri);
-    if (!document || document.version === entry.savedVersion) return undefined;
-    return document.getText().replaceAll('\r\n', '\n');
+  ofFile(file: string): TextDocument | undefined {
+    return this.ofUri(this.open.get(this.uris.keyOf(file))?.uri ?? '');
   }
 
-  lineEnd(file: string): string {
-    const text = this.documents.get(this.open.get(file)?.uri ?? '')?.getText();
-    return /\r?\n/.exec(text ?? '')?.[0] ?? '\n';
-  }
-
-  document(uri: string): TextDocument | undefined {
+  ofUri(uri: string): TextDocument | undefined {
     return this.documents.get(uri);
   }
 }

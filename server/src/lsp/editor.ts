@@ -38,6 +38,7 @@ export class Editor {
     });
     this.workspace = new Workspace(this.uris, {
       engine: this.engine,
+      uris: this.uris,
       openFiles: () => this.buffers.files,
       onChange: (session, saved) => this.show(session, saved),
       onActivity: () => this.sendState(),
@@ -58,7 +59,8 @@ export class Editor {
     const file = this.uris.fileOf(uri);
     const session = file && this.workspace.holding(file);
     const name = session && this.uris.within(session.root, file);
-    return name ? { view: this.viewOf(session), name } : undefined;
+    if (!name) return undefined;
+    return { view: this.viewOf(session), name: this.uris.among(session.analysis?.files, name) };
   }
 
   /** Not `showMessageRequest`, which some clients show as a prompt. */
@@ -77,7 +79,9 @@ export class Editor {
   /** Squiggles and marks follow their lines while the user types. Nothing is judged. */
   private edited(file: string): void {
     const session = this.workspace.holding(file);
-    if (!session?.analysis?.files.has(this.uris.within(session.root, file) ?? '')) return;
+    const marked = session?.analysis?.files;
+    if (!session || !marked?.has(this.uris.among(marked, this.uris.within(session.root, file)!)))
+      return;
     clearTimeout(this.typing.get(session));
     this.typing.set(
       session,

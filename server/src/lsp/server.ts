@@ -53,7 +53,7 @@ export function startLanguageServer(): void {
     return found ? codeActionsOn(found.view, found.name, range, editor.hasPanel) : [];
   });
   connection.onCompletion(({ textDocument, position }) => {
-    const document = editor.buffers.document(textDocument.uri);
+    const document = editor.buffers.ofUri(textDocument.uri);
     return document && completionsAt(document, position);
   });
   answerRequests(editor);

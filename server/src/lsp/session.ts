@@ -5,6 +5,7 @@ import { GateError, messageOf } from '../support/errors';
 import * as engine from './engine/messages';
 import type { EngineThread } from './engine/thread';
 import { gitFiles, Stamps } from './stamps';
+import type { Uris } from './uris';
 
 const POLL_MS = 250;
 const MOST_POLL_MS = 1500;
@@ -15,6 +16,7 @@ const MOST_POLLED_SOURCES = 200;
 
 export interface SessionHost {
   engine: EngineThread;
+  uris: Uris;
   /** Absolute paths of the files that are open in the editor. */
   openFiles(): string[];
   /** `saved` names the files whose save or opening this analysis is the first to answer. */
@@ -66,7 +68,7 @@ export class Session {
   async touched(files: string[]): Promise<void> {
     const paths = files
       .filter((file) => !this.stamps.has(file))
-      .map((file) => path.relative(this.root, file).replaceAll(path.sep, '/'));
+      .flatMap((file) => this.host.uris.within(this.root, file) ?? []);
     const ignored = await this.host.engine
       .ask(engine.Ignored, { root: this.root, paths })
       .catch(() => new Set());
@@ -155,7 +157,7 @@ export class Session {
     this.analysis = analysis;
     this.checking = false;
     const marked = [...analysis.files.keys()].map((file) => path.resolve(this.root, file));
-    const open = this.host.openFiles().filter((file) => file.startsWith(this.root + path.sep));
+    const open = this.host.openFiles().filter((file) => this.host.uris.within(this.root, file));
     const sources = [...open, ...marked].slice(0, MOST_POLLED_SOURCES);
     this.stamps.watch([...gitFiles(this.paths), ...sources], started);
 

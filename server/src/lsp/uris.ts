@@ -2,13 +2,24 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
-/** Git names files by their real paths; an editor may know them through a link, or as `c%3A`. */
+/**
+ * Git names a file by its real path. An editor may know it through a link or as `c%3A`, and on
+ * Windows and macOS in another letter case. macOS may also store `é` as `e` and an accent.
+ */
 export class Uris {
   private readonly spellings = new Map<string, string>();
   private readonly paths: path.PlatformPath;
+  private readonly windows: boolean;
 
-  constructor(private readonly windows = process.platform === 'win32') {
-    this.paths = windows ? path.win32 : path.posix;
+  constructor(private readonly platform = process.platform) {
+    this.windows = platform === 'win32';
+    this.paths = this.windows ? path.win32 : path.posix;
+  }
+
+  /** The same for all spellings of a path that this system takes for one file. */
+  keyOf(file: string): string {
+    if (this.platform === 'darwin') return file.normalize('NFC').toLowerCase();
+    return this.windows ? file.toLowerCase() : file;
   }
 
   /** The real path. Undefined for a URI that names no local file. */
@@ -24,14 +35,14 @@ export class Uris {
   /** From now on, this file or folder, and all in it, is spelt as the editor spelt it. */
   learn(uri: string): string | undefined {
     const file = this.fileOf(uri);
-    if (file) this.spellings.set(file, uri.replace(/\/$/, ''));
+    if (file) this.spellings.set(this.keyOf(file), uri.replace(/\/$/, ''));
     return file;
   }
 
   uriOf(file: string): string {
     const plain = (of: string): string => pathToFileURL(of, { windows: this.windows }).href;
     for (let at = file; at !== this.paths.dirname(at); at = this.paths.dirname(at)) {
-      const spelling = this.spellings.get(at);
+      const spelling = this.spellings.get(this.keyOf(at));
       if (spelling) return spelling + plain(file).slice(plain(at).replace(/\/$/, '').length);
     }
     return plain(file);
@@ -39,10 +50,16 @@ export class Uris {
 
   /** From `root`, with `/`. Undefined for a file outside it. */
   within(root: string, file: string): string | undefined {
-    const parts = this.paths.relative(root, file).split(this.paths.sep);
-    return parts[0] === '..' || this.paths.isAbsolute(parts.join('/'))
-      ? undefined
-      : parts.join('/');
+    const partsOf = (of: string): string[] => of.split(this.paths.sep).filter(Boolean);
+    const [outer, inner] = [partsOf(root), partsOf(file)];
+    const isInside = outer.every((part, at) => this.keyOf(part) === this.keyOf(inner[at] ?? ''));
+    return isInside ? inner.slice(outer.length).join('/') : undefined;
+  }
+
+  /** `name` as git spells it, where it is one of git's `names`. */
+  among(names: ReadonlyMap<string, unknown> | undefined, name: string): string {
+    if (!names || names.has(name)) return name;
+    return [...names.keys()].find((other) => this.keyOf(other) === this.keyOf(name)) ?? name;
   }
 
   private real(file: string): string {

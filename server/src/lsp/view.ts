@@ -36,7 +36,8 @@ export class View {
     if (known) return known;
     const file = path.resolve(this.root, name);
     const saved = this.analysis?.files.get(name);
-    const text = this.buffers.unsavedText(file) ?? saved?.text ?? '';
+    const typed = this.buffers.ofFile(file)?.getText();
+    const text = typed?.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n') ?? saved?.text ?? '';
     const carrier = new Carrier(saved?.text ?? text, text);
     const lines = text ? text.split('\n') : [];
     const view: FileView = {
@@ -44,7 +45,7 @@ export class View {
       lines: { covered: [], partial: [], uncovered: [] },
       ...saved,
       uri: this.uris.uriOf(file),
-      lineEnd: this.buffers.lineEnd(file),
+      lineEnd: /\r?\n/.exec(typed ?? '')?.[0] ?? '\n',
       carrier,
       rangeOf: (place) => rangeOf(carrier.place(place), lines),
     };

@@ -66,8 +66,9 @@ export class Workspace {
   }
 
   private open(folder: string): Promise<Session | Error> {
+    const key = this.uris.keyOf(folder);
     const session =
-      this.opened.get(folder) ??
+      this.opened.get(key) ??
       this.host.engine.ask(Open, { root: folder }).then(
         (paths) => {
           if (!this.byRoot.has(paths.root))
@@ -76,11 +77,11 @@ export class Workspace {
         },
         (error: unknown) => {
           // Git may be installed, or the repository marked as safe, a moment later.
-          setTimeout(() => this.opened.delete(folder), 10 * DISCOVERY_MS);
+          setTimeout(() => this.opened.delete(key), 10 * DISCOVERY_MS);
           return new GateError(messageOf(error));
         },
       );
-    this.opened.set(folder, session);
+    this.opened.set(key, session);
     return session;
   }
 
@@ -89,7 +90,7 @@ export class Workspace {
     for (const session of gone) {
       session.dispose();
       this.byRoot.delete(session.root);
-      this.opened.delete(session.root);
+      this.opened.delete(this.uris.keyOf(session.root));
     }
 
     const roots = this.folders.flatMap((folder) => rootAbove(folder) ?? rootsIn(folder));

@@ -56,18 +56,7 @@ class Folder {
   }
 
   git(...args) {
-    // The Git extension may hold the index lock for a moment.
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return execFileSync('git', args, {
-          cwd: this.root,
-          encoding: 'utf8',
-          stdio: 'pipe',
-        }).trim();
-      } catch (error) {
-        if (attempt > 100 || !/index\.lock/.test(error.message)) throw error;
-      }
-    }
+    return execFileSync('git', args, { cwd: this.root, encoding: 'utf8', stdio: 'pipe' }).trim();
   }
 
   write(files) {
@@ -115,8 +104,13 @@ class Folder {
     return eventually(() => present(this.diagnostics(file, code)[0]));
   }
 
+  /** The server may spell a drive `C:` where VS Code has `c%3A`. */
+  owns({ root }) {
+    return root && vscode.Uri.parse(root).toString() === this.target.root;
+  }
+
   get state() {
-    return gatepost().server.situation.repositories.find(({ root }) => root === this.target.root);
+    return gatepost().server.situation.repositories.find((state) => this.owns(state));
   }
 
   verdictIs(verdict) {
@@ -125,7 +119,7 @@ class Folder {
 
   row(matches) {
     const rows = () =>
-      flatten(gatepost().panel.rows).filter(({ root }) => root === this.target.root);
+      flatten(gatepost().panel.rows).filter((row) => this.owns(row));
     return eventually(() => present(rows().find(matches)));
   }
 

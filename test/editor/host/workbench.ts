@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import * as vscode from 'vscode';
-import { execute, extension, gatepost, shop, test, user } from './harness';
+import { execute, extension, gatepost, places, shop, test, user } from './harness';
 
 test('every declared command exists', async () => {
   const known = await vscode.commands.getCommands();
@@ -11,6 +14,13 @@ test('every declared command exists', async () => {
     commands.filter(({ command }) => !known.includes(command)),
     [],
   );
+});
+
+test('the processes that the extension starts look as they do under Electron', () => {
+  const { node, fullEnv } = gatepost().cli;
+  const probe = path.join(places.home, 'gatepost.js');
+  fs.writeFileSync(probe, 'console.log(process.versions.electron);');
+  assert.match(execFileSync(node, [probe], { env: fullEnv, encoding: 'utf8' }), /^\d+\./);
 });
 
 const STARTER = '.gatepost/config.json';
@@ -65,7 +75,8 @@ test('the MCP server that VS Code is offered starts and names its tools', async 
   assert.equal(definitions.length, 3);
   const { command, args, env, cwd } = definitions.find(({ label }) => label === 'Gatepost (shop)');
   const client = new Client({ name: 'editor test', version: '1' });
-  await client.connect(new StdioClientTransport({ command, args, env, cwd: cwd.fsPath }));
+  const all = { ...process.env, ...env };
+  await client.connect(new StdioClientTransport({ command, args, env: all, cwd: cwd.fsPath }));
   const { tools } = await client.listTools().finally(() => client.close());
   assert.ok(tools.some(({ name }) => name === 'check_gate'));
 });

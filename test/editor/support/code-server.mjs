@@ -58,6 +58,7 @@ export async function startCodeServer(folder, flags, vsix) {
     XDG_DATA_HOME: folder,
     XDG_RUNTIME_DIR: folder,
     EXTENSIONS_GALLERY: '{}',
+    NODE_OPTIONS: `--require ${JSON.stringify(path.join(import.meta.dirname, 'as-desktop.cjs'))}`,
     // The first would hand over to an open editor; the second would override --bind-addr.
     VSCODE_IPC_HOOK_CLI: undefined,
     PORT: undefined,

@@ -34,34 +34,41 @@ async function openWindow(folder) {
     await page.goto(`http://${host}/?folder=${encodeURIComponent(folder)}`, {
       timeout: PATIENCE_MS,
     });
-    return page;
+    return { page, setScheme: (colorScheme) => page.emulateMedia({ colorScheme }) };
   }
   const executablePath = await downloadAndUnzipVSCode();
   const [cli] = resolveCliArgsFromVSCodeExecutablePath(executablePath);
-  execFileSync(cli, [...flags, '--no-sandbox', '--install-extension', VSIX], {
-    shell: process.platform === 'win32',
-  });
+  // On Windows it is a .cmd file, which only a shell starts.
+  const shell = process.platform === 'win32';
+  const install = [cli, ...flags, '--no-sandbox', '--install-extension', VSIX];
+  const [program, ...args] = install.map((word) => (shell ? `"${word}"` : word));
+  execFileSync(program, args, { shell });
   const app = await _electron.launch({
     executablePath,
     args: [...flags, '--no-sandbox', '--disable-gpu', '--skip-welcome', folder],
   });
   onTestFinished(() => app.close(), PATIENCE_MS);
-  return app.firstWindow();
+  const page = await app.firstWindow();
+  await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setContentSize(1280, 800));
+  // The desktop follows the system's theme, not the page's.
+  const setScheme = (scheme) =>
+    app.evaluate(({ nativeTheme }, source) => (nativeTheme.themeSource = source), scheme);
+  return { page, setScheme };
 }
 
 /** A VS Code window with the packaged extension installed, driven by keys and clicks alone. */
 export class Workbench {
   static async open(folder) {
-    const page = await openWindow(folder);
+    const { page, setScheme } = await openWindow(folder);
     page.setDefaultTimeout(PATIENCE_MS);
     onTestFinished(async ({ task }) => {
       if (task.result?.state === 'fail')
         await page.screenshot({ path: path.join(SCREENSHOTS, 'failure.png') });
     }, PATIENCE_MS);
-    return new Workbench(page);
+    return new Workbench(page, setScheme);
   }
 
-  constructor(public page) {
+  constructor(public page, private setScheme) {
     this.status = page.locator('.statusbar-item[id^="gatepost."]');
     this.gate = this.pane('Gate');
     this.messageBox = page.locator('.scm-view .scm-editor');
@@ -146,7 +153,7 @@ export class Workbench {
   /** In both themes, for a person to look at. */
   async screenshot(name) {
     for (const [colorScheme, theme] of Object.entries({ light: 'vs', dark: 'vs-dark' })) {
-      await this.page.emulateMedia({ colorScheme });
+      await this.setScheme(colorScheme);
       await this.page.locator(`.monaco-workbench.${theme}`).waitFor();
       await this.page.waitForTimeout(300);
       await this.page.screenshot({ path: path.join(SCREENSHOTS, `${name}-${colorScheme}.png`) });
