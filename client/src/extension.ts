@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { Cli } from './cli';
 import { registerCommands } from './commands';
 import { Documents } from './documents';
-import { offerHookOnce } from './hook-offer';
+import { offerHookOnce, refreshHooks } from './hooks';
 import { Marks } from './marks';
 import { registerMcpServers } from './mcp';
 import { Panel } from './panel/panel';
@@ -30,6 +30,7 @@ export function activate(context: vscode.ExtensionContext): object | undefined {
     marks,
     mcp,
     offerHookOnce(services),
+    refreshHooks(services),
     ...registerCommands(services),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.start()),
     vscode.workspace.onDidChangeWorkspaceFolders(() => server.start()),

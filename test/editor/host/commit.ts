@@ -66,7 +66,7 @@ test('the hook is offered once, and then stops a plain git commit', async () => 
     assert.throws(() => app.git('commit', '-m', 'Add tax'), /blocked/i);
 
     await app.reset();
-    fs.rmSync(app.uri('.git/hooks/pre-commit').fsPath);
+    await gatepost().cli.run(app.target.root, ['hook', 'uninstall']);
     app.stage({ 'notes.md': 'Notes\n' });
     await app.verdictIs('passed');
     await execute('gatepost.runGate', app.target);

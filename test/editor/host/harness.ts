@@ -118,8 +118,7 @@ class Folder {
   }
 
   row(matches) {
-    const rows = () =>
-      flatten(gatepost().panel.rows).filter((row) => this.owns(row));
+    const rows = () => flatten(gatepost().panel.rows).filter((row) => this.owns(row));
     return eventually(() => present(rows().find(matches)));
   }
 

@@ -49,7 +49,9 @@ async function openWindow(folder) {
   });
   onTestFinished(() => app.close(), PATIENCE_MS);
   const page = await app.firstWindow();
-  await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setContentSize(1280, 800));
+  await app.evaluate(({ BrowserWindow }) =>
+    BrowserWindow.getAllWindows()[0].setContentSize(1280, 800),
+  );
   // The desktop follows the system's theme, not the page's.
   const setScheme = (scheme) =>
     app.evaluate(({ nativeTheme }, source) => (nativeTheme.themeSource = source), scheme);
@@ -68,7 +70,10 @@ export class Workbench {
     return new Workbench(page, setScheme);
   }
 
-  constructor(public page, private setScheme) {
+  constructor(
+    public page,
+    private setScheme,
+  ) {
     this.status = page.locator('.statusbar-item[id^="gatepost."]');
     this.gate = this.pane('Gate');
     this.messageBox = page.locator('.scm-view .scm-editor');

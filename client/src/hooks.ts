@@ -35,3 +35,15 @@ export function offerHookOnce({ server, context }: Services): vscode.Disposable 
     }
   });
 }
+
+/** A hook names VS Code's Node and this extension's folder, and an update may move both. */
+export function refreshHooks({ server, cli }: Services): vscode.Disposable {
+  const seen = new Set<string>();
+  return server.onChange(() => {
+    for (const { root } of server.situation.repositories) {
+      if (seen.has(root)) continue;
+      seen.add(root);
+      cli.run(root, ['hook', 'refresh']).catch((error: Error) => server.log.warn(error.message));
+    }
+  });
+}
