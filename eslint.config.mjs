@@ -11,6 +11,7 @@ const LAYERS = [
   ['policy'],
   ['workspace'],
   ['languages'],
+  ['reports'],
   ['sandbox'],
   ['evidence'],
   ['runners'],
@@ -55,6 +56,7 @@ export default defineConfig(
       '@typescript-eslint/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
     },
   },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   layerRules,
   {
     files: ['client/src/**'],

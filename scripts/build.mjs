@@ -1,9 +1,19 @@
-import { chmod, mkdir, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const readable = process.argv.includes('--debug');
+
+/** `import text from './file?raw'`, as in Vite: code that the gate hands to the user's test runner. */
+const asText = {
+  name: 'raw',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /[\\/]injected[\\/]/ }, async ({ path }) => ({
+      contents: await readFile(path),
+      loader: 'text',
+    })),
+};
 
 const common = {
   absWorkingDir: root,
@@ -59,6 +69,7 @@ await Promise.all([
       mcp: 'server/src/mcp/server.ts',
     },
     plugins: [
+      asText,
       tsMorphOnDemand,
       apart(/^\.\.\/lsp\/server$/, 'lsp'),
       apart(/^\.\.\/mcp\/server$/, 'mcp'),

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { textUnchangedSince } from '../git/working-tree';
 import { attempt, pruneFolder, readOwnJson, writeAtomically } from '../support/files';
 import { digest } from '../support/text';
-import type { ReportFile } from './report-files';
+import type { ReportFile } from '../reports/report-files';
 
 const REPORTS_KEPT = 50;
 

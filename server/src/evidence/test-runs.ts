@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder, pruneFolder, readOwnJson, writeAtomically } from '../support/files';
 import type { FeedbackRecord } from './feedback-log';
-import type { ReportFile } from './report-files';
+import type { ReportFile } from '../reports/report-files';
 
 /** One command of the gate's own test run. */
 export interface TestRunPart {

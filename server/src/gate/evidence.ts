@@ -6,7 +6,7 @@ import type { TestsState } from '../findings/report';
 import { hasTests } from '../runners/test-plan';
 import { MeasuredTexts } from '../evidence/measured-texts';
 import { redact } from '../support/redact';
-import { findReports, namedReports, type ReportFile } from '../evidence/report-files';
+import { findReports, namedReports, type ReportFile } from '../reports/report-files';
 import { type TestJob, testJobs } from '../runners/run-tests';
 import { commandKey } from '../support/shell-words';
 import { TargetRunner } from '../runners/target-runner';

@@ -4,7 +4,7 @@ import type { Change } from '../git/change';
 import { packageFolders } from '../workspace/manifests';
 import type { Config } from '../policy/schemas';
 import { digest } from '../support/text';
-import { findReports, namedReports, type ReportFile } from '../evidence/report-files';
+import { findReports, namedReports, type ReportFile } from '../reports/report-files';
 import type { TargetRunner } from './target-runner';
 import { type PlannedRun, planTests } from './test-plan';
 import { missingPart, runnerArguments, runnerScript, vitestProviders } from './test-runners';

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import which from 'which';
-import { readReport } from '../checks/coverage/read-report';
+import { readReport } from '../reports/read-report';
 import { measurableFiles } from '../checks/coverage';
 import { rowsOf } from '../checks/weakened';
-import { findReports } from '../evidence/report-files';
+import { findReports } from '../reports/report-files';
 import { wordsOf } from '../support/shell-words';
 import { installedAt, missingPart, runnerIn } from '../runners/test-runners';
 import type { Gate } from '../gate/gate';

@@ -2,7 +2,7 @@ import type { Fact, Fix, Place } from '../../findings/finding';
 import type { LineState } from '../../findings/report';
 import type { Snapshot } from '../../git/snapshot';
 import { plural, splitLines } from '../../support/text';
-import type { ChangedCode, FileVerdict } from './measure-file';
+import type { ChangedCode, FileVerdict } from '../../reports/measure-file';
 
 export const REFRESH = 'Run `gatepost check --run`, or "Gatepost: Run Gate" in the editor.';
 const RUN_TESTS: Fix[] = [{ kind: 'run', title: 'Run the related tests' }];

@@ -1,4 +1,4 @@
-import type { ReportFile } from '../../evidence/report-files';
+import type { ReportFile } from '../../reports/report-files';
 import type { TestRunPart } from '../../evidence/test-runs';
 import type { Fact } from '../../findings/finding';
 import type { FileCoverage, PatchCoverage } from '../../findings/report';
@@ -7,12 +7,17 @@ import type { Snapshot } from '../../git/snapshot';
 import type { Config } from '../../policy/schemas';
 import { isCode, isScript } from '../../support/file-kinds';
 import { plural } from '../../support/text';
-import { executableLines } from './executable';
+import { executableLines } from '../../languages/executable';
 import { lineFacts, linesIn, missingFact, percentText, REFRESH } from './facts';
-import { PathMatcher } from './match-paths';
-import { measurableIn, topFolderOf } from './measurable';
-import { type ChangedCode, FileMeasurer, type FileVerdict } from './measure-file';
-import { openSources, type Source, type SourceOptions, totalPercent } from './report-set';
+import { PathMatcher } from '../../reports/match-paths';
+import { measurableIn, topFolderOf } from '../../reports/measurable';
+import { type ChangedCode, FileMeasurer, type FileVerdict } from '../../reports/measure-file';
+import {
+  openSources,
+  type Source,
+  type SourceOptions,
+  totalPercent,
+} from '../../reports/report-set';
 
 export interface CoverageEvidence extends SourceOptions {
   reports: ReportFile[];

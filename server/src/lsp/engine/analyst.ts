@@ -1,4 +1,4 @@
-import { findReports } from '../../evidence/report-files';
+import { findReports } from '../../reports/report-files';
 import { CHECK_TITLES, type CheckName } from '../../findings/catalogue';
 import type { Gate } from '../../gate/gate';
 import type { CheckOptions, Judgement } from '../../gate/judgement';

@@ -1,8 +1,8 @@
 import { ts } from 'ts-morph';
 import type { Snapshot } from '../../git/snapshot';
-import { lineAt } from '../../languages/typescript/comments';
-import { parse } from '../../languages/typescript/parse';
-import type { Executable, Owner } from './executable';
+import { lineAt } from './comments';
+import { parse } from './parse';
+import type { Executable, Owner } from '../executable';
 import { ignoredLines } from './ignore-hints';
 
 const { SyntaxKind: Kind } = ts;

@@ -1,5 +1,5 @@
 import { ts } from 'ts-morph';
-import { lineAt, matchesInComments } from '../../languages/typescript/comments';
+import { lineAt, matchesInComments } from './comments';
 
 const HINT =
   /(?:\/\/|\/\*+)\s*(?:(istanbul|c8|v8|node:coverage)\s+ignore\s+(next|if|else|file|start|stop|end)\b(?:[ \t]+(\d+))?|node:coverage\s+(disable|enable))/g;

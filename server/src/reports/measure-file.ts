@@ -1,9 +1,9 @@
-import type { ReportFile } from '../../evidence/report-files';
-import type { ChangedFile } from '../../git/change';
-import { LineMap } from '../../git/line-map';
-import type { Snapshot } from '../../git/snapshot';
-import { remember } from '../../support/maps';
-import type { Executable } from './executable';
+import type { ReportFile } from './report-files';
+import type { ChangedFile } from '../git/change';
+import { LineMap } from '../git/line-map';
+import type { Snapshot } from '../git/snapshot';
+import { remember } from '../support/maps';
+import type { Executable } from '../languages/executable';
 import { type Evidence, LineEvidence, type LineVerdict, mergeEvidence } from './line-evidence';
 import { kindOf, topFolderOf } from './measurable';
 import type { Source } from './report-set';

@@ -1,6 +1,6 @@
-import type { Snapshot } from '../../git/snapshot';
-import { isScript } from '../../support/file-kinds';
-import { textExecutable } from './text-executable';
+import type { Snapshot } from '../git/snapshot';
+import { isScript } from '../support/file-kinds';
+import { textExecutable } from './plain/executable';
 
 /** The statement that a line belongs to. */
 export interface Owner {
@@ -19,6 +19,6 @@ export type Executable = Map<number, Owner>;
 
 export async function executableLines(snapshot: Snapshot, file: string): Promise<Executable> {
   if (!isScript(file)) return textExecutable(snapshot.read(file) ?? '', file);
-  const { scriptExecutable } = await import('./script-executable');
+  const { scriptExecutable } = await import('./typescript/executable');
   return scriptExecutable(snapshot, file);
 }

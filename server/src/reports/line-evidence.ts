@@ -1,8 +1,8 @@
-import type { LineState } from '../../findings/report';
-import type { LineMap } from '../../git/line-map';
-import { append } from '../../support/maps';
-import { splitLines } from '../../support/text';
-import type { Owner } from './executable';
+import type { LineState } from '../findings/report';
+import type { LineMap } from '../git/line-map';
+import { append } from '../support/maps';
+import { splitLines } from '../support/text';
+import type { Owner } from '../languages/executable';
 import type { Branch, Measurement, Span, Statement } from './formats/model';
 
 /** What one measurement says of a line of the target. */

@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { LIMITS } from '../../../support/limits';
+import { LIMITS } from '../../support/limits';
 import {
   emptyMeasurement,
   Malformed,

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import { type Format, type ReportFile, sniffFormat } from '../../evidence/report-files';
-import { GateError } from '../../support/errors';
-import { relativeInside } from '../../support/files';
-import { LIMITS, MEGABYTE } from '../../support/limits';
-import { decodeText } from '../../support/text';
+import { type Format, type ReportFile, sniffFormat } from './report-files';
+import { GateError } from '../support/errors';
+import { relativeInside } from '../support/files';
+import { LIMITS, MEGABYTE } from '../support/limits';
+import { decodeText } from '../support/text';
 import { parseGoProfile } from './formats/go';
 import { parseIstanbul } from './formats/istanbul';
 import { parseLcov } from './formats/lcov';

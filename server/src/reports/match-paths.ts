@@ -1,10 +1,10 @@
 import path from 'node:path';
-import type { ReportFile } from '../../evidence/report-files';
-import { packageOf } from '../../workspace/manifests';
-import type { Snapshot } from '../../git/snapshot';
-import { isVendored } from '../../support/file-kinds';
-import { foldersAbove } from '../../support/files';
-import { append } from '../../support/maps';
+import type { ReportFile } from './report-files';
+import { packageOf } from '../workspace/manifests';
+import type { Snapshot } from '../git/snapshot';
+import { isVendored } from '../support/file-kinds';
+import { foldersAbove } from '../support/files';
+import { append } from '../support/maps';
 import type { ReportEntry } from './formats/model';
 
 const { posix } = path;

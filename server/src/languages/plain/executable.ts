@@ -1,6 +1,6 @@
-import { blankComments } from '../../languages/plain/comments';
+import { blankComments } from './comments';
 import { splitLines } from '../../support/text';
-import type { Executable } from './executable';
+import type { Executable } from '../executable';
 
 const MARKUP = /\.(vue|svelte|astro)$/;
 

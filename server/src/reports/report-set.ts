@@ -1,5 +1,5 @@
-import { FORMATS, type ReportFile } from '../../evidence/report-files';
-import { GateError } from '../../support/errors';
+import { FORMATS, type ReportFile } from './report-files';
+import { GateError } from '../support/errors';
 import type { ReportEntry } from './formats/model';
 import type { PathMatcher } from './match-paths';
 import { formatOf, readReport } from './read-report';

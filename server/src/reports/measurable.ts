@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { packageOf, readLoosely } from '../../workspace/manifests';
-import type { Snapshot } from '../../git/snapshot';
-import { isCode, isDeclaration, isFixture, isScript, isTest } from '../../support/file-kinds';
-import { globMatcher, normalizeGlob, type PathMatcher } from '../../support/globs';
+import { packageOf, readLoosely } from '../workspace/manifests';
+import type { Snapshot } from '../git/snapshot';
+import { isCode, isDeclaration, isFixture, isScript, isTest } from '../support/file-kinds';
+import { globMatcher, normalizeGlob, type PathMatcher } from '../support/globs';
 
 const CONFIGURATION = /\.config\.[^/]+$|(^|\/)\.[^/]+$/;
 // Runners never measure their own set-up files, and stories are run by a person.
