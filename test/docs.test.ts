@@ -21,7 +21,7 @@ test('the codes page is the catalogue', async () => {
 });
 
 test('the CI page shows the workflow that init writes', () => {
-  expect(read('docs/ci.md')).toContain(workflow(snapshotOf({})));
+  expect(read('docs/ci.md')).toContain(workflow(snapshotOf({ 'package-lock.json': '{}' })));
 });
 
 test('the examples of the configuration page, and this repository’s own policy, are valid', () => {

@@ -51,9 +51,10 @@ test('text shows a code frame, and nothing that a terminal or a CI runner would 
   expect(renderText(judgement, true)).toContain('\x1b[31mblock\x1b[0m');
 });
 
-test('a GitHub annotation is one line', () => {
+test('a GitHub annotation is one line, and the report follows as text', () => {
   const lines = renderGithub(judgement).trimEnd().split('\n');
-  expect(lines).toHaveLength(2);
+  expect(lines.filter((line) => /^\s*::/.test(line))).toHaveLength(1);
+  expect(lines).toContainEqual(expect.stringContaining('add-mask'));
   expect(lines[0]).toMatch(
     /^::error file=a%2Cb%0A%3A%3Astop-commands.*,line=1,endLine=1,col=5,endColumn=8,title=rule\.failed.*100%25%0A/,
   );
@@ -83,5 +84,14 @@ test('SARIF points each result at its rule and place', () => {
     endLine: 1,
     startColumn: 5,
     endColumn: 8,
+  });
+});
+
+test('an overridden finding is no SARIF result', () => {
+  const findings = [{ ...finding, detail: 'd', overridden: true }];
+  const [run] = JSON.parse(renderSarif({ ...judgement, report: { findings } })).runs;
+  expect(run).toMatchObject({
+    results: [],
+    properties: { overridden: [{ ruleId: 'rule.failed' }] },
   });
 });

@@ -20,7 +20,13 @@ const forbidding = (files?) =>
     'ci/a.txt': 'a',
     ...files,
   });
-const library = () => new Repo({ ...LIBRARY, 'src/index.ts': 'export const a = 1;\n' });
+// The smallest standard library, since every hook starts a compiler of its own.
+const library = () =>
+  new Repo({
+    ...LIBRARY,
+    'tsconfig.json': { compilerOptions: { lib: ['es5'] } },
+    'src/index.ts': 'export const a = 1;\n',
+  });
 const commit = (repo, ...args) =>
   spawnSync('git', ['commit', '-qm', ...(args.length > 0 ? args : ['m'])], {
     cwd: repo.root,

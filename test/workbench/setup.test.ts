@@ -1,4 +1,8 @@
-import { expect, test } from 'vitest';
+import path from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import which from 'which';
 import { Gate } from '../../server/src/gate/gate';
 import { diagnose } from '../../server/src/workbench/doctor';
 import { init, uninstall } from '../../server/src/workbench/setup';
@@ -30,11 +34,36 @@ test('init stages a working set-up once, and uninstall restores the user’s fil
     { code: 'acceptance.missing', detail: expect.stringContaining('types') },
   ]);
   expect(repo.read('AGENTS.md').split('\r\n').length).toBeLessThan(20);
-  expect(await init(gate, ALL)).toEqual(['Already set up; nothing changed.']);
+  expect(await init(gate, { ...ALL, ci: false })).toEqual(['Already set up; nothing changed.']);
 
   await addTask(gate, 'Keep me', {});
   await uninstall(gate);
   expect(status(repo)).toBe('A  .gatepost/tasks.json');
+});
+
+test('the MCP entry starts with no gatepost on the PATH, and the CI job says what it needs', async () => {
+  const repo = new Repo({
+    '.mcp.json': { mcpServers: { gatepost: { command: 'gatepost', args: ['mcp'] } } },
+  });
+  const hasGatepost = (folder) => which.sync('gatepost', { path: folder, nothrow: true });
+  vi.stubEnv(
+    'PATH',
+    process.env.PATH.split(path.delimiter)
+      .filter((folder) => !hasGatepost(folder))
+      .join(path.delimiter),
+  );
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await troubles(repo.root)).toMatchObject({ mcp: 'warn' });
+
+  expect((await init(await Gate.open(repo.root), ALL)).join()).toContain(
+    'until gatepost is a dev dependency',
+  );
+  expect(await troubles(repo.root)).toEqual({ ci: 'warn', signers: 'warn', test_runner: 'warn' });
+  const client = new Client({ name: 'test', version: '1' });
+  const entry = JSON.parse(repo.read('.mcp.json')).mcpServers.gatepost;
+  await client.connect(new StdioClientTransport({ ...entry, cwd: repo.root, env: process.env }));
+  onTestFinished(() => client.close());
+  expect((await client.callTool({ name: 'get_task', arguments: {} })).isError).toBeFalsy();
 });
 
 test('neither init nor uninstall touches what the user wrote', async () => {
@@ -64,6 +93,7 @@ test('doctor gives each problem a status and a remedy', async () => {
     '.gatepost/tasks.json': { tasks: [task('a'), task('b')] },
     '.agents/skills/gatepost/SKILL.md': null,
     '.git/hooks/pre-commit': null,
+    '.git/hooks/commit-msg': null,
     'coverage/lcov.info': 'SF:cut',
   });
   expect(await troubles(repo.root)).toEqual({

@@ -31,7 +31,7 @@ export const CATALOGUE = {
     'fences',
     'block',
     'A public symbol is gone, or ordinary use of it that compiled under `strict` no longer does. It only warns once the break is declared.',
-    'Keep the old signature working, or declare the break: a major version bump, a major changeset, or `!:` or `BREAKING CHANGE:` in the message of `gatepost commit` or the commit button. A git hook cannot see the message.',
+    'Keep the old signature working, or declare the break: a major version bump, a major changeset, or `!:` or `BREAKING CHANGE:` in the commit message.',
   ),
   'fence.risky': entry(
     'fences',

@@ -1,7 +1,8 @@
 import type { Finding } from '../findings/finding';
 import type { Judgement } from '../gate/judgement';
-import { inertInLogs, printable } from './escape';
-import { headline, levelOf } from './summary';
+import { printable } from './escape';
+import { levelOf } from './summary';
+import { renderText } from './text';
 
 const COMMANDS = { block: 'error', warn: 'warning', info: 'notice', overridden: 'notice' };
 
@@ -9,14 +10,9 @@ const data = (text: string): string =>
   text.replaceAll('%', '%25').split(/\r?\n/).map(printable).join('%0A');
 const property = (text: string): string => data(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
 
-/** Workflow commands, which GitHub Actions shows as annotations. */
-export function renderGithub(judgement: Judgement): string {
-  return [
-    ...judgement.report.findings.map(annotation),
-    inertInLogs(printable(headline(judgement))),
-    '',
-  ].join('\n');
-}
+/** Annotations for GitHub Actions. It keeps only ten of a level, so the whole report follows. */
+export const renderGithub = (judgement: Judgement): string =>
+  [...judgement.report.findings.map(annotation), renderText(judgement, false)].join('\n');
 
 function annotation(finding: Finding): string {
   const { path, line, end_line, column, end_column, code, id, overridden } = finding;

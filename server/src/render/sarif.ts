@@ -1,5 +1,5 @@
 import { CATALOGUE, CODES } from '../findings/catalogue';
-import type { Place } from '../findings/finding';
+import type { Finding, Place } from '../findings/finding';
 import type { Judgement } from '../gate/judgement';
 import { VERSION } from '../support/version';
 
@@ -28,7 +28,7 @@ export function renderSarif({ report, change }: Judgement): string {
     help: { text: CATALOGUE[id].remedy },
     defaultConfiguration: { level: LEVELS[CATALOGUE[id].severity] },
   }));
-  const results = report.findings.map((finding) => {
+  const resultOf = (finding: Finding): object => {
     // Code scanning rejects a result with no location, so one about the whole change borrows a file.
     const path = finding.path ?? change.files[0]?.path;
     return {
@@ -43,13 +43,16 @@ export function renderSarif({ report, change }: Judgement): string {
         message: message(place.note),
       })),
       partialFingerprints: { 'gatepost/v1': finding.id },
-      suppressions: finding.overridden ? [{ kind: 'external', status: 'accepted' }] : undefined,
     };
-  });
+  };
   const run = {
     tool: { driver: { name: 'Gatepost', version: VERSION, rules } },
     columnKind: 'utf16CodeUnits',
-    results,
+    // Code scanning ignores `suppressions`, and would show an overridden finding as an open alert.
+    results: report.findings.filter(({ overridden }) => !overridden).map(resultOf),
+    properties: {
+      overridden: report.findings.filter(({ overridden }) => overridden).map(resultOf),
+    },
   };
   return `${JSON.stringify({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] }, null, 2)}\n`;
 }

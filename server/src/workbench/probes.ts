@@ -9,15 +9,18 @@ import { wordsOf } from '../support/shell-words';
 import { installedAt, missingPart, runnerIn } from '../runners/test-runners';
 import type { Gate } from '../gate/gate';
 import type { Change } from '../git/change';
-import { manifestIn, packageFolders } from '../workspace/manifests';
+import { allDependencies, manifestIn, packageFolders } from '../workspace/manifests';
 import { textUnchangedSince } from '../git/working-tree';
 import { requiredCommands } from '../policy/least-privilege';
 import { type Policy, readPolicyFile } from '../policy/policy';
 import { boardSchema, POLICY_FILES, stateSchema } from '../policy/schemas';
 import { isFixture } from '../support/file-kinds';
+import { parseLoosely } from '../support/json';
 import { listSome, plural } from '../support/text';
+import { hasAlias } from './git-alias';
 import { hookStatus } from './hook';
 import { agentsBlockIn } from './shared-files';
+import { CI_NEEDS_DEPENDENCY, WORKFLOW_FILE } from './templates';
 
 export interface Outcome {
   /** `block`: the gate cannot do its work until this is mended. */
@@ -170,6 +173,30 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
           'warn',
           'The hook does not see the commit message, so it blocks a break that is declared there.',
           remedy,
+        );
+  },
+
+  ci({ change: { target } }) {
+    if (!target.read(WORKFLOW_FILE)?.includes('--no-install gatepost'))
+      return fine('No job of `gatepost init --ci` to check.');
+    return allDependencies(manifestIn(target, '')).includes('gatepost')
+      ? fine('The job finds gatepost among the dependencies.')
+      : trouble('warn', 'The CI job cannot start Gatepost.', CI_NEEDS_DEPENDENCY);
+  },
+
+  async mcp({ gate, change }) {
+    type Settings = { mcpServers?: { gatepost?: { command?: unknown } } };
+    const command = (
+      parseLoosely(change.target.read('.mcp.json') ?? '').value as Settings | undefined
+    )?.mcpServers?.gatepost?.command;
+    if (typeof command !== 'string')
+      return fine('No entry in .mcp.json; `gatepost init --mcp` adds one.');
+    return (command === 'git' ? await hasAlias(gate) : await which(command, { nothrow: true }))
+      ? fine('The command in .mcp.json is there.')
+      : trouble(
+          'warn',
+          'The command that .mcp.json names for Gatepost is not there.',
+          'Run `gatepost init --mcp`.',
         );
   },
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import which from 'which';
 import * as z from 'zod/mini';
 import type { Gate } from '../gate/gate';
 import { allDependencies, manifestIn } from '../workspace/manifests';
@@ -17,9 +18,11 @@ import {
   writeAtomically,
 } from '../support/files';
 import { digest } from '../support/text';
+import { hasAlias, setAlias } from './git-alias';
 import { hookStatus, installHook, uninstallHook } from './hook';
 import { AGENTS_FILE, mcpFile } from './shared-files';
 import {
+  CI_NEEDS_DEPENDENCY,
   SKILL,
   SKILL_FILE,
   STARTER_RULES,
@@ -71,7 +74,12 @@ export async function init(gate: Gate, options: InitOptions): Promise<string[]> 
     installed.created[file] = digestOf(text);
   }
   const isDependency = allDependencies(manifestIn(target, '')).includes('gatepost');
-  for (const shared of [AGENTS_FILE, ...(options.mcp ? [mcpFile(isDependency)] : [])]) {
+  const launch = isDependency
+    ? 'dependency'
+    : (await which('gatepost', { nothrow: true }))
+      ? 'path'
+      : 'alias';
+  for (const shared of [AGENTS_FILE, ...(options.mcp ? [mcpFile(launch)] : [])]) {
     const before = readExactly(repository.root, shared.path);
     const after = shared.add(before ?? '');
     if (after === before) continue;
@@ -90,6 +98,12 @@ export async function init(gate: Gate, options: InitOptions): Promise<string[]> 
     lines.push(
       options.dryRun ? 'Would install the pre-commit hook.' : await installHook(gate, options.bin),
     );
+  if (launch === 'alias' && !options.dryRun) {
+    if (!(await hasAlias(gate)))
+      lines.push('No `gatepost` is on the PATH, so `git gatepost` now runs it in this clone.');
+    await setAlias(gate, options.bin);
+  }
+  if (options.ci && !isDependency) lines.push(CI_NEEDS_DEPENDENCY);
   return lines.length > 0 ? lines : ['Already set up; nothing changed.'];
 }
 
@@ -99,7 +113,7 @@ export async function uninstall(gate: Gate, dryRun?: boolean): Promise<string[]>
   const { created, extended } = readInstalled(repository.root);
   const edits: Edits = new Map();
   const lines: string[] = [];
-  const shared = [AGENTS_FILE, mcpFile(false)].filter((file) => extended.includes(file.path));
+  const shared = [AGENTS_FILE, mcpFile('path')].filter((file) => extended.includes(file.path));
   // Only paths that `init` can write: the record is the repository's, and could name any.
   for (const file of [
     ...WHOLE_FILES.filter((name) => name in created),
@@ -121,6 +135,7 @@ export async function uninstall(gate: Gate, dryRun?: boolean): Promise<string[]>
     ? (await hookStatus(gate)).installed && 'Would remove the pre-commit hook.'
     : await uninstallHook(gate);
   if (hook) lines.push(hook);
+  if (!dryRun && (await hasAlias(gate))) await setAlias(gate);
   return lines.length > 0 ? lines : ['Nothing of Gatepost is installed here.'];
 }
 

@@ -32,10 +32,20 @@ export const AGENTS_FILE: SharedFile = {
 const MCP_PATH = '.mcp.json';
 const MCP_KEY = ['mcpServers', 'gatepost'];
 
-export function mcpFile(isDependency: boolean): SharedFile {
-  const entry = isDependency
-    ? { command: 'npx', args: ['--no-install', 'gatepost', 'mcp'] }
-    : { command: 'gatepost', args: ['mcp'] };
+/** The ways to start Gatepost: as a dependency, from the PATH, or by the alias in git-alias.ts. */
+export const LAUNCHES = {
+  dependency: ['npx', '--no-install', 'gatepost'],
+  path: ['gatepost'],
+  alias: ['git', 'gatepost'],
+};
+export type Launch = keyof typeof LAUNCHES;
+
+export function mcpFile(launch: Launch): SharedFile {
+  const [command, ...args] = LAUNCHES[launch];
+  const entry = { command, args: [...args, 'mcp'] };
+  // What version 0.1 wrote, whether or not there was such a command.
+  const isStale = (present: unknown): boolean =>
+    launch !== 'path' && JSON.stringify(present) === '{"command":"gatepost","args":["mcp"]}';
   const servers = (text: string): Record<string, unknown> => {
     const errors: ParseError[] = [];
     const value = parse(text.replace(/^\ufeff/, ''), errors, {
@@ -60,7 +70,10 @@ export function mcpFile(isDependency: boolean): SharedFile {
   };
   return {
     path: MCP_PATH,
-    add: (text) => (servers(text).gatepost ? text : set(text || '{}\n', MCP_KEY, entry)),
+    add(text) {
+      const { gatepost } = servers(text);
+      return gatepost && !isStale(gatepost) ? text : set(text || '{}\n', MCP_KEY, entry);
+    },
     remove(text) {
       const { gatepost, ...others } = servers(text);
       return gatepost

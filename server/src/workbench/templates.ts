@@ -3,6 +3,7 @@ import type { Snapshot } from '../git/snapshot';
 
 export const SKILL_FILE = '.agents/skills/gatepost/SKILL.md';
 export const WORKFLOW_FILE = '.github/workflows/gatepost.yml';
+export const CI_NEEDS_DEPENDENCY = `${WORKFLOW_FILE} fails until gatepost is a dev dependency. Add its tarball or git URL with your package manager.`;
 export const BLOCK_START = '<!-- gatepost:start -->';
 export const BLOCK_END = '<!-- gatepost:end -->';
 
@@ -79,6 +80,7 @@ Commits here must pass Gatepost, which judges exactly what is staged.
 - Work on one task at a time, within its scope: \`gatepost task list\`.
 - Stage your work, then run \`gatepost check --run\`. Commit with \`gatepost commit -m MESSAGE\`.
 - A task is done only when \`gatepost task done\` says so.
+- With no \`gatepost\` on the PATH, use \`npx --no-install gatepost\` or \`git gatepost\`.
 - Only a person signs an override. The [skill](${SKILL_FILE}) has the whole routine.
 
 ${BLOCK_END}
@@ -111,7 +113,9 @@ export function workflow(snapshot: Snapshot): string {
     ? 'corepack enable && pnpm install --frozen-lockfile'
     : snapshot.blobId('yarn.lock')
       ? 'corepack enable && yarn install --frozen-lockfile'
-      : 'npm ci';
+      : snapshot.blobId('package-lock.json')
+        ? 'npm ci'
+        : 'npm install';
   return `name: Gatepost
 on: pull_request
 permissions:

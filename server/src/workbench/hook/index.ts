@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Gate } from '../../gate/gate';
 import { GateError } from '../../support/errors';
 import { readText, relativeInside, remove, writeAtomically } from '../../support/files';
+import { hasAlias, setAlias } from '../git-alias';
 import { addLine, callFor, removeLine } from './lines';
 import { SIMPLE_GIT_HOOKS } from './managers';
 import { HALVES, hookScript, type Programs, programsIn } from './script';
@@ -67,6 +68,7 @@ function installLines(setting: HookSetting, programs: Programs): string {
 
 /** Mends scripts that an earlier release wrote, or whose programs have moved. Installs nothing. */
 export async function refreshHook(gate: Gate, bin: string): Promise<void> {
+  if (await hasAlias(gate)) await setAlias(gate, bin);
   const setting = await hookSetting(gate);
   for (const half of HALVES)
     for (const file of scriptPlaces(setting, half)) {

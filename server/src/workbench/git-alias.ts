@@ -1,0 +1,19 @@
+import type { Gate } from '../gate/gate';
+import { toPosix } from '../support/files';
+import { quoteWord } from '../support/shell-words';
+
+// The extension puts no command on the PATH, and its own path changes with every update. So files
+// that a team shares say `git gatepost`, and an alias of this clone says where that is today.
+
+const KEY = 'alias.gatepost';
+const START = '!ELECTRON_RUN_AS_NODE=1 ';
+
+export const hasAlias = async ({ repository }: Gate): Promise<boolean> =>
+  !!(await repository.config(KEY))?.startsWith(START);
+
+/** With no `bin`, removes it. */
+export async function setAlias({ repository }: Gate, bin?: string): Promise<void> {
+  const words = bin && [process.execPath, bin].map((file) => quoteWord(toPosix(file))).join(' ');
+  const change = words ? [KEY, START + words] : ['--unset', KEY];
+  await repository.git.run(['config', '--local', ...change]);
+}
