@@ -1,7 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
+    env: mode === 'electron' ? { GATEPOST_TEST_ELECTRON: '1' } : {},
     include: ['test/**/*.test.ts'],
     exclude: ['test/editor/**'],
     globalSetup: 'test/support/build.ts',
@@ -12,4 +13,4 @@ export default defineConfig({
     maxWorkers: '100%',
     coverage: { include: ['server/src/**'] },
   },
-});
+}));
