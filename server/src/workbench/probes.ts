@@ -128,7 +128,7 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
   },
 
   async entry_points({ change, policy }) {
-    const { surveyEntries } = await import('../checks/fences/survey');
+    const { surveyEntries } = await import('../workspace/survey');
     const { traced, unmapped } = surveyEntries(change.target);
     if (unmapped.length === 0 || policy.config.fences.length > 0)
       return fine(`${plural(traced, 'entry point')} traced to source.`);

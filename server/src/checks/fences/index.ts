@@ -1,5 +1,5 @@
 import { isManifest, isScript, isVendored } from '../../support/file-kinds';
-import type { FenceInput, FenceResult } from './input';
+import type { FenceInput, FenceResult } from '../../languages/api';
 import { isTsconfig } from '../../workspace/paths';
 
 const matters = (path: string): boolean =>
@@ -9,6 +9,6 @@ const matters = (path: string): boolean =>
 export async function checkFences(input: FenceInput): Promise<FenceResult> {
   if (!input.comparison.files.some((file) => matters(file.path) || matters(file.oldPath)))
     return { facts: [], bumps: [] };
-  const { judgeFences } = await import('./judge');
+  const { judgeFences } = await import('../../languages/typescript/analyse');
   return judgeFences(input);
 }

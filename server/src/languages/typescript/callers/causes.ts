@@ -1,0 +1,109 @@
+import type { ts } from 'ts-morph';
+import type { Place } from '../../../findings/finding';
+import { nameOf } from '../compare/symbols';
+import type { Difference, Unit } from '../compare/difference';
+import type { Export } from '../compare/exports';
+import { leadingTo } from '../compare/flows';
+import type { Pairing } from '../compare/pairing';
+import { pathOf } from '../program/both-sides';
+import { append, unique } from '../../../support/maps';
+import { placeOfNode, placeOfRemoval } from '../report/places';
+import { keyOf } from '../report/subjects';
+
+/** An export of a changed file that may have left callers behind. */
+export interface Cause {
+  /** The file in the base, and in the target. */
+  paths: string[];
+  name: string;
+  isGone: boolean;
+  isAmbient: boolean;
+  place: Place;
+  /** The declarations whose findings it belongs to. */
+  declarations: string[];
+  /** Where known, words of which every affected use holds at least one. */
+  words?: string[];
+}
+
+/** An added optional property or a new member changes no use; a new parameter can, as in `map(f)`. */
+const mayHurt = ({ kind, at }: Difference): boolean =>
+  kind === 'added'
+    ? at.trail.at(-1)?.kind !== 'property' ||
+      (at.trail.length === 1 && isRequired(at.trail[0]!.after))
+    : !['madeWritable', 'opened', 'unfrozen', 'madeInternal'].includes(kind);
+
+const isRequired = (node?: ts.Node): boolean =>
+  !(node as ts.PropertyDeclaration | undefined)?.questionToken;
+
+export function causesAmong(pairing: Pairing, exports: Export[]): Cause[] {
+  const { sides } = pairing.both;
+  const hurting = leadingTo(pairing.units, mayHurt);
+  const isExported = new Set(exports.flatMap(({ units }) => units));
+  const groups = new Map<string, Cause[]>();
+  for (const record of exports) {
+    const { before, after, exposure } = record;
+    if (!before) continue;
+    const hasLeft = exposure.before !== exposure.after;
+    const isGone = !after || (before.isValue && !after.isValue) || (before.isType && !after.isType);
+    // What only mentions another changed export is reached from that one, by name.
+    const units = new Set(record.units.filter((unit) => hurting.has(unit)));
+    for (const { edges } of units)
+      for (const { unit } of edges) if (hurting.has(unit) && !isExported.has(unit)) units.add(unit);
+    const changed = [...units].filter(({ differences }) => differences.some(mayHurt));
+    if (!isGone && !hasLeft && changed.length === 0) continue;
+
+    const [old, now] = [before, after].map((side) =>
+      side?.sites.findLast((site) => pathOf(site) !== undefined),
+    );
+    const nodes = changed.flatMap((unit) => unit.after.declarations?.slice(0, 1) ?? []);
+    const name = record.name.split('.')[0]!;
+    append(groups, `${exposure.before} ${name}`, {
+      paths: unique([exposure.before!, exposure.after ?? exposure.before!]),
+      name,
+      isGone: isGone || changed.length === 0,
+      isAmbient: exposure.isAmbient ?? false,
+      place: now
+        ? placeOfNode(nameOf(now) ?? now)
+        : placeOfRemoval(sides, pairing.impact.edits, record),
+      declarations: [
+        ...(old ? [keyOf(pairing, { before: old })] : []),
+        ...nodes.map((node) => keyOf(pairing, { after: node })),
+      ],
+      words: isGone || hasLeft ? undefined : wordsOf(pairing, changed),
+    });
+  }
+  return [...groups.values()].map((group) => ({
+    ...group[0]!,
+    declarations: group.flatMap(({ declarations }) => declarations),
+    words: group.every(({ words }) => words) ? group.flatMap(({ words }) => words!) : undefined,
+  }));
+}
+
+/** Code that a changed member hurts names it, names its type, or builds that type and so names another. */
+function wordsOf({ checker }: Pairing, units: Unit[]): string[] | undefined {
+  const words: string[] = [];
+  for (const { differences, after, meaning } of units)
+    for (const { kind, at } of differences.filter(mayHurt)) {
+      const step = at.trail[0];
+      if (meaning !== 'type' || step?.kind !== 'property' || step.name!.startsWith('['))
+        return undefined;
+      words.push(step.name!);
+      if (
+        !['requiredProperty', 'propertyMadeRequired', 'madeAbstract', 'added'].includes(kind) ||
+        at.trail.length > 1
+      )
+        continue;
+      const required = checker
+        .getPropertiesOfType(step.holder!)
+        .filter(({ valueDeclaration }) => isRequired(valueDeclaration));
+      const [longest] = required
+        .map(({ name }) => name)
+        .filter((name) => /^[\w$]+$/.test(name))
+        .sort((a, b) => b.length - a.length);
+      if (longest === undefined && kind !== 'added') return undefined;
+      words.push(
+        ...(kind === 'added' ? ['implements'] : [after.name]),
+        ...(longest ? [longest] : []),
+      );
+    }
+  return words;
+}

@@ -1,0 +1,148 @@
+import type { Fact } from '../../findings/finding';
+import { isScript } from '../../support/file-kinds';
+import { type Cause, causesAmong } from './callers/causes';
+import { staleCallers } from './callers/stale-callers';
+import { type Export, exportsOf, type Exposure, formOf } from './compare/exports';
+import { leadingTo } from './compare/flows';
+import { Pairing } from './compare/pairing';
+import { compareUnits } from './compare/units';
+import { BothSides } from './program/both-sides';
+import { neededFiles } from './program/needed-files';
+import { ambientExposures, entryExposures, fileExposures, shapesPackage } from './exposures';
+import { Fencing } from './fencing';
+import { editsOf, type Names } from './impact/edits';
+import { Impact } from './impact/impact';
+import { redirectedImporters } from './impact/importers';
+import { EVERYTHING } from './outline/outline';
+import type { FenceInput } from '../api';
+import { addNew, append, unique } from '../../support/maps';
+import { type Claim, claimsOf, mergeClaims } from './report/changes';
+import type { Sides } from '../../workspace/sides';
+
+/** All that depends only on the two snapshots, the policy and what is installed. */
+export interface Analysis {
+  /** Findings about exports, before it is known which breaks are declared. */
+  claims: Claim[];
+  facts: Fact[];
+}
+
+/** Cheap first: syntax, then the changed files' own exports, and only then all that they reach. */
+export function analyse(sides: Sides, input: FenceInput): Analysis {
+  const { base, target } = sides;
+  const paths = unique(sides.files.flatMap(({ oldPath, path }) => [oldPath, path]));
+  const sources = paths.filter(
+    (path) => isScript(path) && (base.hasSignatures(path) || target.hasSignatures(path)),
+  );
+  const edits = editsOf(
+    sides,
+    unique([...sources.filter((path) => sides.differs(path)), ...redirectedImporters(sides)]),
+  );
+  const reshaped = paths.filter(
+    (path) =>
+      shapesPackage(target, path) ||
+      (sources.includes(path) && !(base.has(path) && target.has(path))),
+  );
+  if (edits.exports.size + edits.ambient.length + reshaped.length === 0)
+    return { claims: [], facts: [] };
+
+  const fencing = new Fencing(input.entries);
+  const impact = new Impact(sides, edits);
+  const own = [...fileExposures(sides, edits.exports), ...ambientExposures(sides, edits.ambient)];
+  const differing: Names = new Map();
+  const added: Names = new Map();
+  const causes: Cause[] = [];
+  compareEach(sides, impact, own, (pairing, exports) => {
+    const changed = leadingTo(pairing.units, () => true);
+    for (const record of exports.filter(
+      (each) => differs(each) || each.units.some((unit) => changed.has(unit)),
+    ))
+      for (const path of [record.exposure.before, record.exposure.after])
+        if (path !== undefined && !record.exposure.isAmbient)
+          addNew(record.before ? differing : added, path, [record.name.split('.')[0]!]);
+    causes.push(
+      ...causesAmong(
+        pairing,
+        exports.filter((record) => fencing.of(record) !== 'off'),
+      ),
+    );
+  });
+  // A moved file may have left its importers behind, though all that it exports is as before.
+  for (const [path, names] of edits.exports)
+    if (
+      !target.has(path) ||
+      sides.oldPath(path) !== path ||
+      (names.has(EVERYTHING) && differing.has(path))
+    )
+      addNew(differing, path, names);
+  impact.spread(differing, edits.ambient);
+  impact.spreadAdded(added);
+
+  const isFenced = (path: string): boolean =>
+    edits.exports.has(path) ||
+    ((base.hasSignatures(path) || target.hasSignatures(path)) &&
+      (fencing.names(path) || !!base.snapshot.read(path)?.includes('@frozen')));
+  const exposures = [
+    ...entryExposures(sides, [...impact.exports.keys(), ...reshaped], impact.exports),
+    ...fileExposures(sides, new Map([...impact.exports].filter(([path]) => isFenced(path)))),
+    ...ambientExposures(sides, impact.ambientFiles()).map((exposure) => withEntry(sides, exposure)),
+  ];
+  const found: Claim[] = [];
+  compareEach(sides, impact, exposures, (pairing, exports) => {
+    // What is added to a module of the repository shows in that module's own exports.
+    const own = exports.filter(({ name }) => !name.startsWith('.'));
+    for (const claim of claimsOf(pairing, own, fencing, input.witnesses)) found.push(claim);
+  });
+  return staleCallers(sides, edits, causes, mergeClaims(found));
+}
+
+const differs = ({ before, after }: Export): boolean =>
+  !before || !after || formOf(before) !== formOf(after);
+
+/** One program for each tsconfig, one at a time, so that only one checker is alive. */
+function compareEach(
+  sides: Sides,
+  impact: Impact,
+  exposures: Exposure[],
+  use: (pairing: Pairing, exports: Export[]) => void,
+): void {
+  const anchorOf = ({ before, after }: Exposure): string => (after ?? before)!;
+  const groups = new Map<string | undefined, Exposure[]>();
+  for (const exposure of exposures)
+    append(groups, sides.target.tsconfigs.governing(anchorOf(exposure)).path, exposure);
+  for (const group of groups.values()) {
+    const before: Names = new Map();
+    const after: Names = new Map();
+    for (const exposure of group) {
+      if (exposure.before !== undefined) addNew(before, exposure.before, exposure.names);
+      if (exposure.after !== undefined) addNew(after, exposure.after, exposure.names);
+    }
+    const demand = {
+      before,
+      after,
+      anchor: anchorOf(group[0]!),
+      globals: impact.globals,
+    };
+    const pairing = new Pairing(new BothSides(sides, demand), impact);
+    const exports = group.flatMap((exposure) => exportsOf(pairing, exposure));
+    compareUnits(pairing);
+    use(pairing, exports);
+  }
+}
+
+/** Globals and declared modules are public where an entry point loads their file. */
+function withEntry({ base, target }: Sides, exposure: Exposure): Exposure {
+  const [side, path] =
+    exposure.before === undefined ? [target, exposure.after!] : [base, exposure.before];
+  const owner = side.packages.owning(path);
+  if (!owner?.isPublished) return exposure;
+  const entries = [...side.entryPoints.of(owner).sources];
+  const loads = (files: string[]): boolean =>
+    neededFiles(side, new Map(files.map((file) => [file, new Set([EVERYTHING])]))).has(path);
+  const [subpath] =
+    entries.find(([, files]) => files.includes(path)) ??
+    entries.find(([, files]) => loads(files)) ??
+    [];
+  return subpath === undefined
+    ? exposure
+    : { ...exposure, entry: { owner, subpath, isWithdrawn: false } };
+}

@@ -1,0 +1,135 @@
+import { ts } from 'ts-morph';
+import {
+  type Checker,
+  constraintOf,
+  mappedNodeOf,
+  ownSymbolOf,
+  partOf,
+} from '../internals';
+import { capped, type Position, turn } from './difference';
+import { assignability } from './leaves';
+import type { Walk } from './walk';
+
+const { TypeFlags } = ts;
+const COMPUTED = TypeFlags.Conditional | TypeFlags.IndexedAccess | TypeFlags.Index;
+
+/** A type that the compiler can work out only once its type arguments are known. */
+export function isDeferred(checker: Checker, type: ts.Type): boolean {
+  if (type.flags & COMPUTED) return true;
+  if (type.flags & (TypeFlags.TemplateLiteral | TypeFlags.StringMapping))
+    return isOpen(checker, type);
+  const keys = mappedNodeOf(type)?.typeParameter.constraint;
+  return keys !== undefined && isOpen(checker, partOf(checker, type, keys));
+}
+
+function isOpen(checker: Checker, type: ts.Type): boolean {
+  if (type.flags & (COMPUTED | TypeFlags.TypeParameter | TypeFlags.Substitution)) return true;
+  return operandsOf(type).some((part) => isOpen(checker, part));
+}
+
+function operandsOf(type: ts.Type): readonly ts.Type[] {
+  if (type.flags & (TypeFlags.UnionOrIntersection | TypeFlags.TemplateLiteral))
+    return (type as ts.UnionType).types;
+  if (type.flags & (TypeFlags.StringMapping | TypeFlags.Index))
+    return [(type as ts.IndexType).type];
+  if (!(type.flags & TypeFlags.IndexedAccess)) return [];
+  const { objectType, indexType } = type as ts.IndexedAccessType;
+  return [objectType, indexType];
+}
+
+/** Such types are compared part by part. What a changed part does to users cannot be decided. */
+export function compareDeferred(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
+  const parts = walk.trial((trial) => {
+    if (!compareParts(trial, before, after, capped(at))) trial.note('undecided', at);
+  });
+  // What differs inside an object or a signature that it holds can be told as such.
+  if (parts.differences.every((each) => each.at.trail.length > at.trail.length))
+    return walk.adopt(parts);
+  walk.edges.push(...parts.edges);
+  const types = { before, after };
+  // Relating two computed types can cost the compiler without bound; one against a plain type not.
+  if (isDeferred(walk.checker, before) && isDeferred(walk.checker, after))
+    return walk.note('undecided', at, types);
+  const { oldFits, newFits } = assignability(walk, before, after, at);
+  if (oldFits === newFits) walk.note('undecided', at, types);
+  else walk.note(oldFits ? 'widened' : 'narrowed', capped(at), types);
+}
+
+function compareParts(walk: Walk, before: ts.Type, after: ts.Type, at: Position): boolean {
+  if (before.flags !== after.flags) return false;
+  if (before.flags & TypeFlags.Conditional)
+    return compareConditionals(walk, before as ts.ConditionalType, after as ts.ConditionalType, at);
+  if (before.flags & TypeFlags.Object) return compareMapped(walk, before, after, at);
+  const [olds, news] = [operandsOf(before), operandsOf(after)];
+  const textOf = (type: ts.Type): string =>
+    JSON.stringify([
+      (type as ts.TemplateLiteralType).texts,
+      (type.symbol as ts.Symbol | undefined)?.name,
+    ]);
+  if (olds.length !== news.length || textOf(before) !== textOf(after)) return false;
+  olds.forEach((old, index) => walk.compare(old, news[index]!, at));
+  return true;
+}
+
+function compareConditionals(
+  walk: Walk,
+  before: ts.ConditionalType,
+  after: ts.ConditionalType,
+  outer: Position,
+): boolean {
+  const [olds, news] = [
+    before.root.inferTypeParameters ?? [],
+    after.root.inferTypeParameters ?? [],
+  ];
+  if (olds.length !== news.length) return false;
+  const at = withTwins(outer, olds, news);
+  walk.compare(before.checkType, after.checkType, turn(at, 0));
+  walk.compare(before.extendsType, after.extendsType, turn(at, 0));
+  olds.forEach((old, index) => {
+    const [was, is] = [old, news[index]!].map(
+      (parameter) => constraintOf(walk.checker, parameter) ?? walk.checker.getUnknownType(),
+    );
+    walk.compare(was!, is!, turn(at, 0));
+  });
+  for (const branch of ['trueType', 'falseType'] as const) {
+    const [old, now] = [before, after].map((type) =>
+      partOf(walk.checker, type, type.root.node[branch]),
+    );
+    walk.compare(old!, now!, at);
+  }
+  return true;
+}
+
+function compareMapped(walk: Walk, before: ts.Type, after: ts.Type, outer: Position): boolean {
+  const { checker } = walk;
+  const [oldNode, newNode] = [mappedNodeOf(before), mappedNodeOf(after)];
+  if (!oldNode || !newNode) return false;
+  const formOf = ({ readonlyToken, questionToken, nameType, type }: ts.MappedTypeNode): string =>
+    [readonlyToken, questionToken]
+      .map((token) => token && token.kind === ts.SyntaxKind.MinusToken)
+      .join() +
+    !nameType +
+    !type;
+  if (formOf(oldNode) !== formOf(newNode)) return false;
+  const keyOf = (type: ts.Type, node: ts.MappedTypeNode): ts.Type =>
+    (type as { typeParameter?: ts.Type }).typeParameter ??
+    checker.getDeclaredTypeOfSymbol(ownSymbolOf(node.typeParameter)!);
+  const at = withTwins(outer, [keyOf(before, oldNode)], [keyOf(after, newNode)]);
+  const compare = (part: (node: ts.MappedTypeNode) => ts.TypeNode | undefined): void => {
+    const [old, now] = [part(oldNode), part(newNode)];
+    if (old && now) walk.compare(partOf(checker, before, old), partOf(checker, after, now), at);
+  };
+  compare((node) => node.typeParameter.constraint);
+  compare((node) => node.nameType);
+  compare((node) => node.type);
+  return true;
+}
+
+export const withTwins = (
+  at: Position,
+  olds: readonly ts.Type[],
+  news: readonly ts.Type[],
+): Position => ({
+  ...at,
+  twins: { sources: [...at.twins.sources, ...news], targets: [...at.twins.targets, ...olds] },
+});

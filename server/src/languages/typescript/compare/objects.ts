@@ -1,0 +1,249 @@
+import { ts } from 'ts-morph';
+import { type Checker, isMadeReadonly, isUnresolved, writtenMembers } from '../internals';
+import { isForeign, isFrozen, isInternal, modifiersOf } from './symbols';
+import { isDeferred } from './deferred';
+import { capped, COMPATIBLE, enter, type Position, turn } from './difference';
+import { assignability, compareLeaves } from './leaves';
+import { compareCallables } from './overloads';
+import { membersOf } from './unions';
+import type { Walk } from './walk';
+
+const { ModifierFlags, SymbolFlags, TypeFlags } = ts;
+
+export const isObjectLike = (checker: Checker, type: ts.Type): boolean =>
+  type.isIntersection()
+    ? type.types.every((part) => isObjectLike(checker, part))
+    : (type.flags & TypeFlags.Object) !== 0 && !isDeferred(checker, type);
+
+/** A symbol-keyed property's name holds an id that differs between the sides. */
+export const propertyKey = ({ escapedName, name }: ts.Symbol): string =>
+  String(escapedName).startsWith('__@') ? `[${String(escapedName).split('@')[1]}]` : name;
+
+export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
+  const { checker } = walk;
+  const isList = (type: ts.Type): boolean => checker.isArrayType(type) || checker.isTupleType(type);
+  if (isList(before) && isList(after))
+    return compareLists(walk, before as ts.TypeReference, after as ts.TypeReference, at);
+  const isOwnDeclaration =
+    at.trail.length === 0 && before.symbol === walk.unit.before && !isForeign(before.symbol);
+  // Nobody writes a `Map` or a class instance as a literal, so only assignability matters for them.
+  if (!isOwnDeclaration && [before, after].some((type) => isList(type) || isMade(type))) {
+    const { oldFits, newFits } = assignability(walk, before, after, at);
+    const isLibrary = (type: ts.Type): boolean =>
+      isList(type) || (isMade(type) && isForeign(type.symbol));
+    if (oldFits !== newFits || (!oldFits && [before, after].some(isLibrary)))
+      return compareLeaves(walk, before, after, at);
+  }
+  // What a class inherits from a dependency that is not installed is unknown, not gone.
+  const place =
+    hasUnknownBase(checker, before) === hasUnknownBase(checker, after) ? at : capped(at);
+  compareCallables(walk, before, after, place);
+  compareProperties(walk, before, after, place);
+  compareIndexes(walk, before, after, place);
+}
+
+function isMade(type: ts.Type): boolean {
+  const symbol = type.symbol as ts.Symbol | undefined;
+  if (!symbol || (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Anonymous) return false;
+  return (
+    !!(symbol.flags & SymbolFlags.Class) ||
+    (!!(symbol.flags & SymbolFlags.Interface) && isForeign(symbol))
+  );
+}
+
+function hasUnknownBase(checker: Checker, { symbol }: Partial<ts.Type>): boolean {
+  const clauses = symbol?.declarations?.flatMap(
+    (node) => (node as ts.ClassDeclaration).heritageClauses ?? [],
+  );
+  return (clauses ?? []).some(
+    ({ token, types }) =>
+      token === ts.SyntaxKind.ExtendsKeyword &&
+      types.some((base) => isUnresolved(checker.getTypeAtLocation(base))),
+  );
+}
+
+function compareLists(
+  walk: Walk,
+  before: ts.TypeReference,
+  after: ts.TypeReference,
+  at: Position,
+): void {
+  const { checker } = walk;
+  const [old, now] = [before, after].map((type) => {
+    const tuple = checker.isTupleType(type) ? (type.target as ts.TupleType) : undefined;
+    const form = tuple?.elementFlags.join() ?? 'array';
+    const elements = checker.getTypeArguments(type).slice(0, tuple?.elementFlags.length ?? 1);
+    return { form, elements, isReadonly: tuple?.readonly ?? type.symbol.name === 'ReadonlyArray' };
+  });
+  if (old!.form !== now!.form) return compareLeaves(walk, before, after, at);
+  if (old!.isReadonly !== now!.isReadonly)
+    walk.note(now!.isReadonly ? 'widened' : 'narrowed', at, { before, after });
+  old!.elements.forEach((element, index) =>
+    walk.compare(
+      element,
+      now!.elements[index]!,
+      enter(at, { kind: 'element', index, holder: before }),
+    ),
+  );
+}
+
+const flagsOf = (property: ts.Symbol): ts.ModifierFlags =>
+  modifiersOf(property.valueDeclaration) |
+  (property.name.startsWith('#') && property.valueDeclaration ? ModifierFlags.Private : 0);
+
+function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
+  const { checker, unit } = walk;
+  // The members of a namespace are compared as exports of their own.
+  const isExport = ({ declarations }: ts.Symbol): boolean =>
+    at.trail.length === 0 &&
+    unit.meaning === 'value' &&
+    !!ts.findAncestor(
+      declarations?.[0],
+      (node) =>
+        ts.isModuleBlock(node) &&
+        !!unit.before.declarations?.concat(unit.after.declarations ?? []).includes(node.parent),
+    );
+  const [olds, news] = [before, after].map(
+    (type) =>
+      new Map(
+        checker
+          .getPropertiesOfType(type)
+          .filter((property) => !(property.flags & SymbolFlags.Prototype) && !isExport(property))
+          .map((property) => [propertyKey(property), property]),
+      ),
+  );
+  const place = (name: string, old?: ts.Symbol, now?: ts.Symbol): Position => {
+    const step = {
+      name,
+      before: old?.declarations?.[0],
+      after: now?.declarations?.[0],
+      holder: before,
+    };
+    const known = (old ?? now)!;
+    const inside = enter(at, { kind: 'property', ...step });
+    inside.isInternal ||= isInternal(known);
+    inside.isFrozen ||= old && isFrozen(old);
+    return flagsOf(known) & ModifierFlags.Protected ? capped(inside) : inside;
+  };
+
+  for (const [name, old] of olds!) {
+    const now = news!.get(name);
+    if (now === old || flagsOf(old) & ModifierFlags.Private) continue;
+    if (now) compareProperty(walk, old, now, place(name, old, now));
+    else {
+      const isCovered = checker.getIndexInfoOfType(after, ts.IndexKind.String) !== undefined;
+      const isSpare =
+        at.isLenient ||
+        isCovered ||
+        checker.getTypeOfSymbol(old).flags & (TypeFlags.Undefined | TypeFlags.Never);
+      walk.note('removed', place(name, old), isSpare ? { in: COMPATIBLE } : {});
+    }
+  }
+  for (const [name, now] of news!) {
+    const old = olds!.get(name);
+    const flags = flagsOf(now);
+    if ((old && !(flagsOf(old) & ModifierFlags.Private)) || flags & ModifierFlags.Private) continue;
+    const inside = place(name, undefined, now);
+    const isOfClass =
+      (unit.isClass && at.trail.length === 0) ||
+      isMade(after) ||
+      !!(after.symbol?.flags & SymbolFlags.Class);
+    if (flags & ModifierFlags.Abstract) walk.note('madeAbstract', inside);
+    else
+      walk.note(
+        isOfClass || now.flags & SymbolFlags.Optional ? 'added' : 'requiredProperty',
+        inside,
+      );
+  }
+}
+
+function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Position): void {
+  const { checker } = walk;
+  const [oldFlags, newFlags] = [flagsOf(old), flagsOf(now)];
+  const [gained, lost] = [newFlags & ~oldFlags, oldFlags & ~newFlags];
+  if (gained & ModifierFlags.Private) return walk.note('madePrivate', outer);
+  if (gained & ModifierFlags.Protected) return walk.note('madeProtected', outer);
+  if (isInternal(now) !== isInternal(old))
+    walk.note(
+      isInternal(now) ? 'madeInternal' : 'added',
+      isInternal(now) ? outer : { ...outer, isInternal: false },
+    );
+  if (isFrozen(old) && !isFrozen(now)) walk.note('unfrozen', outer);
+  if (gained & ModifierFlags.Abstract) walk.note('madeAbstract', outer);
+  if (lost & (ModifierFlags.Protected | ModifierFlags.Abstract)) walk.note('opened', outer);
+  if (isReadonly(old) !== isReadonly(now))
+    walk.note(isReadonly(now) ? 'madeReadonly' : 'madeWritable', outer);
+
+  const declaration = old.valueDeclaration;
+  const isConstant =
+    declaration && ts.isPropertyDeclaration(declaration) && isReadonly(old) && !declaration.type;
+  const at = isConstant ? { ...outer, isConstant } : outer;
+  let [before, after] = [checker.getTypeOfSymbol(old), checker.getTypeOfSymbol(now)];
+  if ((old.flags ^ now.flags) & SymbolFlags.Optional) {
+    if (old.flags & SymbolFlags.Optional) walk.note('propertyMadeRequired', at);
+    else walk.note('propertyMadeOptional', at, mayBeUndefined(before) ? { out: COMPATIBLE } : {});
+    [before, after] = [defined(checker, before), defined(checker, after)];
+  }
+  walk.compare(before, after, at);
+  // Subclasses supply an abstract member, and anyone may feed a setter.
+  if (oldFlags & newFlags & ModifierFlags.Abstract) walk.compare(before, after, capped(turn(at)));
+  const [oldSetter, newSetter] = [old, now].map(
+    ({ declarations }) => declarations?.find(ts.isSetAccessor)?.parameters[0]?.type,
+  );
+  if (oldSetter && newSetter && !ts.findAncestor(oldSetter, ts.isClassLike)?.typeParameters)
+    walk.compare(
+      checker.getTypeFromTypeNode(oldSetter),
+      checker.getTypeFromTypeNode(newSetter),
+      capped(turn(at)),
+    );
+}
+
+const isReadonly = (property: ts.Symbol): boolean =>
+  isMadeReadonly(property) ??
+  (!!(flagsOf(property) & ModifierFlags.Readonly) ||
+    (property.flags & SymbolFlags.Accessor) === (SymbolFlags.GetAccessor as number));
+
+export const mayBeUndefined = (type: ts.Type): boolean =>
+  membersOf(type).some(
+    ({ flags }) => flags & (TypeFlags.Undefined | TypeFlags.Any | TypeFlags.Unknown),
+  );
+
+/** Without the `undefined` that being optional adds. */
+export function defined(checker: Checker, type: ts.Type): ts.Type {
+  if (!type.isUnion() || !mayBeUndefined(type)) return type;
+  return checker.getUnionType(
+    writtenMembers(type).filter(({ flags }) => !(flags & TypeFlags.Undefined)),
+  );
+}
+
+function compareIndexes(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
+  const { checker } = walk;
+  const [olds, news] = [before, after].map((type) => checker.getIndexInfosOfType(type));
+  const place = (old?: ts.IndexInfo, now?: ts.IndexInfo): Position => {
+    const name = checker.typeToString((old ?? now)!.keyType);
+    return enter(at, {
+      kind: 'index',
+      name,
+      before: old?.declaration,
+      after: now?.declaration,
+      holder: before,
+    });
+  };
+  const covers = ({ keyType }: ts.IndexInfo, old: ts.IndexInfo): boolean =>
+    checker.isTypeAssignableTo(old.keyType, keyType) ||
+    !!(keyType.flags & TypeFlags.String && old.keyType.flags & TypeFlags.Number);
+  for (const old of olds!) {
+    const now =
+      news!.find(({ keyType }) => keyType === old.keyType) ??
+      news!.find((info) => covers(info, old));
+    if (!now) walk.note('removed', place(old), at.isLenient ? { in: COMPATIBLE } : {});
+    else {
+      if (old.isReadonly !== now.isReadonly)
+        walk.note(now.isReadonly ? 'madeReadonly' : 'madeWritable', place(old, now));
+      walk.compare(old.type, now.type, place(old, now));
+    }
+  }
+  for (const now of news!)
+    if (!olds!.some(({ keyType }) => keyType === now.keyType))
+      walk.note('added', place(undefined, now));
+}

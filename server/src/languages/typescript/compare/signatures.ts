@@ -1,0 +1,279 @@
+import { ts } from 'ts-morph';
+import {
+  type Checker,
+  constraintOf,
+  hasRestParameter,
+  instantiate,
+  leastArguments,
+} from '../internals';
+import { withTwins } from './deferred';
+import { BREAKING, capped, COMPATIBLE, enter, type Position, type Step, turn } from './difference';
+import { defined, mayBeUndefined } from './objects';
+import { compareUnedited } from './unedited';
+import type { Walk } from './walk';
+
+export interface Parameters {
+  /** How many have a position of their own. */
+  count: number;
+  least: number;
+  /** The array type of the remaining ones. */
+  rest?: ts.Type;
+}
+
+export function parametersOf(checker: Checker, signature: ts.Signature): Parameters {
+  const { parameters } = signature;
+  const least = leastArguments(signature);
+  if (!hasRestParameter(signature)) return { count: parameters.length, least };
+  const count = parameters.length - 1;
+  const rest = checker.getTypeOfSymbol(parameters[count]!);
+  if (!checker.isTupleType(rest)) return { count, least, rest };
+  const { fixedLength, minLength, combinedFlags } = (rest as ts.TupleTypeReference).target;
+  return {
+    count: count + fixedLength,
+    least: minLength > 0 ? count + Math.min(minLength, fixedLength) : least,
+    rest: combinedFlags & ts.ElementFlags.Variable ? rest : undefined,
+  };
+}
+
+export function compareSignatures(
+  walk: Walk,
+  old: ts.Signature,
+  now: ts.Signature,
+  outer: Position,
+  withResult = true,
+): void {
+  const { checker } = walk;
+  if (withResult && compareUnedited(walk, old, now, outer)) return;
+  // A class's type parameters are its constructor's too, and are reported for the class.
+  const isOfClass = now.typeParameters?.[0]?.symbol.declarations?.some(({ parent }) =>
+    ts.isClassLike(parent),
+  );
+  const reporter = isOfClass ? walk.trial(() => undefined) : walk;
+  const at = pairTypeParameters(
+    reporter,
+    old.typeParameters ?? [],
+    now.typeParameters ?? [],
+    outer,
+    [old, now],
+  );
+  const isMadeGeneric = !old.typeParameters && now.typeParameters !== undefined;
+  const found = walk.trial((trial) => {
+    compareThis(trial, old, now, at);
+    compareParameters(trial, old, now, at);
+    if (withResult) compareResults(trial, old, now, at);
+  });
+  // What old calls infer for the new type parameters was only estimated, so the compiler's own
+  // answer about the two signatures has the last word.
+  const { holder } = outer.trail.at(-1) ?? {};
+  const after =
+    isMadeGeneric && holder && now.declaration && checker.getTypeAtLocation(now.declaration);
+  if (
+    after &&
+    found.differences.some(({ out }) => out === BREAKING) &&
+    old.parameters.length <= now.parameters.length
+  )
+    if (checker.isTypeAssignableTo(after, holder))
+      return walk.note('undecided', outer, { before: holder, after });
+  walk.adopt(found);
+}
+
+function compareThis(walk: Walk, old: ts.Signature, now: ts.Signature, at: Position): void {
+  const { checker } = walk;
+  const [was, is] = [old.thisParameter, now.thisParameter];
+  const place = enter(at, {
+    kind: 'this',
+    before: was?.valueDeclaration,
+    after: is?.valueDeclaration,
+  });
+  if (was && is)
+    return walk.compare(checker.getTypeOfSymbol(was), checker.getTypeOfSymbol(is), turn(place));
+  if (was) return walk.note('parameterMadeOptional', place);
+  if (!is) return;
+  // A method is called on its object; a plain function on nothing.
+  const isMethod = at.trail.at(-2)?.kind === 'property';
+  const takesNothing = checker.isTypeAssignableTo(
+    checker.getVoidType(),
+    checker.getTypeOfSymbol(is),
+  );
+  walk.note(takesNothing ? 'added' : 'requiredParameter', isMethod ? capped(place) : place);
+}
+
+function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at: Position): void {
+  const { checker } = walk;
+  const [was, is] = [parametersOf(checker, old), parametersOf(checker, now)];
+  const place = (index: number): Position => {
+    const [before, after] = [old, now].map((signature, side) => {
+      const { count, rest } = side === 0 ? was : is;
+      return index < count || rest
+        ? (signature.parameters[index] ?? signature.parameters.at(-1))
+        : undefined;
+    });
+    const name = (after ?? before)?.name.replace(/^__\d+$/, '');
+    return enter(at, {
+      kind: 'parameter',
+      index,
+      name,
+      before: before?.valueDeclaration,
+      after: after?.valueDeclaration,
+    });
+  };
+  const count = Math.max(was.count, is.count);
+  for (let index = 0; index < count; index++) {
+    if (index >= is.count && !is.rest) walk.note('removed', place(index));
+    else if (index >= was.count && !was.rest)
+      walk.note(index < is.least ? 'requiredParameter' : 'added', place(index));
+    else {
+      let [before, after] = [
+        checker.getParameterType(old, index),
+        checker.getParameterType(now, index),
+      ];
+      const [wasRequired, isRequired] = [index < was.least, index < is.least];
+      if (wasRequired !== isRequired) {
+        if (isRequired) walk.note('parameterMadeRequired', place(index));
+        else
+          walk.note(
+            'parameterMadeOptional',
+            place(index),
+            mayBeUndefined(before) || index >= is.count ? { in: COMPATIBLE } : {},
+          );
+        [before, after] = [defined(checker, before), defined(checker, after)];
+      }
+      walk.compare(before, after, turn(place(index)));
+    }
+  }
+  if (was.rest && is.rest) {
+    const isAligned = was.count === is.count && old.parameters.length === now.parameters.length;
+    const [before, after] = [old, now].map((signature) =>
+      checker.getParameterType(signature, count),
+    );
+    const isArray = checker.isArrayType(was.rest) && checker.isArrayType(is.rest);
+    const types = isAligned && !isArray ? [was.rest, is.rest] : [before, after];
+    walk.compare(types[0]!, types[1]!, turn(place(count)));
+  } else if (was.rest ?? is.rest) {
+    // An untyped JavaScript function that reads `arguments` only seems to declare one.
+    const restAt = place(count);
+    walk.note(
+      was.rest ? 'removed' : 'added',
+      was.rest && !restAt.trail.at(-1)!.before ? capped(restAt) : restAt,
+    );
+  }
+}
+
+function compareResults(walk: Walk, old: ts.Signature, now: ts.Signature, at: Position): void {
+  const { checker } = walk;
+  const place = enter(at, { kind: 'return', before: old.declaration, after: now.declaration });
+  const [was, is] = [old, now].map((signature) => checker.getTypePredicateOfSignature(signature));
+  if (was && is && was.kind === is.kind && was.parameterIndex === is.parameterIndex) {
+    if (was.type && is.type) walk.compare(was.type, is.type, place);
+    else if (was.type ?? is.type) walk.note(was.type ? 'guardLost' : 'guardGained', place);
+    return;
+  }
+  if (was) walk.note('guardLost', place);
+  else if (is) walk.note('guardGained', place);
+  walk.compare(old.getReturnType(), now.getReturnType(), place);
+}
+
+/** Pairs type parameters by position. `signatures` is absent for those of a type. */
+export function pairTypeParameters(
+  walk: Walk,
+  olds: readonly ts.Type[],
+  news: readonly ts.Type[],
+  outer: Position,
+  signatures?: [ts.Signature, ts.Signature],
+): Position {
+  if (olds.length + news.length === 0) return outer;
+  const { checker } = walk;
+  const shared = Math.min(olds.length, news.length);
+  let at = withTwins(outer, olds.slice(0, shared), news.slice(0, shared));
+  const place = (index: number): Position => {
+    const [before, after] = [olds[index], news[index]].map(
+      (type) => type?.symbol.declarations?.[0],
+    );
+    const name = (news[index] ?? olds[index])!.symbol.name;
+    const step: Step = { kind: 'typeParameter', index, name, before, after };
+    return { ...enter(at, step), isLenient: true, isFixed: at.isFixed || !signatures };
+  };
+  const boundOf = (parameter: ts.Type): ts.Type =>
+    constraintOf(checker, parameter) ?? checker.getUnknownType();
+
+  news.slice(shared).forEach((extra, offset) => {
+    const preset = checker.getDefaultFromTypeParameter(extra);
+    const isInferred = signatures !== undefined && olds.length === 0;
+    walk.note(preset || isInferred ? 'added' : 'typeParameterRequired', place(shared + offset));
+    const bound = instantiate(checker, boundOf(extra), at.extras);
+    const inferred = signatures && inferredFor(checker, extra, ...signatures);
+    const fits =
+      inferred &&
+      checker.isTypeAssignableTo(
+        walk.pairing.translate(inferred),
+        instantiate(checker, bound, at.twins),
+      );
+    const value = fits
+      ? inferred
+      : inferred || !preset
+        ? bound
+        : instantiate(checker, preset, at.extras);
+    at = {
+      ...at,
+      extras: { sources: [...at.extras.sources, extra], targets: [...at.extras.targets, value] },
+    };
+  });
+  olds.forEach((old, index) => {
+    const now = news[index];
+    if (!now) return walk.note('typeParameterRemoved', place(index));
+    const [oldBound, newBound] = [boundOf(old), boundOf(now)];
+    const isUnbound = (type: ts.Type): boolean =>
+      !!(type.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown));
+    if (!isUnbound(oldBound) || !isUnbound(newBound))
+      walk.compare(oldBound, newBound, turn(place(index)));
+
+    const [was, is] = [old, now].map((parameter) => checker.getDefaultFromTypeParameter(parameter));
+    if (!was) return is && walk.note('parameterMadeOptional', place(index), { in: COMPATIBLE });
+    if (!is && (!signatures || index > 0)) return walk.note('typeParameterRequired', place(index));
+    // A default matters little where every call infers the argument.
+    const unnamed = { ...place(index), isLenient: false, isFixed: at.isFixed };
+    const isInferred = signatures && isInferable(old, signatures[0]);
+    walk.compare(was, is ?? newBound, isInferred ? capped(unnamed, COMPATIBLE) : unnamed);
+  });
+  return at;
+}
+
+/** What old calls pass where the new signature has this type parameter, alone or in an array. */
+function inferredFor(
+  checker: Checker,
+  parameter: ts.Type,
+  old: ts.Signature,
+  now: ts.Signature,
+): ts.Type | undefined {
+  const search = (given: ts.Type, wanted: ts.Type): ts.Type | undefined => {
+    const [before, after] = [
+      defined(checker, given),
+      defined(checker, wanted),
+    ] as ts.TypeReference[];
+    if (after === parameter) return before;
+    const isAlike =
+      after!.target &&
+      (before!.target === after!.target ||
+        (checker.isArrayType(before!) && checker.isArrayType(after!)));
+    if (!isAlike || !((after as ts.ObjectType).objectFlags & ts.ObjectFlags.Reference))
+      return undefined;
+    return checker.getTypeArguments(before!)[checker.getTypeArguments(after!).indexOf(parameter)];
+  };
+  const count = Math.min(old.parameters.length, now.parameters.length);
+  for (let index = 0; index < count; index++) {
+    const found = search(
+      checker.getParameterType(old, index),
+      checker.getParameterType(now, index),
+    );
+    if (found) return found;
+  }
+  return undefined;
+}
+
+const isInferable = ({ symbol }: ts.Type, signature: ts.Signature): boolean =>
+  signature.parameters.slice(0, leastArguments(signature)).some(({ valueDeclaration }) =>
+    (valueDeclaration as ts.ParameterDeclaration | undefined)?.type
+      ?.getText()
+      .split(/[^\w$]+/)
+      .includes(symbol.name),
+  );

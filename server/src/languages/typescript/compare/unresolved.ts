@@ -1,0 +1,80 @@
+import { ts } from 'ts-morph';
+import { type Checker, isUnresolved, objectFlagsOf } from '../internals';
+import { capped, enter, type Position, turn } from './difference';
+import type { Walk } from './walk';
+
+// A type from a dependency that is not installed is known only by how it is written.
+
+/** A union with an unresolved member keeps nothing of itself, so two of them look identical. */
+export function holdsUnresolved(checker: Checker, type: ts.Type, depth = 0): boolean {
+  if (isUnresolved(type)) return !type.aliasSymbol;
+  if (depth > 2 || !(objectFlagsOf(type) & ts.ObjectFlags.Reference)) return false;
+  return checker
+    .getTypeArguments(type as ts.TypeReference)
+    .some((part) => holdsUnresolved(checker, part, depth + 1));
+}
+
+function declarationsAt({ unit }: Walk, { trail }: Position): (ts.Node | undefined)[] {
+  const step = trail.findLast((each) => each.before ?? each.after);
+  return step
+    ? [step.before, step.after]
+    : [unit.before, unit.after].map(({ declarations }) => declarations?.[0]);
+}
+
+export function compareUnresolved(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
+  const { checker } = walk;
+  if (!isUnresolved(before) || !isUnresolved(after)) return walk.note('unresolved', at);
+  if (!before.aliasSymbol || !after.aliasSymbol) return compareSpelling(walk, at);
+  const near = declarationsAt(walk, at);
+  const [oldName, newName] = [before, after].map((type, side) =>
+    originOf(checker, checker.getFullyQualifiedName(type.aliasSymbol!), near[side]),
+  );
+  const [olds = [], news = []] = [before.aliasTypeArguments, after.aliasTypeArguments];
+  if (oldName !== newName || olds.length !== news.length) return walk.note('unresolved', at);
+  olds.forEach((old, index) =>
+    walk.compare(old, news[index]!, capped(turn(enter(at, { kind: 'argument', index }), 0))),
+  );
+}
+
+export function compareSpelling(walk: Walk, at: Position): void {
+  const { checker } = walk;
+  const [old, now] = declarationsAt(walk, at).map((node) => (node as ts.HasType | undefined)?.type);
+  if (!old || !now || old === now) return;
+  if (spelling(checker, old) !== spelling(checker, now)) return walk.note('unresolved', at);
+  const [olds = [], news = []] = [old, now].map((node) => resolvedParts(checker, node));
+  if (old.getText() === now.getText() && olds.length === news.length)
+    olds.forEach((part, index) => walk.compare(part, news[index]!, capped(at)));
+}
+
+function resolvedParts(checker: Checker, node: ts.TypeNode): ts.Type[] {
+  if (!ts.isUnionTypeNode(node) && !ts.isIntersectionTypeNode(node)) return [];
+  return node.types
+    .map((part) => checker.getTypeFromTypeNode(part))
+    .filter((type) => !isUnresolved(type) && !holdsUnresolved(checker, type));
+}
+
+/** The module and export that a name was imported from, so that a local alias makes no difference. */
+function originOf(checker: Checker, name: string, near?: ts.Node): string {
+  const [head = '', ...rest] = name.split('.');
+  const symbol = near && checker.resolveName(head, near, ts.SymbolFlags.All, false);
+  const declaration = symbol?.declarations?.[0];
+  const specifier = ts.findAncestor(declaration, ts.isImportDeclaration)?.moduleSpecifier;
+  if (declaration && ts.isTypeParameterDeclaration(declaration)) return 'a type parameter';
+  if (!declaration || !specifier || !ts.isStringLiteral(specifier)) return name;
+  const imported = ts.isImportSpecifier(declaration)
+    ? [(declaration.propertyName ?? declaration.name).text]
+    : [];
+  return [specifier.text.replace(/^node:|^\..*\//, ''), ...imported, ...rest].join('.');
+}
+
+function spelling(checker: Checker, node: ts.Node): string {
+  if (ts.isParenthesizedTypeNode(node)) return spelling(checker, node.type);
+  if (ts.isLiteralExpression(node)) return JSON.stringify(node.text);
+  if (ts.isIdentifier(node) && ts.isParameter(node.parent)) return '';
+  if (ts.isEntityName(node)) return originOf(checker, node.getText(), node);
+  const parts: string[] = [];
+  ts.forEachChild(node, (child) => void parts.push(spelling(checker, child)));
+  const isUnordered =
+    ts.isUnionTypeNode(node) || ts.isIntersectionTypeNode(node) || ts.isTypeLiteralNode(node);
+  return `${node.kind}(${(isUnordered ? parts.sort() : parts).join()})`;
+}

@@ -1,0 +1,64 @@
+import { ts } from 'ts-morph';
+import { digest } from '../../../support/text';
+import { jsDocOf } from '../internals';
+import { addNew, append, remember } from '../../../support/maps';
+import { FLOW, isJavaScript, isTypedef, localNames } from './statements';
+import { Surface } from './surface';
+
+/** A file's top-level declarations, by local name, and which of them depends on what. */
+export class Declarations {
+  /** A digest of all that each one's type can depend on. */
+  readonly digests = new Map<string, string>();
+  /** By a name that is referred to, the members that do so; or the declarations, outside any member. */
+  readonly holders = new Map<string, Set<string>>();
+  private readonly users = new Map<string, string[]>();
+
+  constructor(file: ts.SourceFile) {
+    const surfaces = new Map<string, Surface>();
+    const hasTags = /@(internal|frozen)\b/.test(file.text);
+    const surfaceOf = (name: string): Surface =>
+      remember(surfaces, name, () => new Surface(file, hasTags, name === FLOW));
+    for (const statement of file.statements) {
+      const isImport =
+        ts.isImportEqualsDeclaration(statement) && !ts.isEntityName(statement.moduleReference);
+      if (isImport || ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement))
+        continue;
+      for (const surface of localNames(statement).map(surfaceOf)) {
+        surface.add(statement);
+        if (ts.isVariableStatement(statement) && isNarrowable(statement)) surface.mention(FLOW);
+      }
+    }
+    const pending: ts.Node[] =
+      isJavaScript(file.fileName) && /@(typedef|callback)/.test(file.text) ? [file] : [];
+    for (let node = pending.pop(); node; node = pending.pop()) {
+      if (isTypedef(node) && node.name) surfaceOf(node.name.text).add(node.parent);
+      pending.push(...jsDocOf(node));
+      ts.forEachChild(node, (child) => void pending.push(child));
+    }
+
+    for (const [name, { tokens, mentions }] of surfaces) {
+      this.digests.set(name, digest(tokens.join(' ')));
+      for (const [mention, members] of mentions) {
+        const [head = '', tail] = mention.startsWith('import ') ? [mention] : mention.split('.');
+        append(this.users, mention, name);
+        if (tail !== undefined) append(this.users, `${head}.`, name);
+        const holders = [...members].map((member) => (member ? `.${member}` : name));
+        for (const word of tail === undefined ? [head] : [head, tail])
+          addNew(this.holders, word, holders);
+      }
+    }
+  }
+
+  /** The declarations that refer to a local name, or only to these members of it. */
+  usersOf(local: string, members?: Iterable<string>): string[] {
+    const suffixes = members ? [...members].map((member) => `.${member}`) : ['.'];
+    return ['', ...suffixes].flatMap((suffix) => this.users.get(local + suffix) ?? []);
+  }
+}
+
+const isNarrowable = ({ declarationList }: ts.VariableStatement): boolean =>
+  declarationList.declarations.some(
+    ({ type, initializer }) =>
+      !type &&
+      (!initializer || !(ts.isFunctionLike(initializer) || ts.isLiteralExpression(initializer))),
+  );

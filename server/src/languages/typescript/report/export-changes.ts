@@ -1,0 +1,223 @@
+import { ts } from 'ts-morph';
+import type { Fact, Place } from '../../../findings/finding';
+import { nameOf } from '../compare/symbols';
+import { BREAKING, COMPATIBLE, type Level, RISKY } from '../compare/difference';
+import type { Exported } from '../compare/export-tables';
+import type { Export } from '../compare/exports';
+import type { Pairing } from '../compare/pairing';
+import { pathOf } from '../program/both-sides';
+import { append } from '../../../support/maps';
+import { codeOf, type Draft, type Scope } from './changes';
+import { aliasFix } from './fixes';
+import { placeOfNode, placeOfRemoval, placeOfText } from './places';
+import { keyOf } from './subjects';
+import { importAttempts } from './witness-code';
+import { code, signatureText } from './wording';
+
+interface Event {
+  /** Part of the finding's identity. */
+  kind: string;
+  level: Level;
+  says: string;
+  place: Place;
+  renamed?: Export;
+}
+
+const lastName = ({ name }: Export): string => name.split('.').at(-1)!;
+const declarationOf = (exported?: Exported): ts.Node | undefined => exported?.sites.at(-1);
+
+/** Declarations that some export still leads to, and names that were added to some file. */
+export const keptExports = (exports: Export[]): Set<ts.Symbol | string> =>
+  new Set(
+    exports.flatMap((record) => (record.after ? [record.before?.symbol ?? lastName(record)] : [])),
+  );
+
+/** Findings about whether and how a name is exported, whatever its type. */
+export function exportClaims(
+  pairing: Pairing,
+  scope: Scope,
+  kept: Set<ts.Symbol | string>,
+): Draft[] {
+  const renames = renamesIn(scope.exports);
+  const newNames = new Set(renames.values());
+  const groups = new Map<string, [Export, Event][]>();
+  for (const record of scope.exports.filter((each) => !newNames.has(each))) {
+    const hasMoved =
+      !record.after && (kept.has(record.before!.symbol) || kept.has(lastName(record)));
+    if (scope.fence === 'internal' && (hasMoved || !record.before)) continue;
+    const event = eventOf(pairing, scope, record, renames.get(record));
+    const node = declarationOf(record.before) ?? declarationOf(record.after);
+    if (!event || !node) continue;
+    const declaration = keyOf(pairing, record.before ? { before: node } : { after: node });
+    append(groups, declaration + '\0' + `export ${lastName(record)} ${event.kind}`, [
+      record,
+      event,
+    ]);
+  }
+
+  return [...groups].map(([key, group]) => {
+    const [declaration = '', member = ''] = key.split('\0');
+    const [record, event] = group.toSorted(([a], [b]) => a.name.length - b.name.length)[0]!;
+    const [before, after] = [record.before, (event.renamed ?? record).after].map(declarationOf);
+    const [oldSignature, newSignature] = [before, after].map(
+      (node) => node && signatureText(pairing.checker, node),
+    );
+    const fix =
+      scope.fence === 'public' &&
+      event.renamed &&
+      aliasFix(group.map(([each, { renamed }]) => [each, renamed]));
+    const fact: Fact = {
+      code: codeOf(scope.fence, event.level),
+      detail: `${code(record.name)} ${event.says}.`,
+      ...event.place,
+      symbol: record.name,
+      ...(oldSignature && { old_signature: oldSignature }),
+      ...(newSignature && { new_signature: newSignature }),
+      identity: [record.name, event.kind, event.renamed?.name].join(' '),
+      ...(fix && { fixes: [fix] }),
+    };
+    const packages = new Map(scope.fence === 'public' ? [[scope.owner, event.level]] : []);
+    return {
+      declaration,
+      member,
+      fence: scope.fence,
+      level: event.level,
+      packages,
+      fact,
+      attempts: () => importAttempts(record),
+    };
+  });
+}
+
+function eventOf(
+  pairing: Pairing,
+  { fence }: Scope,
+  record: Export,
+  renamed?: Export,
+): Event | undefined {
+  const { sides } = pairing.both;
+  const {
+    before,
+    after,
+    exposure: { entry },
+  } = record;
+  const from = entry ? ` from ${code((entry.owner.name ?? '.') + entry.subpath.slice(1))}` : '';
+  const breaks = fence === 'frozen' ? ', and it is frozen' : ', which breaks code that imports it';
+  const at = (exported: Exported, which: number): Place => {
+    const inRepository = exported.sites.filter(
+      (site) => pathOf(site) !== undefined && !ts.isSourceFile(site),
+    );
+    const edited = inRepository.filter((site) => sides.differs(pathOf(site)!));
+    if (edited.length === 0 && before && after)
+      return placeOfRemoval(sides, pairing.impact.edits, record);
+    const site = (edited.length > 0 ? edited : inRepository).at(which);
+    return site ? placeOfNode(nameOf(site) ?? site) : { path: record.exposure.after!, line: 1 };
+  };
+
+  if (!after) {
+    const place = renamed
+      ? at(renamed.after!, -1)
+      : placeOfRemoval(sides, pairing.impact.edits, record);
+    if (renamed)
+      return {
+        kind: 'removed',
+        level: BREAKING,
+        says: `was renamed to ${code(renamed.name)}${breaks}`,
+        place,
+        renamed,
+      };
+    if (!record.mayRemain)
+      return {
+        kind: 'removed',
+        level: BREAKING,
+        says: `is no longer exported${from}${breaks}`,
+        place,
+      };
+    return {
+      kind: 'unknown',
+      level: RISKY,
+      says: 'may now come from a module that is not installed, so whether it is still exported cannot be decided',
+      place,
+    };
+  }
+  if (!before || (before.isInternal && !after.isInternal && fence === 'public'))
+    return entry?.isWithdrawn
+      ? undefined
+      : { kind: 'added', level: COMPATIBLE, says: `is now exported${from}`, place: at(after, -1) };
+  const event = (kind: string, level: Level, says: string, which = 0): Event => ({
+    kind,
+    level,
+    says,
+    place: at(after, which),
+  });
+  if (entry?.isWithdrawn && fence !== 'internal')
+    return {
+      ...event(
+        'withdrawn',
+        BREAKING,
+        `is no longer published, since the package is now private${breaks}`,
+      ),
+      place: placeOfText(sides.target, entry.owner.path, ['"private"']),
+    };
+  if (fence === 'frozen' && before.isFrozen && !after.isFrozen)
+    return event('unfrozen', COMPATIBLE, 'lost its `@frozen` tag', -1);
+  if (fence !== 'internal' && after.isInternal && !before.isInternal)
+    return event(
+      'internal',
+      BREAKING,
+      `is now \`@internal\`, and so out of the public API${breaks}`,
+      -1,
+    );
+  if (before.isUnknown !== after.isUnknown)
+    return event(
+      'unknown',
+      RISKY,
+      'moved to or from a module that cannot be found, so whether it changed cannot be decided',
+    );
+  if (before.isValue && !after.isValue)
+    return event(
+      'value',
+      BREAKING,
+      'is now only a type, which breaks code that uses it as a value',
+    );
+  if (before.isType && !after.isType)
+    return event('type', BREAKING, 'is no longer a type, which breaks code that uses it as one');
+  if (before.isValue !== after.isValue || before.isType !== after.isType)
+    return event(
+      'meaning',
+      COMPATIBLE,
+      `can now be used as a ${before.isValue === after.isValue ? 'type' : 'value'} too`,
+    );
+  return undefined;
+}
+
+/** Removed exports whose declaration is there, once, under a name that was added. */
+function renamesIn(exports: Export[]): Map<Export, Export> {
+  const groups = new Map<object, Map<string, Export[]>>();
+  for (const record of exports.filter(({ before, after }) => !before || !after)) {
+    const node = declarationOf(record.before ?? record.after);
+    if (!node || ts.isSourceFile(node)) continue;
+    const own = nameOf(node)?.getText();
+    const words =
+      node
+        .getText()
+        .replace(/^(export|default|declare|\s)+/, '')
+        .match(/[\w$]+|[^\s;,'"]/g) ?? [];
+    const scope = record.name.slice(0, -lastName(record).length);
+    if (!groups.has(record.exposure)) groups.set(record.exposure, new Map());
+    append(
+      groups.get(record.exposure)!,
+      scope + words.filter((word) => word !== own).join(' '),
+      record,
+    );
+  }
+  const renames = new Map<Export, Export>();
+  for (const group of [...groups.values()].flatMap((byText) => [...byText.values()])) {
+    const [removed, added] = [
+      group.filter(({ after }) => !after),
+      group.filter(({ before }) => !before),
+    ];
+    if (removed.length === 1 && added.length === 1) renames.set(removed[0]!, added[0]!);
+  }
+  return renames;
+}

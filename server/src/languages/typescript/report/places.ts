@@ -1,0 +1,88 @@
+import { ts } from 'ts-morph';
+import type { Place } from '../../../findings/finding';
+import { placeOf } from '../parse';
+import { nameOf } from '../compare/symbols';
+import type { Export } from '../compare/exports';
+import { pathOf } from '../program/both-sides';
+import type { Edits } from '../impact/edits';
+import { EVERYTHING } from '../outline/outline';
+import type { Workspace } from '../../../workspace/workspace';
+import type { Sides } from '../../../workspace/sides';
+
+/** Of a node in the target. Whatever spans lines is marked by its name. */
+export function placeOfNode(node: ts.Node): Required<Place> {
+  const file = node.getSourceFile();
+  const shown = node.getText().includes('\n') ? (nameOf(node) ?? node) : node;
+  const start = shown.getStart();
+  const lineEnd = file.text.indexOf('\n', start);
+  return placeOf(
+    file,
+    pathOf(node)!,
+    start,
+    lineEnd < 0 ? shown.end : Math.min(shown.end, lineEnd),
+  );
+}
+
+/** Where the first of `choices` that a file holds is. */
+export function placeOfText({ snapshot }: Workspace, path: string, choices: string[]): Place {
+  const text = snapshot.read(path);
+  const found = choices.find((choice) => text?.includes(choice));
+  if (text === undefined || found === undefined)
+    return text === undefined ? { path } : { path, line: 1 };
+  const lines = text.slice(0, text.indexOf(found)).split('\n');
+  const column = lines.at(-1)!.length + 1;
+  return {
+    path,
+    line: lines.length,
+    end_line: lines.length,
+    column,
+    end_column: column + found.length,
+  };
+}
+
+export const lineOf = (node: ts.Node): number =>
+  node.getSourceFile().getLineAndCharacterOfPosition(node.getStart()).line + 1;
+
+/** The line of the target that stands where a line of the base stood. */
+export function placeAfter(sides: Sides, oldPath: string, oldLine: number): Place {
+  const path = sides.newPath(oldPath);
+  if (!sides.target.has(path)) return { path };
+  return { path, line: sides.changeAt(path)?.lineMap().nearest(oldLine) ?? oldLine };
+}
+
+/** Where an export was taken away: at its declaration, a re-export, or package.json. */
+export function placeOfRemoval(
+  sides: Sides,
+  edits: Edits,
+  { exposure, before, name }: Export,
+): Place {
+  const isGone = (path: string, line: number): boolean =>
+    sides.differs(path) && !sides.changeAt(sides.newPath(path))?.lineMap().forward(line);
+  const sites = before!.sites.filter(
+    (site) => pathOf(site) !== undefined && !ts.isSourceFile(site),
+  );
+  const { entry } = exposure;
+  const isRepointed =
+    entry && exposure.before !== exposure.after && sides.differs(entry.owner.path);
+  const edited = sites.findLast((site) => isGone(pathOf(site)!, lineOf(site)));
+  if (edited) return placeAfter(sides, pathOf(edited)!, lineOf(edited));
+  if (isRepointed)
+    return placeOfText(sides.target, entry.owner.path, [
+      `"${entry.subpath}"`,
+      '"exports"',
+      '"main"',
+    ]);
+
+  // What is left is an `export *` that was dropped, or an export list that lost a name.
+  const names = [name.split('.').at(-1)!, EVERYTHING];
+  const holders = [...edits.exports].filter(([, changed]) =>
+    names.some((each) => changed.has(each)),
+  );
+  const [path] = holders.find(([file]) => file === exposure.before) ??
+    holders[0] ?? [exposure.before!];
+  const lines = sides.base.snapshot.read(path)?.split('\n') ?? [];
+  const line = lines.findIndex(
+    (text, index) => /\bexports?\b/.test(text) && isGone(path, index + 1),
+  );
+  return placeAfter(sides, path, Math.max(1, line + 1));
+}

@@ -1,0 +1,116 @@
+import { ts } from 'ts-morph';
+import { isWithin, mentionedSymbols, nameOf, ownerOf } from '../compare/symbols';
+import type { Difference, Step, Unit } from '../compare/difference';
+import type { Pairing } from '../compare/pairing';
+import { pathOf } from '../program/both-sides';
+
+/** The declaration that a difference is reported for: the one that was edited, where that is plain. */
+export interface Subject {
+  before?: ts.Node;
+  after?: ts.Node;
+  /** The steps from there to the difference. */
+  trail: readonly Step[];
+  /** The first of them, if it leads to a member. */
+  member?: Step;
+}
+
+const mainDeclaration = (symbol: ts.Symbol, meaning: Unit['meaning']): ts.Node | undefined =>
+  (meaning === 'value' ? symbol.valueDeclaration : undefined) ??
+  symbol.declarations?.find(
+    (node) => !ts.isVariableDeclaration(node) && !ts.isModuleDeclaration(node),
+  ) ??
+  symbol.declarations?.[0];
+
+export function subjectOf(pairing: Pairing, unit: Unit, { at: { trail } }: Difference): Subject {
+  const own = [...(unit.before.declarations ?? []), ...(unit.after.declarations ?? [])];
+  const [before, after] = [unit.before, unit.after].map((symbol) =>
+    mainDeclaration(symbol, unit.meaning),
+  );
+  const isEdited = own.some((node) => pairing.isEdited(node));
+  const isInherited =
+    unit.meaning === 'type' &&
+    trail[0]?.kind === 'property' &&
+    heritageOf(before) === heritageOf(after) &&
+    !ts.isTypeAliasDeclaration(before!);
+  const candidates = !isEdited ? trail : isInherited ? trail.slice(0, 1) : [];
+
+  for (const [index, step] of candidates.entries()) {
+    const nodes = [step.before, step.after].filter((node) => node !== undefined);
+    if (nodes.some((node) => isWithin(node, own)) || !nodes.some((node) => pairing.isEdited(node)))
+      continue;
+    const [old, now] = [step.before, step.after].map((node) => node && ownerOf(node));
+    const isInBody = nodes.some((node) => ts.findAncestor(node, ts.isBlock));
+    if (!isInBody)
+      return withMember({
+        before: old,
+        after: now ?? pairing.successorOf(old!),
+        trail: trail.slice(index),
+      });
+  }
+  const blamed = isEdited ? undefined : editedTypeBehind(pairing, trail, [before, after]);
+  return blamed ?? withMember({ before, after, trail });
+}
+
+const withMember = (subject: Subject): Subject =>
+  subject.trail[0]?.kind === 'property' ? { ...subject, member: subject.trail[0] } : subject;
+
+const heritageOf = (node?: ts.Node): string | undefined =>
+  (node as ts.ClassDeclaration | undefined)?.heritageClauses
+    ?.map((clause) => clause.getText())
+    .join();
+
+/** `type Id = string` leaves no trace in a type, so it is looked for in how the type is written. */
+function editedTypeBehind(
+  pairing: Pairing,
+  trail: readonly Step[],
+  own: (ts.Node | undefined)[],
+): Subject | undefined {
+  const written = trail
+    .map(({ before }) => before)
+    .filter((node) => node !== undefined)
+    .reverse();
+  for (const holder of [...written.slice(0, 3), own[0]]) {
+    const node = holder && ((holder as ts.HasType).type ?? holder);
+    const symbols = new Set(node && mentionedSymbols(pairing.checker, node));
+    for (const { declarations = [] } of symbols)
+      for (const declaration of declarations.filter((each) => pairing.isAffected(each))) {
+        const isAlias =
+          ts.isTypeAliasDeclaration(declaration) ||
+          ts.isJSDocTypedefTag(declaration) ||
+          ts.isEnumDeclaration(declaration);
+        if (!isAlias) continue;
+        const after = pairing.isEdited(declaration) && pairing.successorOf(declaration);
+        if (after) return { before: declaration, after, trail: [] };
+        for (const symbol of mentionedSymbols(pairing.checker, declaration)) symbols.add(symbol);
+      }
+  }
+  return undefined;
+}
+
+/** Names a declaration in the same way in every program, and on both sides. */
+export function keyOf(
+  pairing: Pairing,
+  { before, after }: Pick<Subject, 'before' | 'after'>,
+): string {
+  const node = (after ?? before)!;
+  const path = pathOf(node) ?? '';
+  const names = [node, ts.findAncestor(node.parent, ts.isModuleDeclaration)].map((each) =>
+    nameOf(each)?.getText(),
+  );
+  return `${after ? path : pairing.both.sides.newPath(path)} ${names.join(' ')}`;
+}
+
+/** The narrowest node of the target that shows a difference. */
+export function nodeOf({ after, trail }: Subject): ts.Node | undefined {
+  const name = nameOf(after)?.getText();
+  const isOwn = (node?: ts.Node): node is ts.Node =>
+    node !== undefined &&
+    pathOf(node) !== undefined &&
+    !ts.findAncestor(node, ts.isBlock) &&
+    (isWithin(node, [after!]) || (name !== undefined && nameOf(ownerOf(node))?.getText() === name));
+  const step = trail.findLast((each) => isOwn(each.after));
+  const node = step?.after ?? after;
+  if (step?.kind === 'return')
+    return (node as ts.SignatureDeclaration).type ?? nameOf(node) ?? node;
+  return step && step === trail.at(-1) && !ts.isFunctionLike(node) ? node : (nameOf(node) ?? node);
+}

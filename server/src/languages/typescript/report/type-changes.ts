@@ -1,0 +1,190 @@
+import type { ts } from 'ts-morph';
+import type { Fact } from '../../../findings/finding';
+import { compareText, plural } from '../../../support/text';
+import { isFrozen, isInternal, nameOf } from '../compare/symbols';
+import { BREAKING, type Difference, type Level, NONE, type Unit } from '../compare/difference';
+import type { Export } from '../compare/exports';
+import { Flows } from '../compare/flows';
+import type { Pairing } from '../compare/pairing';
+import { pathOf } from '../program/both-sides';
+import type { Fencing } from '../fencing';
+import { append, remember, unique } from '../../../support/maps';
+import { type Claim, codeOf, type Draft, type Scope } from './changes';
+import { signatureFixes } from './fixes';
+import { lineOf, placeAfter, placeOfNode } from './places';
+import { keyOf, nodeOf, type Subject, subjectOf } from './subjects';
+import type { Attempt } from './witnesses';
+import { useAttempts } from './witness-code';
+import { code, consequence, phrase, signatureText, whatChanged } from './wording';
+
+/** A difference, judged for one scope. */
+export interface Hit {
+  unit: Unit;
+  difference: Difference;
+  subject: Subject;
+  level: Level;
+  way: 'in' | 'out';
+}
+
+const subjects = new WeakMap<Difference, Subject>();
+
+/** Findings about the types of a scope's exports: one for each edited declaration or member. */
+export function typeClaims(pairing: Pairing, scope: Scope, fencing: Fencing): Draft[] {
+  const isKept = ({ before, after, exposure }: Export): boolean =>
+    scope.fence === 'internal' ||
+    !(
+      exposure.entry?.isWithdrawn ||
+      (before?.isInternal && !after?.isInternal && scope.fence === 'public')
+    );
+  const exports = scope.exports.filter(isKept);
+  const flows = new Flows(pairing, exports);
+  const names = exportedNames(exports);
+  const groups = new Map<string, Hit[]>();
+  for (const unit of flows.units())
+    for (const difference of unit.differences) {
+      const { level, way } = flows.judge(unit, difference);
+      // A tag counts on a type that is only reached, too.
+      const isReached = !names.has(unit);
+      const isHeld = difference.at.isFrozen || (isReached && isFrozen(unit.before));
+      const isHidden =
+        difference.at.isInternal ||
+        (isReached && isInternal(unit.before) && isInternal(unit.after));
+      const fence = isHeld ? 'frozen' : isHidden ? 'internal' : scope.fence;
+      if (level === NONE || (fence === 'internal' && level < BREAKING)) continue;
+      const subject = remember(subjects, difference, () => subjectOf(pairing, unit, difference));
+      if (!subject.before && !subject.after) continue;
+      const key = [fence, keyOf(pairing, subject), subject.member?.name ?? ''].join('\0');
+      append(groups, key, { unit, difference, subject, level, way });
+    }
+
+  const nameOfUnit = (unit: Unit): string => names.get(unit) ?? unit.after.name;
+  const reachedFrom = new Map<Unit, string[]>();
+  return [...groups].flatMap(([key, hits]): Draft[] => {
+    const [fence, declaration, member] = key.split('\0') as [Claim['fence'], string, string];
+    // The worst, as the edited declaration itself shows it where it does.
+    const isOwn = ({ unit, subject }: Hit): number =>
+      Number(!!unit.after.declarations?.some((node) => node === subject.after));
+    // A new required parameter makes those before it required too, and is the cause.
+    const isCause = ({ difference }: Hit): number =>
+      Number(difference.kind === 'requiredParameter');
+    hits.sort((a, b) => b.level - a.level || isOwn(b) - isOwn(a) || isCause(b) - isCause(a));
+    const [worst] = hits as [Hit];
+    const { subject, level, unit } = worst;
+    const node = (subject.after ?? subject.before)!;
+    const name = isOwn(worst)
+      ? nameOfUnit(unit)
+      : (names.get(node) ?? nameOf(node)?.getText() ?? nameOfUnit(unit));
+    const path = pathOf(node);
+    if (path !== undefined && fencing.isOff(path, name)) return [];
+
+    const reaches = unique(hits.map((hit) => hit.unit)).flatMap((each) =>
+      remember(reachedFrom, each, () =>
+        flows.reaching(each).map((record) => names.get(record.units[0]!) ?? record.name),
+      ),
+    );
+    const frozen = scope.fence === 'frozen' ? scope.exports[0]!.name : undefined;
+    const symbol = member ? `${name}.${member}`.replace('.[', '[') : name;
+    const fact: Fact = {
+      ...describe(pairing, hits, name, nameOfUnit(unit), fence),
+      code: codeOf(fence, level),
+      ...(placeOf(pairing, worst) ?? {
+        path: (exports[0]!.exposure.after ?? exports[0]!.exposure.before)!,
+      }),
+      symbol: frozen !== undefined && frozen !== name ? frozen : symbol,
+      reaches: fence === 'internal' ? [] : unique(reaches).filter((other) => other !== name),
+    };
+    const fixes =
+      level === BREAKING || fence === 'frozen' ? signatureFixes(pairing, hits, fence) : [];
+    const packages = new Map(
+      scope.fence === 'public' && fence !== 'internal' ? [[scope.owner, level]] : [],
+    );
+    const attempts = (): Attempt[] =>
+      hits
+        .filter((hit) => hit.level === BREAKING)
+        .slice(0, 2)
+        .flatMap((hit) => useAttempts(pairing.checker, flows, hit));
+    return [
+      {
+        declaration,
+        member,
+        fence,
+        level,
+        packages,
+        fact: fixes.length > 0 && fence !== 'internal' ? { ...fact, fixes } : fact,
+        attempts,
+      },
+    ];
+  });
+}
+
+/** For each unit and each declaration, the plainest name that it is exported under. */
+function exportedNames(exports: Export[]): Map<Unit | ts.Node, string> {
+  const names = new Map<Unit | ts.Node, string>();
+  const rank = ({ name, after }: Export): number =>
+    name.split('.').length * 2 + Number(name !== after?.symbol.name);
+  for (const { name, units, after } of exports.toSorted(
+    (a, b) => rank(b) - rank(a) || compareText(b.name, a.name),
+  ))
+    for (const key of [...units, ...(after?.symbol.declarations ?? [])]) names.set(key, name);
+  return names;
+}
+
+function placeOf({ both }: Pairing, { subject, unit }: Hit): Partial<Fact> | undefined {
+  const last = subject.trail.at(-1);
+  const gone = last && !last.after && last === subject.member ? last.before : undefined;
+  const oldPath = gone && pathOf(gone);
+  const isOwn =
+    oldPath !== undefined &&
+    both.sides.differs(oldPath) &&
+    subject.after &&
+    pathOf(subject.after) === both.sides.newPath(oldPath);
+  const node = [nodeOf(subject), ...(unit.after.declarations ?? [])].find(
+    (each) => each && pathOf(each) !== undefined,
+  );
+  if (!isOwn) return node && placeOfNode(node);
+  // Where the member was, if that is still inside its declaration.
+  const place = placeAfter(both.sides, oldPath, lineOf(gone!));
+  const first = lineOf(subject.after!);
+  const lines = subject.after!.getText().split('\n').length;
+  return place.line! > first && place.line! < first + lines ? place : placeOfNode(node!);
+}
+
+function describe(
+  { checker }: Pairing,
+  hits: Hit[],
+  name: string,
+  unitName: string,
+  fence: Claim['fence'],
+): Pick<Fact, 'detail' | 'identity' | 'old_signature' | 'new_signature'> {
+  const [worst] = hits as [Hit];
+  const { subject, difference, level, way } = worst;
+  const isBlamed = subject.trail.length === 0 && difference.at.trail.length > 0;
+  const say = ({ difference: each, subject: { trail } }: Hit): string =>
+    whatChanged(checker, name, { ...each, at: { ...each.at, trail } });
+  const sayings = unique(
+    hits
+      .filter((hit) => hit.level === level && hit.unit === worst.unit)
+      .slice(0, 20)
+      .map(say),
+  );
+  const what = isBlamed
+    ? `${code(name)} changed, and with it ${whatChanged(checker, unitName, difference).replace(/^[A-Z]/, (letter) => letter.toLowerCase())}`
+    : sayings[0]! +
+      (sayings.length > 1 ? `, with ${plural(sayings.length - 1, 'more change')} like it` : '');
+  const ending =
+    fence === 'frozen'
+      ? `, but ${difference.at.isFrozen ? phrase(name, subject.trail.slice(0, 1)) : 'this type'} is frozen`
+      : consequence(difference, level, way);
+
+  const { member } = subject;
+  const nodes = member ? [member.before, member.after] : [subject.before, subject.after];
+  const [before, after] = nodes.map((node) => node && signatureText(checker, node));
+  // The compiler orders a union by when it first met each member, which moving code can alter.
+  const words = [...sayings, before, after].join(' ').match(/[\w$]+|[?[]/g) ?? [];
+  return {
+    detail: `${what}${ending}.`,
+    ...(before && { old_signature: before }),
+    ...(after && { new_signature: after }),
+    identity: [name, member?.name, ...words.sort()].join(' '),
+  };
+}
