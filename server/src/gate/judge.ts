@@ -1,6 +1,7 @@
 import { checkCommands, type CommandEvidence } from '../checks/commands';
 import { checkCoverage } from '../checks/coverage';
 import { checkFences } from '../checks/fences';
+import { analyseApi } from '../languages/analyse-api';
 import { checkOverrides } from '../checks/overrides';
 import { checkRules } from '../checks/rules';
 import { checkScope } from '../checks/scope';
@@ -47,15 +48,17 @@ export async function judge(
   const checks: Record<CheckName, () => Promise<Fact[] | undefined>> = {
     fences: () =>
       againstEveryParent(change, async (comparison) => {
-        const { facts, bumps } = await checkFences({
-          root: repository.root,
+        const entries = { base: loadPolicy(comparison.base).config.fences, target: config.fences };
+        const analysis = await analyseApi({
           comparison,
-          entries: { base: loadPolicy(comparison.base).config.fences, target: config.fences },
-          messages: change.messages,
+          entries,
           witnesses: options.witnesses ?? true,
+          fixes: options.fixes ?? false,
           ignored: (paths) => repository.ignored(paths),
           checkpoint,
         });
+        const { messages } = change;
+        const { facts, bumps } = checkFences({ comparison, entries, analysis, messages });
         if (comparison === change.parents[0]) extras.bumps = bumps;
         return facts;
       }),

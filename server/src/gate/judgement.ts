@@ -20,6 +20,8 @@ export interface CheckOptions extends Selection {
   assumeFresh?: boolean;
   /** Default true. An editor leaves them out of its first pass. */
   witnesses?: boolean;
+  /** Quick fixes that edit code. Each is compiled before it is offered, so only an editor asks. */
+  fixes?: boolean;
   /** Leaves the other checks out. The result is then no verdict. */
   only?: CheckName[];
   /** Keeps the report as the last one, and notes a tree that passed, for a hand-off. */

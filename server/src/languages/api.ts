@@ -1,25 +1,60 @@
 import type { Fact } from '../findings/finding';
-import type { VersionBump } from '../findings/report';
-import type { CommitMessage, Comparison } from '../git/change';
+import type { Comparison } from '../git/change';
 import type { FenceEntry } from '../policy/schemas';
 
-export interface FenceInput {
-  /** For installed dependencies, and files on disk that the target lacks. */
-  root: string;
+export interface ApiRequest {
   comparison: Comparison;
   /** The policy's `fences` entries on each side. */
   entries: { base: FenceEntry[]; target: FenceEntry[] };
-  /** Commit messages, which may declare a break. */
-  messages: CommitMessage[];
   /** Witnesses cost compiler time, so an editor asks for them in a second pass. */
   witnesses: boolean;
+  /** Quick fixes are compiled before they are offered, so only an editor asks for them. */
+  fixes: boolean;
   /** Those of `paths` that git ignores. */
   ignored: (paths: string[]) => Promise<Set<string>>;
   /** Throws once the result is no longer wanted. Cheap; call it between pieces of compiler work. */
   checkpoint: () => void;
 }
 
-export interface FenceResult {
-  facts: Fact[];
-  bumps: VersionBump[];
+/** How much a change hurts users. Levels are numbers, so that the worst of several is their maximum. */
+export type Level = number;
+export const NONE = 0;
+export const COMPATIBLE = 1;
+/** Risky where users can name the type, and so build it or match on it; else compatible. */
+export const RISKY_IF_NAMED = 2;
+export const RISKY = 3;
+export const BREAKING = 4;
+
+/** Something about the code, in words and with its place. The check gives it its code. */
+export type Observation = Omit<Fact, 'code'>;
+
+/** A change to an export. It holds nothing of the program that it came from. */
+export interface ApiChange {
+  /** The declaration that it is about, and the member of it. */
+  declaration: string;
+  member: string;
+  fence: 'internal' | 'public' | 'frozen';
+  level: Level;
+  /** By package.json, how much it hurts that package's users. */
+  packages: Map<string, Level>;
+  observation: Observation;
+}
+
+export interface StaleCaller {
+  /** The declarations whose change left it behind. */
+  declarations: string[];
+  observation: Observation;
+}
+
+/** All that depends only on the two snapshots, the policy and what is installed. */
+export interface ExportComparison {
+  changes: ApiChange[];
+  staleCallers: StaleCaller[];
+  /** The files that the search for stale callers stopped before. */
+  unchecked: string[];
+}
+
+export interface ApiAnalysis extends ExportComparison {
+  syntaxErrors: Observation[];
+  unstagedImports: Observation[];
 }

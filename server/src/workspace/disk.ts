@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { decodeText } from '../support/text';
 import { remember } from '../support/maps';
+import { decodeText } from '../support/text';
 
 const FOLDER = 'folder';
 

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
-import { foldersAbove } from '../support/files';
 import { isManifest, isModule } from '../support/file-kinds';
+import { foldersAbove } from '../support/files';
 import { parseLoosely } from '../support/json';
 import { remember, unique } from '../support/maps';
 import { once } from '../support/once';

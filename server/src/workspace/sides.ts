@@ -1,29 +1,32 @@
-import type { ChangedFile } from '../git/change';
+import type { ChangedFile, Comparison } from '../git/change';
 import type { Snapshot } from '../git/snapshot';
-import type { FenceInput } from '../languages/api';
 import { Disk } from './disk';
+import type { Package } from './packages';
 import { type Workspace, workspaceOf } from './workspace';
 
-/** The base and the target as projects, and how their files correspond. */
+/** The base and the target as workspaces, and how their files correspond. */
 export class Sides {
+  /** What has been read of the installed dependencies. */
   readonly disk = new Disk();
   readonly base: Workspace;
   readonly target: Workspace;
   readonly files: readonly ChangedFile[];
   /** Whether one import may mean different files on the two sides. */
   readonly mayResolveApart: boolean;
-  readonly checkpoint: () => void;
   private readonly byOldPath: Map<string, ChangedFile>;
   private readonly byNewPath: Map<string, ChangedFile>;
 
-  constructor({ comparison, checkpoint }: Pick<FenceInput, 'comparison' | 'checkpoint'>) {
+  constructor(
+    comparison: Comparison,
+    /** Throws once the result is no longer wanted. */
+    readonly checkpoint: () => void = () => undefined,
+  ) {
     this.base = workspaceOf(comparison.base);
     this.target = workspaceOf(comparison.target);
     this.files = comparison.files;
     this.mayResolveApart = this.files.some(
       ({ status, path }) => status !== 'modified' || path.endsWith('.json'),
     );
-    this.checkpoint = checkpoint;
     this.byOldPath = new Map(this.files.map((file) => [file.oldPath, file]));
     this.byNewPath = new Map(this.files.map((file) => [file.path, file]));
   }
@@ -44,6 +47,15 @@ export class Sides {
 
   oldPath(newPath: string): string {
     return this.byNewPath.get(newPath)?.oldPath ?? newPath;
+  }
+
+  /** The same package on the other side: in the same place, or moved there under its name. */
+  counterpartOf(owner: Package, own: Workspace): Package | undefined {
+    const other = own === this.base ? this.target : this.base;
+    const inPlace = other.packages.at(owner.folder);
+    if (inPlace?.name === owner.name || owner.name === undefined) return inPlace;
+    const moved = other.packages.named(owner.name);
+    return moved && own.packages.at(moved.folder)?.name !== owner.name ? moved : inPlace;
   }
 
   /** The sides on which a file has to be looked at: one, unless it changed. */

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { ts } from 'ts-morph';
-import { foldersAbove } from '../support/files';
 import { isModule, isVendored } from '../support/file-kinds';
+import { foldersAbove } from '../support/files';
 import { remember } from '../support/maps';
 import { once } from '../support/once';
 import type { Disk } from './disk';

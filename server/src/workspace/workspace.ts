@@ -1,12 +1,12 @@
 import type { Snapshot } from '../git/snapshot';
-import { isDeclaration, isModule, isScript, isVendored } from '../support/file-kinds';
+import { isDeclaration, isManifest, isModule, isScript, isVendored } from '../support/file-kinds';
 import { remember } from '../support/maps';
 import { Disk } from './disk';
 import { EntryPoints } from './entry-points';
 import { Files } from './files';
 import { Imports } from './imports';
 import { Packages } from './packages';
-import { isInside } from './paths';
+import { isInside, isTsconfig } from './paths';
 import { Resolver } from './resolver';
 import {
   DECLARES_TESTS,
@@ -89,6 +89,12 @@ export class Workspace extends Files {
   hasSignatures(path: string): boolean {
     if (!this.isCompilable(path)) return false;
     return !servesTests(this.apparentRole(path)) || !servesTests(this.roleOf(path));
+  }
+
+  /** Whether a change to this file can move entry points, with no export changing. */
+  shapesPackage(path: string): boolean {
+    const isSetting = (isManifest(path) || isTsconfig(path)) && this.roleOf(path) === 'config';
+    return isSetting && !this.packages.owning(path)?.isSample;
   }
 
   private apparentRole(path: string): Role {

@@ -1,14 +1,71 @@
-import { isManifest, isScript, isVendored } from '../../support/file-kinds';
-import type { FenceInput, FenceResult } from '../../languages/api';
-import { isTsconfig } from '../../workspace/paths';
+import type { Code } from '../../findings/catalogue';
+import type { Fact } from '../../findings/finding';
+import { type CommitMessage, fingerprintOf } from '../../git/change';
+import type { ApiAnalysis, ApiRequest, Observation } from '../../languages/api';
+import type { FenceEntry } from '../../policy/schemas';
+import { globMatcher } from '../../support/globs';
+import { unique } from '../../support/maps';
+import { listSome } from '../../support/text';
+import type { Package } from '../../workspace/packages';
+import { placeOfText } from '../../workspace/places';
+import { Sides } from '../../workspace/sides';
+import { factsOf } from './changes';
+import { release, type Release } from './release';
 
-const matters = (path: string): boolean =>
-  (isScript(path) || isManifest(path) || isTsconfig(path)) && !isVendored(path);
+export interface FenceInput extends Pick<ApiRequest, 'comparison' | 'entries'> {
+  /** Undefined where the change holds nothing that could touch an API. */
+  analysis: ApiAnalysis | undefined;
+  /** Commit messages, which may declare a break. */
+  messages: CommitMessage[];
+}
 
-/** What the change does to signatures. The compiler is loaded only if it can do anything. */
-export async function checkFences(input: FenceInput): Promise<FenceResult> {
-  if (!input.comparison.files.some((file) => matters(file.path) || matters(file.oldPath)))
-    return { facts: [], bumps: [] };
-  const { judgeFences } = await import('../../languages/typescript/analyse');
-  return judgeFences(input);
+/** Turns what a change does to signatures into findings, and into the release that it needs. */
+export function checkFences({ comparison, entries, analysis, messages }: FenceInput): Release {
+  if (!analysis) return { facts: [], bumps: [] };
+  const sides = new Sides(comparison);
+  const { changes, staleCallers, unchecked, syntaxErrors, unstagedImports } = analysis;
+  const { facts, bumps } = release(sides, factsOf(changes, staleCallers), messages);
+  const coded = (code: Code, observations: Observation[]): Fact[] =>
+    observations.map((observation) => ({ code, ...observation }));
+  const stale = staleCallers.map(({ observation }) => observation);
+  // A finding of its own, so that overriding the others cannot pass what was never checked.
+  if (unchecked.length > 0)
+    stale.push({
+      detail: `The search for stale callers stopped early, before ${listSome(unchecked)}. Mend those reported, and check again.`,
+      identity: fingerprintOf(sides.files),
+    });
+  return {
+    facts: [
+      ...unmappedEntries(sides, entries.target),
+      ...coded('source.unparsable', syntaxErrors),
+      ...coded('source.unstaged_import', unstagedImports),
+      ...facts,
+      ...coded('fence.stale_caller', stale),
+    ],
+    bumps,
+  };
+}
+
+function unmappedEntries({ files, target }: Sides, policy: FenceEntry[]): Fact[] {
+  const firstChanged = new Map<Package, string>();
+  for (const { path } of files.toReversed()) {
+    const owner = target.hasSignatures(path) ? target.packages.owning(path) : undefined;
+    if (owner?.isPublished) firstChanged.set(owner, path);
+  }
+  // Naming any of the package's source under `fences` is the remedy, so it ends the warning.
+  const isNamed = globMatcher(policy.flatMap((entry) => entry.files));
+  return [...firstChanged].flatMap(([owner, changed]): Fact[] => {
+    const built = unique(target.entryPoints.of(owner).unmapped.values());
+    const isRemedy = (path: string): boolean =>
+      isNamed(path) && target.packages.owning(path) === owner;
+    if (built.length === 0 || (policy.length > 0 && target.files().some(isRemedy))) return [];
+    return [
+      {
+        code: 'fence.entry_unmapped',
+        detail: `${listSome(built)} cannot be traced to source, so what ${built.length > 1 ? 'they export' : 'it exports'} is not fenced. Name the entry point's source under "fences" in .gatepost/config.json, in the form ${JSON.stringify({ files: [changed] })}.`,
+        ...placeOfText(target, owner.path, [JSON.stringify(built[0])]),
+        identity: built.join(' '),
+      },
+    ];
+  });
 }

@@ -1,33 +1,35 @@
 import type { Fact, Fix } from '../../findings/finding';
+import type { VersionBump } from '../../findings/report';
 import type { CommitMessage } from '../../git/change';
-import { foldersAbove } from '../../support/files';
+import { BREAKING, type Level, NONE } from '../../languages/api';
 import { isManifest } from '../../support/file-kinds';
-import { compareText, digest } from '../../support/text';
-import type { Analysis } from '../../languages/typescript/compare-exports';
-import { BREAKING, type Level, NONE } from '../../languages/typescript/compare/difference';
-import { counterpartOf } from '../../languages/typescript/exposures';
-import type { FenceResult } from '../../languages/api';
+import { foldersAbove } from '../../support/files';
 import { remember } from '../../support/maps';
+import { compareText, digest } from '../../support/text';
 import type { Package } from '../../workspace/packages';
 import { folderOf, joinPath } from '../../workspace/paths';
 import type { Sides } from '../../workspace/sides';
+import type { ApiFact } from './changes';
 
-const BREAKING_MESSAGE = /^\s*\w+(\([^\n]*\))?!:|(^|\n)BREAKING[ -]CHANGE:/;
+const BREAKING_MESSAGE = /^\s*\w+(\([^\n)]*\))?!:|(^|\n)BREAKING[ -]CHANGE:/;
 const PARTS = ['major', 'minor', 'patch'];
 
+export interface Release {
+  facts: Fact[];
+  bumps: VersionBump[];
+}
+
 /** Softens the breaks that are declared, and says which release each package needs. */
-export function release(
-  sides: Sides,
-  { claims, facts }: Analysis,
-  messages: CommitMessage[],
-): FenceResult {
+export function release(sides: Sides, changes: ApiFact[], messages: CommitMessage[]): Release {
   const { base, target } = sides;
   const ownerAt = (path: string): Package | undefined =>
     target.packages.at(folderOf(path)) ?? base.packages.at(folderOf(path));
   const declared = new Map<string, boolean>();
-  const isInMessage = messages.some(({ text }) => BREAKING_MESSAGE.test(text));
+  const declaring = messages.find(({ text }) => BREAKING_MESSAGE.test(text));
   const isDeclared = (path: string): boolean =>
-    isInMessage || remember(declared, path, () => declaresBreak(sides, ownerAt(path)));
+    declaring !== undefined || remember(declared, path, () => declaresBreak(sides, ownerAt(path)));
+
+  const where = declaring?.commit ? ` by commit ${declaring.commit.slice(0, 7)}` : '';
 
   const needs = new Map<string, Level>();
   for (const { path } of sides.files) {
@@ -35,14 +37,18 @@ export function release(
       isManifest(path) || target.hasSignatures(path) ? target.packages.owning(path) : undefined;
     if (owner && target.entryPoints.of(owner).sources.size > 0) needs.set(owner.path, NONE);
   }
-  const stated = claims.map(({ fact, packages }): Fact => {
+  const facts = changes.map(({ fact, packages }): Fact => {
     for (const [path, level] of packages) needs.set(path, Math.max(level, needs.get(path) ?? NONE));
     if (fact.code !== 'fence.breaking') return fact;
     const undeclared = [...packages].filter(
       ([path, level]) => level === BREAKING && !isDeclared(path),
     );
     if (undeclared.length === 0)
-      return { ...fact, isAnnounced: true, detail: `${fact.detail} The break is declared.` };
+      return {
+        ...fact,
+        isAnnounced: true,
+        detail: `${fact.detail} The break is declared${where}.`,
+      };
     const fix = changesetFix(
       sides,
       fact,
@@ -60,7 +66,7 @@ export function release(
       const bump = level === BREAKING ? 'major' : level === NONE ? 'none' : 'minor';
       return [{ package: owner.name, path, bump } as const];
     });
-  return { facts: [...stated, ...facts], bumps };
+  return { facts, bumps };
 }
 
 const numbersOf = (version = ''): number[] | undefined =>
@@ -72,9 +78,10 @@ const breakingPart = (version?: string): number => {
   return found < 0 ? 2 : found;
 };
 
-function declaresBreak({ base, target }: Sides, owner?: Package): boolean {
+function declaresBreak(sides: Sides, owner?: Package): boolean {
+  const { target } = sides;
   if (!owner) return false;
-  const { version } = counterpartOf(owner, base, target) ?? owner;
+  const { version } = sides.counterpartOf(owner, target) ?? owner;
   const [before, after] = [numbersOf(version), numbersOf(owner.version)];
   const raised = before && after ? after.findIndex((part, index) => part !== before[index]) : -1;
   if (raised >= 0 && raised <= breakingPart(version) && after![raised]! > before![raised]!)
@@ -115,7 +122,7 @@ function changesetFix(
   const name = `${fact.symbol?.replace(/\W+/g, '-').toLowerCase()}-${digest(fact.identity).slice(0, 6)}`;
   return {
     kind: 'create',
-    title: 'Declare the break with a changeset',
+    title: 'Declare the break: add and stage a changeset',
     path: joinPath(folder, `.changeset/break-${name}.md`),
     text: `---\n${lines.join('')}---\n\n${fact.detail}\n`,
   };

@@ -1,40 +1,41 @@
 import { LRUCache } from 'lru-cache';
-import { preloadFiles } from '../../git/change';
+import { pathsOf, preloadFiles } from '../../git/change';
 import type { Snapshot } from '../../git/snapshot';
 import { GateError } from '../../support/errors';
 import { isScript } from '../../support/file-kinds';
-import { digest, listSome } from '../../support/text';
-import { type Analysis, analyse } from './compare-exports';
-import type { FenceInput, FenceResult } from '../api';
 import { remember } from '../../support/maps';
+import { digest, listSome } from '../../support/text';
 import type { Disk } from '../../workspace/disk';
-import { release } from '../../checks/fences/release';
 import { Sides } from '../../workspace/sides';
-import { unmappedEntries, unparsable, unstagedImports, withoutUnparsable } from './source-problems';
+import type { ApiAnalysis, ApiRequest, ExportComparison } from '../api';
+import { compareExports } from './compare-exports';
+import {
+  refuseUnreadableSettings,
+  syntaxErrors,
+  unstagedImports,
+  withoutUnparsable,
+} from './source-problems';
 
 interface Kept {
-  analysis: Analysis;
+  exports: ExportComparison;
   disks: Disk[];
 }
 
 // An editor judges the unchanged index again on every save.
 const kept = new WeakMap<Snapshot, LRUCache<string, Kept>>();
 
-export async function judgeFences(input: FenceInput): Promise<FenceResult> {
-  const { comparison } = input;
-  const scripts = comparison.files.filter(
-    ({ path, oldPath }) => isScript(path) || isScript(oldPath),
-  );
+export async function analyse(request: ApiRequest): Promise<ApiAnalysis> {
+  const { comparison } = request;
+  const scripts = comparison.files.filter((file) => pathsOf(file).some(isScript));
   preloadFiles(comparison, scripts);
-  const sides = new Sides(input);
+  const sides = new Sides(comparison, request.checkpoint);
+  refuseUnreadableSettings(sides);
   try {
-    const problems = [
-      ...unmappedEntries(sides, input.entries.target),
-      ...unparsable(sides),
-      ...(await unstagedImports(sides, input.ignored)),
-    ];
-    const { facts, bumps } = release(sides, keptAnalysis(sides, input), input.messages);
-    return { facts: [...problems, ...facts], bumps };
+    return {
+      syntaxErrors: syntaxErrors(sides),
+      unstagedImports: await unstagedImports(sides, request.ignored),
+      ...keptComparison(sides, request),
+    };
   } catch (error) {
     if (!(error instanceof RangeError) || !/call stack/i.test(error.message)) throw error;
     throw new GateError(
@@ -43,19 +44,19 @@ export async function judgeFences(input: FenceInput): Promise<FenceResult> {
   }
 }
 
-function keptAnalysis(sides: Sides, input: FenceInput): Analysis {
-  const { comparison, root, entries, witnesses } = input;
+function keptComparison(sides: Sides, request: ApiRequest): ExportComparison {
+  const { comparison, entries, witnesses, fixes } = request;
   const files = comparison.files.map(({ oldPath, path, fingerprint }) => [
     oldPath,
     path,
     fingerprint,
   ]);
-  const key = digest(JSON.stringify([root, entries, witnesses, files]));
+  const key = digest(JSON.stringify([entries, witnesses, fixes, files]));
   const cache = remember(kept, comparison.base, () => new LRUCache<string, Kept>({ max: 8 }));
   const known = cache.get(key);
-  if (known?.disks.every((disk) => disk.isUnchanged())) return known.analysis;
-  const readable = withoutUnparsable(sides, input);
-  const analysis = analyse(readable, input);
-  cache.set(key, { analysis, disks: [readable.disk, readable.base.disk, readable.target.disk] });
-  return analysis;
+  if (known?.disks.every((disk) => disk.isUnchanged())) return known.exports;
+  const readable = withoutUnparsable(sides);
+  const exports = compareExports(readable, request);
+  cache.set(key, { exports, disks: [readable.disk, readable.base.disk, readable.target.disk] });
+  return exports;
 }

@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { positionAt } from './parse';
 
 /** Whether an offset lies in a comment, as opposed to a string, a template or JSX text. */
 export function isInComment(tree: ts.SourceFile, offset: number): boolean {
@@ -15,5 +16,4 @@ export const matchesInComments = (tree: ts.SourceFile, pattern: RegExp): RegExpE
   [...tree.text.matchAll(pattern)].filter((match) => isInComment(tree, match.index));
 
 /** 1-based. */
-export const lineAt = (tree: ts.SourceFile, offset: number): number =>
-  tree.getLineAndCharacterOfPosition(offset).line + 1;
+export const lineAt = (tree: ts.SourceFile, offset: number): number => positionAt(tree, offset)[0];

@@ -1,33 +1,26 @@
-import type { Fact } from '../../findings/finding';
 import { isScript } from '../../support/file-kinds';
+import { addNew, append, unique } from '../../support/maps';
+import type { Sides } from '../../workspace/sides';
+import type { ApiChange, ApiRequest, ExportComparison } from '../api';
 import { type Cause, causesAmong } from './callers/causes';
-import { staleCallers } from './callers/stale-callers';
+import { findStaleCallers } from './callers/stale-callers';
 import { type Export, exportsOf, type Exposure, formOf } from './compare/exports';
 import { leadingTo } from './compare/flows';
 import { Pairing } from './compare/pairing';
 import { compareUnits } from './compare/units';
-import { BothSides } from './program/both-sides';
-import { neededFiles } from './program/needed-files';
-import { ambientExposures, entryExposures, fileExposures, shapesPackage } from './exposures';
+import { ambientExposures, entryExposures, fileExposures } from './exposures';
 import { Fencing } from './fencing';
-import { editsOf, type Names } from './impact/edits';
+import { editsOf } from './impact/edits';
 import { Impact } from './impact/impact';
 import { redirectedImporters } from './impact/importers';
-import { EVERYTHING } from './outline/outline';
-import type { FenceInput } from '../api';
-import { addNew, append, unique } from '../../support/maps';
-import { type Claim, claimsOf, mergeClaims } from './report/changes';
-import type { Sides } from '../../workspace/sides';
-
-/** All that depends only on the two snapshots, the policy and what is installed. */
-export interface Analysis {
-  /** Findings about exports, before it is known which breaks are declared. */
-  claims: Claim[];
-  facts: Fact[];
-}
+import { EVERYTHING, type Names } from './outline/outline';
+import { BothSides } from './program/both-sides';
+import { neededFiles } from './program/needed-files';
+import { changesOf } from './report/changes';
+import { dropFixesThatFailToCompile } from './report/compiling-fixes';
 
 /** Cheap first: syntax, then the changed files' own exports, and only then all that they reach. */
-export function analyse(sides: Sides, input: FenceInput): Analysis {
+export function compareExports(sides: Sides, request: ApiRequest): ExportComparison {
   const { base, target } = sides;
   const paths = unique(sides.files.flatMap(({ oldPath, path }) => [oldPath, path]));
   const sources = paths.filter(
@@ -39,13 +32,13 @@ export function analyse(sides: Sides, input: FenceInput): Analysis {
   );
   const reshaped = paths.filter(
     (path) =>
-      shapesPackage(target, path) ||
+      target.shapesPackage(path) ||
       (sources.includes(path) && !(base.has(path) && target.has(path))),
   );
   if (edits.exports.size + edits.ambient.length + reshaped.length === 0)
-    return { claims: [], facts: [] };
+    return { changes: [], staleCallers: [], unchecked: [] };
 
-  const fencing = new Fencing(input.entries);
+  const fencing = new Fencing(request.entries);
   const impact = new Impact(sides, edits);
   const own = [...fileExposures(sides, edits.exports), ...ambientExposures(sides, edits.ambient)];
   const differing: Names = new Map();
@@ -86,13 +79,14 @@ export function analyse(sides: Sides, input: FenceInput): Analysis {
     ...fileExposures(sides, new Map([...impact.exports].filter(([path]) => isFenced(path)))),
     ...ambientExposures(sides, impact.ambientFiles()).map((exposure) => withEntry(sides, exposure)),
   ];
-  const found: Claim[] = [];
+  const changes: ApiChange[] = [];
   compareEach(sides, impact, exposures, (pairing, exports) => {
     // What is added to a module of the repository shows in that module's own exports.
     const own = exports.filter(({ name }) => !name.startsWith('.'));
-    for (const claim of claimsOf(pairing, own, fencing, input.witnesses)) found.push(claim);
+    for (const change of changesOf(pairing, own, fencing, request)) changes.push(change);
   });
-  return staleCallers(sides, edits, causes, mergeClaims(found));
+  if (request.fixes) dropFixesThatFailToCompile(sides, changes);
+  return { changes, ...findStaleCallers(sides, edits, causes) };
 }
 
 const differs = ({ before, after }: Export): boolean =>

@@ -1,26 +1,10 @@
-import { isManifest } from '../../support/file-kinds';
-import type { Exposure } from './compare/exports';
-import type { Names } from './impact/edits';
-import { EVERYTHING } from './outline/outline';
 import { unique } from '../../support/maps';
 import type { Package } from '../../workspace/packages';
-import { isTsconfig } from '../../workspace/paths';
-import type { Workspace } from '../../workspace/workspace';
 import type { Sides } from '../../workspace/sides';
+import type { Exposure } from './compare/exports';
+import { EVERYTHING, type Names } from './outline/outline';
 
 const ALL: ReadonlySet<string> = new Set([EVERYTHING]);
-
-/** The same package on the other side: in the same place, or moved there under its name. */
-export function counterpartOf(
-  owner: Package,
-  other: Workspace,
-  own: Workspace,
-): Package | undefined {
-  const inPlace = other.packages.at(owner.folder);
-  if (inPlace?.name === owner.name || owner.name === undefined) return inPlace;
-  const moved = other.packages.named(owner.name);
-  return moved && own.packages.at(moved.folder)?.name !== owner.name ? moved : inPlace;
-}
 
 /** Each of these files, as those who import it see it. Renames are followed. */
 export function fileExposures(sides: Sides, exports: Names): Exposure[] {
@@ -43,12 +27,6 @@ export const ambientExposures = (sides: Sides, paths: string[]): Exposure[] =>
     isAmbient: true,
   }));
 
-/** Whether a change to this file can move entry points, with no export changing. */
-export const shapesPackage = (side: Workspace, path: string): boolean =>
-  (isManifest(path) || isTsconfig(path)) &&
-  side.roleOf(path) === 'config' &&
-  !side.packages.owning(path)?.isSample;
-
 /**
  * The entry points, of the packages that hold `paths`, that lead to one of `exports` or that
  * now lead somewhere else.
@@ -59,11 +37,11 @@ export function entryExposures(sides: Sides, paths: string[], exports: Names): E
   for (const now of unique(
     paths.filter((path) => target.has(path)).map((path) => target.packages.owning(path)),
   ))
-    if (now) pairs.set(now, [counterpartOf(now, base, target), now]);
+    if (now) pairs.set(now, [sides.counterpartOf(now, target), now]);
   for (const old of unique(
     paths.filter((path) => base.has(path)).map((path) => base.packages.owning(path)),
   )) {
-    const now = old && counterpartOf(old, target, base);
+    const now = old && sides.counterpartOf(old, base);
     if (old) pairs.set(now ?? old, [old, now]);
   }
 

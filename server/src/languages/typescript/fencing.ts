@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
 import type { FenceEntry } from '../../policy/schemas';
 import { globMatcher, type PathMatcher } from '../../support/globs';
+import type { ApiRequest } from '../api';
 import type { Export } from './compare/exports';
-import { pathOf } from './program/both-sides';
-import type { FenceInput } from '../api';
+import { pathOf } from './parse';
 
 /** From the loosest to the strictest. */
 const FENCES = ['off', 'internal', 'public', 'frozen'] as const;
@@ -18,7 +18,7 @@ interface Rule extends FenceEntry {
 export class Fencing {
   private readonly rules: Rule[][];
 
-  constructor({ base, target }: FenceInput['entries']) {
+  constructor({ base, target }: ApiRequest['entries']) {
     this.rules = [base, target].map((entries) =>
       entries.map((entry) => ({
         ...entry,

@@ -1,12 +1,12 @@
 import type { ts } from 'ts-morph';
 import type { Place } from '../../../findings/finding';
-import { nameOf } from '../compare/symbols';
+import { append, unique } from '../../../support/maps';
 import type { Difference, Unit } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import { leadingTo } from '../compare/flows';
 import type { Pairing } from '../compare/pairing';
-import { pathOf } from '../program/both-sides';
-import { append, unique } from '../../../support/maps';
+import { nameOf } from '../compare/symbols';
+import { pathOf } from '../parse';
 import { placeOfNode, placeOfRemoval } from '../report/places';
 import { keyOf } from '../report/subjects';
 

@@ -1,53 +1,51 @@
 import { ts } from 'ts-morph';
-import { jsDocOf } from '../internals';
-import { type Impact, takesFrom } from '../impact/impact';
-import { EVERYTHING, type Outline, outlineOf } from '../outline/outline';
-import { boundNames } from '../outline/statements';
-import { inlineImport, inlineSpecifier } from '../outline/surface';
 import { append } from '../../../support/maps';
 import type { Sides } from '../../../workspace/sides';
+import { type Impact, takesFrom } from '../impact/impact';
+import { EVERYTHING, type Outline, outlineOf } from '../outline/outline';
+import { boundNames, nodesIn } from '../outline/statements';
+import { inlineImport, inlineSpecifier } from '../outline/surface';
 import type { Cause } from './causes';
 
 export type Uses = readonly { specifier?: string; names: ReadonlySet<string> }[];
 
 /** By the word that a file uses for it, the exported name of each affected thing. */
-export type Needles = Map<string, string>;
+export type UseWords = Map<string, string>;
 
 /** The words by which a file refers to affected exports. `ns.name` is kept as such. */
-export function needlesOf(outline: Outline, uses: Uses): Needles {
-  const needles: Needles = new Map();
+export function useWordsOf(outline: Outline, uses: Uses): UseWords {
+  const words: UseWords = new Map();
   for (const { specifier, names } of uses) {
-    if (specifier === undefined) for (const name of names) needles.set(name, name);
+    if (specifier === undefined) for (const name of names) words.set(name, name);
     for (const binding of outline.bindings.get(specifier ?? '') ?? []) {
       const { imported, local, exported } = binding;
       // Whether the module can still be found shows at its specifier.
-      if (imported === '' || exported === EVERYTHING) needles.set(specifier!, EVERYTHING);
+      if (imported === '' || exported === EVERYTHING) words.set(specifier!, EVERYTHING);
       if (!takesFrom(binding, names) || exported === EVERYTHING) continue;
-      if (imported !== EVERYTHING) needles.set(exported ?? local, imported);
+      if (imported !== EVERYTHING) words.set(exported ?? local, imported);
       else if (local === inlineImport(specifier!) || names.has(EVERYTHING) || names.has('default'))
-        needles.set(exported ?? local, EVERYTHING);
+        words.set(exported ?? local, EVERYTHING);
       else
-        for (const name of names)
-          needles.set(`${local}.${name}`, name).set(`${local} `, EVERYTHING);
+        for (const name of names) words.set(`${local}.${name}`, name).set(`${local} `, EVERYTHING);
     }
   }
-  return needles;
+  return words;
 }
 
 /**
  * Words of which a use holds at least one: a changed member's name, or else the export's name,
  * those of the declarations made of it, and those of the members that take it or give it.
  */
-export function wordsNear(sides: Sides, impact: Impact, causes: Cause[]): Needles {
+export function wordsNear(sides: Sides, impact: Impact, causes: Cause[]): UseWords {
   const outlines = impact
     .files()
     .flatMap((path) => sides.holding(path).map(({ snapshot }) => outlineOf(snapshot, path)));
   const holders = new Map<string, string[]>();
-  for (const { declarations, bindings, exports } of outlines) {
+  for (const outline of outlines) {
+    const { declarations, exports } = outline;
     for (const [name, found] of declarations.holders)
       for (const holder of found) append(holders, name, holder);
-    for (const { imported, local } of [...bindings.values()].flat())
-      append(holders, imported, local);
+    for (const { imported, local } of outline.allBindings()) append(holders, imported, local);
     for (const [name, { local }] of exports) append(holders, local, name);
   }
   const names = new Map(causes.filter(({ words }) => !words).map(({ name }) => [name, name]));
@@ -63,10 +61,9 @@ export function wordsNear(sides: Sides, impact: Impact, causes: Cause[]): Needle
 }
 
 /** The statements that use a needle, or a variable whose type may follow from one. */
-export function statementsUsing(file: ts.SourceFile, needles: Needles): Map<ts.Node, string[]> {
+export function statementsUsing(file: ts.SourceFile, words: UseWords): Map<ts.Node, string[]> {
   const places = new Map<string, ts.Node[]>();
-  const pending: ts.Node[] = [file];
-  for (let node = pending.pop(); node; node = pending.pop()) {
+  for (const node of nodesIn(file)) {
     const specifier = inlineSpecifier(node);
     if (specifier) append(places, inlineImport(specifier.text), node);
     if (ts.isStringLiteral(node))
@@ -74,13 +71,11 @@ export function statementsUsing(file: ts.SourceFile, needles: Needles): Map<ts.N
     if (ts.isHeritageClause(node) && node.token === ts.SyntaxKind.ImplementsKeyword)
       append(places, 'implements', node);
     if (ts.isIdentifier(node)) for (const word of wordsFor(node)) append(places, word, node);
-    if (node.flags & ts.NodeFlags.JavaScriptFile) pending.push(...jsDocOf(node));
-    ts.forEachChild(node, (child) => void pending.push(child));
   }
 
   const statements = new Map<ts.Node, string[]>();
   const uses = new Map(
-    [...needles].flatMap(([word, origin]) =>
+    [...words].flatMap(([word, origin]) =>
       (places.get(word) ?? []).map((node) => [node, origin] as const),
     ),
   );

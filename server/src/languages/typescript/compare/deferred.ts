@@ -1,41 +1,11 @@
 import { ts } from 'ts-morph';
-import {
-  type Checker,
-  constraintOf,
-  mappedNodeOf,
-  ownSymbolOf,
-  partOf,
-} from '../internals';
-import { capped, type Position, turn } from './difference';
+import { constraintOf, mappedNodeOf, ownSymbolOf, partOf } from '../internals';
+import { capped, type Position, turn, withTwins } from './difference';
 import { assignability } from './leaves';
+import { isDeferred, operandsOf } from './shapes';
 import type { Walk } from './walk';
 
 const { TypeFlags } = ts;
-const COMPUTED = TypeFlags.Conditional | TypeFlags.IndexedAccess | TypeFlags.Index;
-
-/** A type that the compiler can work out only once its type arguments are known. */
-export function isDeferred(checker: Checker, type: ts.Type): boolean {
-  if (type.flags & COMPUTED) return true;
-  if (type.flags & (TypeFlags.TemplateLiteral | TypeFlags.StringMapping))
-    return isOpen(checker, type);
-  const keys = mappedNodeOf(type)?.typeParameter.constraint;
-  return keys !== undefined && isOpen(checker, partOf(checker, type, keys));
-}
-
-function isOpen(checker: Checker, type: ts.Type): boolean {
-  if (type.flags & (COMPUTED | TypeFlags.TypeParameter | TypeFlags.Substitution)) return true;
-  return operandsOf(type).some((part) => isOpen(checker, part));
-}
-
-function operandsOf(type: ts.Type): readonly ts.Type[] {
-  if (type.flags & (TypeFlags.UnionOrIntersection | TypeFlags.TemplateLiteral))
-    return (type as ts.UnionType).types;
-  if (type.flags & (TypeFlags.StringMapping | TypeFlags.Index))
-    return [(type as ts.IndexType).type];
-  if (!(type.flags & TypeFlags.IndexedAccess)) return [];
-  const { objectType, indexType } = type as ts.IndexedAccessType;
-  return [objectType, indexType];
-}
 
 /** Such types are compared part by part. What a changed part does to users cannot be decided. */
 export function compareDeferred(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
@@ -124,12 +94,3 @@ function compareMapped(walk: Walk, before: ts.Type, after: ts.Type, outer: Posit
   compare((node) => node.type);
   return true;
 }
-
-export const withTwins = (
-  at: Position,
-  olds: readonly ts.Type[],
-  news: readonly ts.Type[],
-): Position => ({
-  ...at,
-  twins: { sources: [...at.twins.sources, ...news], targets: [...at.twins.targets, ...olds] },
-});

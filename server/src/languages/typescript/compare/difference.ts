@@ -1,19 +1,14 @@
 import type { ts } from 'ts-morph';
+import { BREAKING, COMPATIBLE, type Level, NONE, RISKY, RISKY_IF_NAMED } from '../../api';
 import type { Substitution } from '../internals';
-
-export const NONE = 0;
-export const COMPATIBLE = 1;
-/** Risky where users can name the type, and so build it or match on it; else compatible. */
-export const RISKY_IF_NAMED = 2;
-export const RISKY = 3;
-export const BREAKING = 4;
-export type Level = number;
 
 /** How much a difference hurts where the API hands the type out, and where it takes it in. */
 export interface Effect {
   out: Level;
   in: Level;
 }
+
+export type Direction = keyof Effect;
 
 const always = (level: Level): Effect => ({ out: level, in: level });
 
@@ -125,6 +120,15 @@ export const turn = (at: Position, by: Polarity = -1): Position => ({
 export const capped = (at: Position, cap: Level = RISKY): Position => ({
   ...at,
   cap: Math.min(at.cap, cap),
+});
+
+export const withTwins = (
+  at: Position,
+  olds: readonly ts.Type[],
+  news: readonly ts.Type[],
+): Position => ({
+  ...at,
+  twins: { sources: [...at.twins.sources, ...news], targets: [...at.twins.targets, ...olds] },
 });
 
 /** Its levels are for the declaration that the walk started at, handed out or taken in. */

@@ -1,8 +1,8 @@
 import { ts } from 'ts-morph';
-import { BASE_GLOBALS, BASE_SUFFIX } from '../program/both-sides';
+import { unique } from '../../../support/maps';
 import { type Checker, ownSymbolOf } from '../internals';
 import { isAmbientBlock, isJavaScript } from '../outline/statements';
-import { unique } from '../../../support/maps';
+import { BASE_GLOBALS, BASE_SUFFIX } from '../program/both-sides';
 import { isForeign, isFrozen, isInternal, isTaggedInternal, resolveAlias } from './symbols';
 
 const { SymbolFlags } = ts;

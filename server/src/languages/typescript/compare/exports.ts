@@ -1,9 +1,9 @@
 import { ts } from 'ts-morph';
-import { pathOf } from '../program/both-sides';
-import { starsOf } from '../impact/edits';
-import { EVERYTHING, outlineOf } from '../outline/outline';
 import { unique } from '../../../support/maps';
 import type { Package } from '../../../workspace/packages';
+import { starsOf } from '../impact/edits';
+import { EVERYTHING, outlineOf } from '../outline/outline';
+import { pathOf } from '../parse';
 import type { Unit } from './difference';
 import {
   ambientTable,
@@ -13,7 +13,7 @@ import {
   type Table,
 } from './export-tables';
 import type { Pairing } from './pairing';
-import { isEnum } from './units';
+import { isEnum } from './symbols';
 
 const { SymbolFlags } = ts;
 

@@ -1,32 +1,20 @@
 import type { ts } from 'ts-morph';
-import { pathOf } from '../program/both-sides';
 import { append, remember } from '../../../support/maps';
-import { mentionedSymbols } from './symbols';
-import {
-  BREAKING,
-  COMPATIBLE,
-  type Difference,
-  type Edge,
-  type Effect,
-  type Level,
-  NONE,
-  RISKY,
-  RISKY_IF_NAMED,
-  type Unit,
-} from './difference';
+import { BREAKING, COMPATIBLE, type Level, NONE, RISKY, RISKY_IF_NAMED } from '../../api';
+import { pathOf } from '../parse';
+import type { Difference, Direction, Edge, Effect, Unit } from './difference';
 import type { Export } from './exports';
 import type { Pairing } from './pairing';
-
-type Way = keyof Effect;
+import { mentionedSymbols } from './symbols';
 
 /** How a unit was first reached at its worst: from an export, or by an edge of another unit. */
-export type Route = { from: Export } | { parent: Unit; way: Way; edge: Edge };
+export type Route = { from: Export } | { parent: Unit; direction: Direction; edge: Edge };
 
 /** Which way each type passes through a set of exports, and so what its differences mean. */
 export class Flows {
   /** For each way, the worst that a difference can be. */
   private readonly caps = new Map<Unit, Effect>();
-  private readonly routes = new Map<Unit, Partial<Record<Way, Route>>>();
+  private readonly routes = new Map<Unit, Partial<Record<Direction, Route>>>();
   private readonly exported = new Map<Unit, Export[]>();
   private readonly parents = new Map<Unit, Set<Unit>>();
 
@@ -68,19 +56,20 @@ export class Flows {
   }
 
   /** The level of a difference, and the way in which it hurts most. */
-  judge(unit: Unit, difference: Difference): { level: Level; way: Way } {
+  judge(unit: Unit, difference: Difference): { level: Level; direction: Direction } {
     const caps = this.caps.get(unit)!;
     const [out, taken] = [Math.min(difference.out, caps.out), Math.min(difference.in, caps.in)];
-    const way = taken > out ? 'in' : 'out';
+    const direction = taken > out ? 'in' : 'out';
     const isNamed = unit.meaning === 'type' && this.exported.has(unit);
     const { kind, at } = difference;
     const isOwnMember =
       at.trail.length <= 1 && Math.min(difference.out, difference.in) === BREAKING;
     const isLoss = kind === 'memberLost' && at.trail.length === 0 && at.cap === BREAKING;
-    if (isNamed && (isOwnMember || isLoss)) return { level: BREAKING, way: isLoss ? 'in' : way };
+    if (isNamed && (isOwnMember || isLoss))
+      return { level: BREAKING, direction: isLoss ? 'in' : direction };
     const level = Math.max(out, taken);
-    if (level !== RISKY_IF_NAMED) return { level, way };
-    return { level: isNamed && !unit.isClass ? RISKY : COMPATIBLE, way };
+    if (level !== RISKY_IF_NAMED) return { level, direction };
+    return { level: isNamed && !unit.isClass ? RISKY : COMPATIBLE, direction };
   }
 
   /** The exports whose types hold a unit. */
@@ -91,44 +80,53 @@ export class Flows {
   }
 
   /** From an export down to a unit, as it flows this way. */
-  route(unit: Unit, way: Way): { from: Export; root: Unit; way: Way; edges: Edge[] } | undefined {
+  route(
+    unit: Unit,
+    direction: Direction,
+  ): { from: Export; root: Unit; direction: Direction; edges: Edge[] } | undefined {
     const edges: Edge[] = [];
-    for (let [at, going] = [unit, way]; edges.length < 20;) {
+    for (let [at, going] = [unit, direction]; edges.length < 20;) {
       const routes = this.routes.get(at);
       const route = routes?.[going] ?? routes?.out ?? routes?.in;
       if (!route) return undefined;
-      if ('from' in route) return { from: route.from, root: at, way: going, edges };
+      if ('from' in route) return { from: route.from, root: at, direction: going, edges };
       edges.unshift(route.edge);
       // A class is a better start than whatever hands it out.
       const own = route.parent.isClass ? this.exported.get(route.parent)?.[0] : undefined;
-      if (own) return { from: own, root: route.parent, way: 'out', edges };
-      [at, going] = [route.parent, route.way];
+      if (own) return { from: own, root: route.parent, direction: 'out', edges };
+      [at, going] = [route.parent, route.direction];
     }
     return undefined;
   }
 
-  private spread(roots: Unit[], ways: Way[], cap: Level): void {
-    const queue: [Unit, Way, Level, Route][] = roots.flatMap((unit) =>
-      ways.map((way): [Unit, Way, Level, Route] => [
+  private spread(roots: Unit[], ways: Direction[], cap: Level): void {
+    const queue: [Unit, Direction, Level, Route][] = roots.flatMap((unit) =>
+      ways.map((direction): [Unit, Direction, Level, Route] => [
         unit,
-        way,
+        direction,
         cap,
         { from: this.exported.get(unit)![0]! },
       ]),
     );
     for (const [unit, asked, limit, route] of queue) {
-      const way = unit.isClass ? 'out' : asked;
+      const direction = unit.isClass ? 'out' : asked;
       const caps = remember(this.caps, unit, () => ({ out: NONE, in: NONE }));
-      if (caps[way] >= limit) continue;
-      caps[way] = limit;
-      remember(this.routes, unit, (): Partial<Record<Way, Route>> => ({}))[way] = route;
+      if (caps[direction] >= limit) continue;
+      caps[direction] = limit;
+      remember(this.routes, unit, (): Partial<Record<Direction, Route>> => ({}))[direction] = route;
       for (const edge of unit.edges) {
         const { polarity, isFixed, isInternal } = edge.at;
         if (isInternal) continue;
         remember(this.parents, edge.unit, () => new Set<Unit>()).add(unit);
-        const [along, against]: Way[] = way === 'out' || isFixed ? ['out', 'in'] : ['in', 'out'];
+        const [along, against]: Direction[] =
+          direction === 'out' || isFixed ? ['out', 'in'] : ['in', 'out'];
         for (const next of polarity === 0 ? [along, against] : [polarity > 0 ? along : against])
-          queue.push([edge.unit, next!, Math.min(limit, edge.at.cap), { parent: unit, way, edge }]);
+          queue.push([
+            edge.unit,
+            next!,
+            Math.min(limit, edge.at.cap),
+            { parent: unit, direction, edge },
+          ]);
       }
     }
   }

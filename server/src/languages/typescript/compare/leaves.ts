@@ -1,7 +1,8 @@
 import { ts } from 'ts-morph';
+import { COMPATIBLE } from '../../api';
 import { type Checker, instantiate } from '../internals';
-import { COMPATIBLE, type Position } from './difference';
-import { typeSymbolsOf } from './named';
+import type { Position } from './difference';
+import { typeSymbolsOf } from './shapes';
 import type { Walk } from './walk';
 
 /** Asks the compiler whether old values fit the new type, and new values the old one. */

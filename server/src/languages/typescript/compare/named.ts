@@ -1,10 +1,10 @@
 import { ts } from 'ts-morph';
+import { BREAKING, COMPATIBLE } from '../../api';
 import { type Checker, instantiate, objectFlagsOf } from '../internals';
-import { isForeign } from './symbols';
-import { isDeferred } from './deferred';
-import { BREAKING, capped, COMPATIBLE, effectAt, enter, type Position, turn } from './difference';
+import { capped, effectAt, enter, type Position, turn } from './difference';
 import { assignability } from './leaves';
-import { typeArgumentsOf } from './pairing';
+import { isDeferred, typeArgumentsOf, typeSymbolsOf } from './shapes';
+import { isForeign } from './symbols';
 import { isComputed, varianceOf } from './variance';
 import type { Walk } from './walk';
 
@@ -35,20 +35,6 @@ export function compareNamed(walk: Walk, before: ts.Type, after: ts.Type, at: Po
       )
         return true;
   return false;
-}
-
-/** The alias that a type goes by, and the class, interface or enum that it is. */
-export function typeSymbolsOf(type: ts.Type): ts.Symbol[] {
-  const symbol = type.symbol as ts.Symbol | undefined;
-  const isDeclared =
-    objectFlagsOf(type) & (ts.ObjectFlags.ClassOrInterface | ts.ObjectFlags.Reference) ||
-    (type.flags & ts.TypeFlags.EnumLike && symbol && symbol.flags & SymbolFlags.Enum);
-  // A class that a function makes has that function's type parameters too, so it is opened.
-  const isLocal = (type as Partial<ts.TypeReference>).target?.outerTypeParameters?.length;
-  const isNameless = symbol?.name === (ts.InternalSymbolName.Class as string);
-  return [type.aliasSymbol, isDeclared && !isLocal && !isNameless ? symbol : undefined].filter(
-    (found) => !!found,
-  );
 }
 
 /** For `typeof parse`, the function, class or enum. */

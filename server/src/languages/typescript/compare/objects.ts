@@ -1,23 +1,14 @@
 import { ts } from 'ts-morph';
-import { type Checker, isMadeReadonly, isUnresolved, writtenMembers } from '../internals';
-import { isForeign, isFrozen, isInternal, modifiersOf } from './symbols';
-import { isDeferred } from './deferred';
-import { capped, COMPATIBLE, enter, type Position, turn } from './difference';
+import { COMPATIBLE } from '../../api';
+import { type Checker, isMadeReadonly, isUnresolved } from '../internals';
+import { capped, enter, type Position, turn } from './difference';
 import { assignability, compareLeaves } from './leaves';
 import { compareCallables } from './overloads';
-import { membersOf } from './unions';
+import { defined, mayBeUndefined, propertyKey } from './shapes';
+import { isForeign, isFrozen, isInternal, modifiersOf } from './symbols';
 import type { Walk } from './walk';
 
 const { ModifierFlags, SymbolFlags, TypeFlags } = ts;
-
-export const isObjectLike = (checker: Checker, type: ts.Type): boolean =>
-  type.isIntersection()
-    ? type.types.every((part) => isObjectLike(checker, part))
-    : (type.flags & TypeFlags.Object) !== 0 && !isDeferred(checker, type);
-
-/** A symbol-keyed property's name holds an id that differs between the sides. */
-export const propertyKey = ({ escapedName, name }: ts.Symbol): string =>
-  String(escapedName).startsWith('__@') ? `[${String(escapedName).split('@')[1]}]` : name;
 
 export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
   const { checker } = walk;
@@ -202,19 +193,6 @@ const isReadonly = (property: ts.Symbol): boolean =>
   isMadeReadonly(property) ??
   (!!(flagsOf(property) & ModifierFlags.Readonly) ||
     (property.flags & SymbolFlags.Accessor) === (SymbolFlags.GetAccessor as number));
-
-export const mayBeUndefined = (type: ts.Type): boolean =>
-  membersOf(type).some(
-    ({ flags }) => flags & (TypeFlags.Undefined | TypeFlags.Any | TypeFlags.Unknown),
-  );
-
-/** Without the `undefined` that being optional adds. */
-export function defined(checker: Checker, type: ts.Type): ts.Type {
-  if (!type.isUnion() || !mayBeUndefined(type)) return type;
-  return checker.getUnionType(
-    writtenMembers(type).filter(({ flags }) => !(flags & TypeFlags.Undefined)),
-  );
-}
 
 function compareIndexes(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
   const { checker } = walk;

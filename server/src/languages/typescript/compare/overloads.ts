@@ -1,8 +1,9 @@
 import { ts } from 'ts-morph';
-import { isTaggedInternal, modifiersOf } from './symbols';
-import { BREAKING, capped, enter, type Position, START } from './difference';
-import { defined } from './objects';
+import { BREAKING } from '../../api';
+import { capped, enter, type Position, START } from './difference';
+import { defined } from './shapes';
 import { compareSignatures, parametersOf } from './signatures';
+import { isTaggedInternal, modifiersOf } from './symbols';
 import type { Walk } from './walk';
 
 const { ModifierFlags } = ts;

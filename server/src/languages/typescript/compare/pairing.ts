@@ -1,10 +1,12 @@
 import { ts } from 'ts-morph';
-import { type BothSides, pathOf } from '../program/both-sides';
-import { type Checker, instantiate, localsOf, objectFlagsOf } from '../internals';
-import type { Impact } from '../impact/impact';
 import { remember } from '../../../support/maps';
-import { isForeign, nameOf, outlineNames, resolveAlias } from './symbols';
+import type { Impact } from '../impact/impact';
+import { type Checker, instantiate, localsOf, objectFlagsOf } from '../internals';
+import { pathOf } from '../parse';
+import type { BothSides } from '../program/both-sides';
 import type { Unit } from './difference';
+import { typeArgumentsOf } from './shapes';
+import { isForeign, nameOf, outlineNames, resolveAlias } from './symbols';
 
 const { SymbolFlags } = ts;
 
@@ -164,18 +166,4 @@ export class Pairing {
     }
     return false;
   }
-}
-
-/** The arguments of a type, as the use of `symbol` that it is. */
-export function typeArgumentsOf(
-  checker: Checker,
-  type: ts.Type,
-  symbol: ts.Symbol,
-): readonly ts.Type[] {
-  if (type.aliasSymbol === symbol) return type.aliasTypeArguments ?? [];
-  if (!(objectFlagsOf(type) & ts.ObjectFlags.Reference)) return [];
-  const { outerTypeParameters = [], typeParameters = [] } = (type as ts.TypeReference).target;
-  return checker
-    .getTypeArguments(type as ts.TypeReference)
-    .slice(outerTypeParameters.length, typeParameters.length);
 }

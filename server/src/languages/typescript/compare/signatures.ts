@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { BREAKING, COMPATIBLE } from '../../api';
 import {
   type Checker,
   constraintOf,
@@ -6,9 +7,8 @@ import {
   instantiate,
   leastArguments,
 } from '../internals';
-import { withTwins } from './deferred';
-import { BREAKING, capped, COMPATIBLE, enter, type Position, type Step, turn } from './difference';
-import { defined, mayBeUndefined } from './objects';
+import { capped, enter, type Position, type Step, turn, withTwins } from './difference';
+import { defined, mayBeUndefined } from './shapes';
 import { compareUnedited } from './unedited';
 import type { Walk } from './walk';
 

@@ -1,9 +1,10 @@
 import { ts } from 'ts-morph';
-import { BASE_GLOBALS, pathOf } from '../program/both-sides';
+import { remember } from '../../../support/maps';
 import type { Checker } from '../internals';
 import { isTypedef, localNames } from '../outline/statements';
 import { hasTag } from '../outline/tags';
-import { remember } from '../../../support/maps';
+import { pathOf } from '../parse';
+import { BASE_GLOBALS } from '../program/both-sides';
 
 const namesByStatement = new WeakMap<ts.Node, string[] | undefined>();
 
@@ -94,3 +95,5 @@ function referenceIn(node: ts.Node): ts.Node | undefined {
   if (ts.isExpressionWithTypeArguments(node)) return node.expression;
   return ts.isImportTypeNode(node) ? node.qualifier : undefined;
 }
+
+export const isEnum = ({ flags }: ts.Symbol): boolean => (flags & SymbolFlags.Enum) !== 0;

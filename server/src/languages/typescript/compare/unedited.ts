@@ -1,9 +1,9 @@
 import { ts } from 'ts-morph';
-import { pathOf } from '../program/both-sides';
+import { COMPATIBLE } from '../../api';
 import { partOfSignature } from '../internals';
+import { pathOf } from '../parse';
+import { capped, enter, type Position, turn, withTwins } from './difference';
 import { isForeign, resolveAlias } from './symbols';
-import { withTwins } from './deferred';
-import { capped, COMPATIBLE, enter, type Position, turn } from './difference';
 import { isComputed, varianceOf } from './variance';
 import type { Walk } from './walk';
 

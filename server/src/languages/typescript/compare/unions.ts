@@ -1,19 +1,16 @@
 import { ts } from 'ts-morph';
-import { type Checker, idOf, writtenMembers } from '../internals';
 import { append } from '../../../support/maps';
-import { isDeferred } from './deferred';
-import { BREAKING, capped, COMPATIBLE, type Position, START } from './difference';
+import { BREAKING, COMPATIBLE } from '../../api';
+import { type Checker, idOf, writtenMembers } from '../internals';
+import { capped, type Position, START } from './difference';
 import { assignability, compareLeaves, isRevalued, unitKey } from './leaves';
-import { typeSymbolsOf } from './named';
-import { compareObjects, isObjectLike, propertyKey } from './objects';
+import { compareObjects } from './objects';
+import { isDeferred, isObjectLike, membersOf, propertyKey, typeSymbolsOf } from './shapes';
 import type { Walk } from './walk';
 
 const { TypeFlags } = ts;
 // Past this many members without an obvious partner, trying each against each costs too much.
 const MOST_TRIALS = 400;
-
-export const membersOf = (type: ts.Type): readonly ts.Type[] =>
-  type.isUnion() ? type.types : [type];
 
 export function compareUnions(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
   const { checker } = walk;

@@ -1,9 +1,10 @@
 import { ts } from 'ts-morph';
 import { ownSymbolOf } from '../internals';
-import { isInternal } from './symbols';
 import { enter, type Position, START, type Unit } from './difference';
+import { dispatch } from './dispatch';
 import type { Pairing } from './pairing';
 import { pairTypeParameters } from './signatures';
+import { isEnum, isInternal } from './symbols';
 import { Walk } from './walk';
 
 const { SymbolFlags } = ts;
@@ -12,7 +13,7 @@ const { SymbolFlags } = ts;
 export function compareUnits(pairing: Pairing): void {
   for (const unit of pairing.units) {
     pairing.both.sides.checkpoint();
-    const walk = new Walk(pairing, unit);
+    const walk = new Walk(pairing, unit, dispatch);
     if (unit.meaning === 'value') compareValues(walk, unit);
     else if ([unit.before, unit.after].every(isEnum)) compareEnums(walk, unit);
     else compareTypes(walk, unit);
@@ -21,8 +22,6 @@ export function compareUnits(pairing: Pairing): void {
     unit.edges = walk.edges;
   }
 }
-
-export const isEnum = ({ flags }: ts.Symbol): boolean => (flags & SymbolFlags.Enum) !== 0;
 
 function compareValues(walk: Walk, { before, after }: Unit): void {
   const { checker } = walk;

@@ -1,8 +1,8 @@
 import { ts } from 'ts-morph';
-import type { Checker } from '../internals';
 import { remember } from '../../../support/maps';
-import { modifiersOf, resolveAlias } from './symbols';
+import type { Checker } from '../internals';
 import type { Polarity } from './difference';
+import { modifiersOf, resolveAlias } from './symbols';
 
 type Variance = Polarity | undefined;
 

@@ -1,16 +1,6 @@
 import { ts } from 'ts-morph';
+import { type Checker, idOf, instantiate, objectFlagsOf } from '../internals';
 import {
-  type Checker,
-  idOf,
-  instantiate,
-  isUnresolved,
-  objectFlagsOf,
-} from '../internals';
-import { isForeign } from './symbols';
-import { compareDeferred, isDeferred } from './deferred';
-import {
-  BREAKING,
-  COMPATIBLE,
   type Difference,
   type Edge,
   type Effect,
@@ -18,15 +8,10 @@ import {
   EFFECTS,
   type Kind,
   type Position,
-  RISKY,
   type Unit,
 } from './difference';
-import { compareLeaves } from './leaves';
-import { compareNamed } from './named';
-import { compareObjects, isObjectLike } from './objects';
 import type { Pairing } from './pairing';
-import { compareIntersections, compareUnions } from './unions';
-import { compareSpelling, compareUnresolved, holdsUnresolved } from './unresolved';
+import { isForeign } from './symbols';
 
 /** Steps, never time, so that a verdict repeats. */
 const MOST_STEPS = 30_000;
@@ -35,12 +20,14 @@ const MOST_STEPS_IN_ALL = 1_000_000;
 const FEW_STEPS = 300;
 const MOST_DEPTH = 60;
 
+export type Comparer = (walk: Walk, before: ts.Type, after: ts.Type, at: Position) => void;
+
 interface Progress {
   steps: number;
   depth: number;
   /** The pairs being compared further up. */
-  open: Set<string>;
-  opened: (ts.Symbol | undefined)[];
+  openPairs: Set<string>;
+  openGenerics: (ts.Symbol | undefined)[];
 }
 
 /** Walks the old and the new type of one declaration together, and notes where they part. */
@@ -53,7 +40,14 @@ export class Walk {
   constructor(
     readonly pairing: Pairing,
     readonly unit: Unit,
-    private readonly progress: Progress = { steps: 0, depth: 0, open: new Set(), opened: [] },
+    /** Picks the rule for two types. The rules call `compare` for their parts. */
+    private readonly dispatch: Comparer,
+    private readonly progress: Progress = {
+      steps: 0,
+      depth: 0,
+      openPairs: new Set(),
+      openGenerics: [],
+    },
   ) {
     this.checker = pairing.checker;
   }
@@ -74,7 +68,7 @@ export class Walk {
 
   /** Compares on the side, to learn the outcome before deciding whether to keep it. */
   trial(compare: (walk: Walk) => void): Walk {
-    const walk = new Walk(this.pairing, this.unit, this.progress);
+    const walk = new Walk(this.pairing, this.unit, this.dispatch, this.progress);
     compare(walk);
     return walk;
   }
@@ -87,8 +81,7 @@ export class Walk {
   compare(oldType: ts.Type, newType: ts.Type, at: Position): void {
     const before = plain(oldType);
     const after = plain(instantiate(this.checker, newType, at.extras));
-    if (before === after)
-      return holdsUnresolved(this.checker, before) ? compareSpelling(this, at) : undefined;
+    if (before === after) return this.dispatch(this, before, after, at);
     if (before.isTypeParameter() && after.isTypeParameter()) {
       const twin = at.twins.targets[at.twins.sources.lastIndexOf(after)];
       if (twin ? twin === before : before.symbol?.name === after.symbol?.name) return;
@@ -100,61 +93,31 @@ export class Walk {
     if (progress.steps % 500 === 0) this.pairing.both.sides.checkpoint();
     if (progress.depth >= MOST_DEPTH) return this.note('exhausted', at);
     progress.depth++;
-    this.dispatch(before, after, at);
+    this.dispatch(this, before, after, at);
     progress.depth--;
   }
 
-  private dispatch(before: ts.Type, after: ts.Type, at: Position): void {
-    if (isUnresolved(before) || isUnresolved(after))
-      return compareUnresolved(this, before, after, at);
-    // Assignability accepts `any` both ways, and so says nothing.
-    if (after.flags & ts.TypeFlags.Any) {
-      if (!(before.flags & ts.TypeFlags.Any))
-        this.note('widened', at, { before, after, out: COMPATIBLE });
-      return;
-    }
-    if (before.flags & ts.TypeFlags.Any) {
-      const effect =
-        after.flags & ts.TypeFlags.Unknown ? { out: BREAKING, in: COMPATIBLE } : { out: RISKY };
-      return this.note('changed', at, { before, after, ...effect });
-    }
-    if (compareNamed(this, before, after, at)) return;
-    if (
-      !((before.flags | after.flags) & ts.TypeFlags.Object) ||
-      before.isUnion() ||
-      after.isUnion()
-    )
-      return this.expand(before, after, at);
-
+  /** Compares the parts of two object types, unless that is under way or would never end. */
+  open(before: ts.Type, after: ts.Type, at: Position, compareParts: Comparer): void {
+    const { openPairs, openGenerics } = this.progress;
     const pair = `${idOf(before)} ${idOf(after)} ${at.polarity}`;
     const visit = `${pair} ${at.cap} ${at.isInternal} ${at.isFrozen}`;
-    if (this.progress.open.has(pair) || this.seen.has(visit)) return;
+    if (openPairs.has(pair) || this.seen.has(visit)) return;
     this.seen.add(visit);
     // `Box<T>` may hold a `Box<Box<T>>`, without end. Two levels show all that its members can.
-    const { opened } = this.progress;
     const generic =
-      objectFlagsOf(before) & ts.ObjectFlags.Reference
-        ? (before.symbol as ts.Symbol | undefined)
-        : undefined;
-    if (generic && !isForeign(generic) && opened.filter((symbol) => symbol === generic).length >= 2)
+      objectFlagsOf(before) & ts.ObjectFlags.Reference ? before.getSymbol() : undefined;
+    if (
+      generic &&
+      !isForeign(generic) &&
+      openGenerics.filter((each) => each === generic).length >= 2
+    )
       return;
-    this.progress.open.add(pair);
-    opened.push(generic);
-    this.expand(before, after, at);
-    opened.pop();
-    this.progress.open.delete(pair);
-  }
-
-  private expand(before: ts.Type, after: ts.Type, at: Position): void {
-    const { checker } = this;
-    if (before.isUnion() || after.isUnion()) compareUnions(this, before, after, at);
-    else if (isDeferred(checker, before) || isDeferred(checker, after))
-      compareDeferred(this, before, after, at);
-    else if (before.isIntersection() && after.isIntersection())
-      compareIntersections(this, before, after, at);
-    else if (isObjectLike(checker, before) && isObjectLike(checker, after))
-      compareObjects(this, before, after, at);
-    else compareLeaves(this, before, after, at);
+    openPairs.add(pair);
+    openGenerics.push(generic);
+    compareParts(this, before, after, at);
+    openGenerics.pop();
+    openPairs.delete(pair);
   }
 }
 

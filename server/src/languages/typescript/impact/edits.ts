@@ -1,12 +1,9 @@
 import { addNew, unique } from '../../../support/maps';
 import { isRelative } from '../../../workspace/paths';
-import type { Workspace } from '../../../workspace/workspace';
 import type { Sides } from '../../../workspace/sides';
-import { type Binding, EVERYTHING, type Outline, outlineOf } from '../outline/outline';
+import type { Workspace } from '../../../workspace/workspace';
+import { type Binding, EVERYTHING, type Names, type Outline, outlineOf } from '../outline/outline';
 import { AMBIENT } from '../outline/statements';
-
-/** Sets of names, by file. */
-export type Names = Map<string, Set<string>>;
 
 /** What the syntax of the changed files says may have changed. Nothing else is read for it. */
 export interface Edits {
@@ -74,7 +71,7 @@ export const touchesAmbient = (outline: Outline, locals: ReadonlySet<string>): b
   locals.has(AMBIENT) || outline.globals.some((name) => locals.has(name));
 
 export const starsOf = (outline?: Outline): Binding[] =>
-  [...(outline?.bindings.values() ?? [])].flat().filter(({ exported }) => exported === EVERYTHING);
+  (outline?.allBindings() ?? []).filter(({ exported }) => exported === EVERYTHING);
 
 /** The names that `export *` takes from a file. */
 function namesBehind(side: Workspace, start: string | undefined): string[] {
@@ -95,7 +92,7 @@ function meanings(
   mayMove: (specifier: string) => boolean,
   outline?: Outline,
 ): Map<string, string> {
-  const bindings = [...(outline?.bindings.values() ?? [])].flat().filter(({ local }) => local);
+  const bindings = (outline?.allBindings() ?? []).filter(({ local }) => local);
   return new Map(
     bindings.map(({ local, specifier, imported, isTypeOnly }) => {
       const from = (mayMove(specifier) && side.resolve(specifier, path)) || specifier;

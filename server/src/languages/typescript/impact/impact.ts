@@ -1,9 +1,9 @@
 import { addNew, append } from '../../../support/maps';
 import type { Sides } from '../../../workspace/sides';
-import { dependents, type Edits, exportsAmong, type Names, touchesAmbient } from './edits';
-import { importsTo, wordFinder } from './importers';
-import { type Binding, EVERYTHING, type Outline, outlineOf } from '../outline/outline';
+import { type Binding, EVERYTHING, type Names, type Outline, outlineOf } from '../outline/outline';
 import { AMBIENT } from '../outline/statements';
+import { dependents, type Edits, exportsAmong, touchesAmbient } from './edits';
+import { importsTo, wordFinder } from './importers';
 
 /** How far the edits can reach, followed name by name through the import graph. */
 export class Impact {

@@ -1,8 +1,8 @@
 import { isManifest, isScript } from '../../../support/file-kinds';
 import type { Import } from '../../../workspace/imports';
 import { folderOf, isRelative, isTsconfig } from '../../../workspace/paths';
-import type { Workspace } from '../../../workspace/workspace';
 import type { Sides } from '../../../workspace/sides';
+import type { Workspace } from '../../../workspace/workspace';
 
 /** The imports that lead to a file on either side. */
 export function importsTo({ base, target, mayResolveApart }: Sides, path: string): Import[] {

@@ -1,8 +1,7 @@
 import { ts } from 'ts-morph';
-import { digest } from '../../../support/text';
-import { jsDocOf } from '../internals';
 import { addNew, append, remember } from '../../../support/maps';
-import { FLOW, isJavaScript, isTypedef, localNames } from './statements';
+import { digest } from '../../../support/text';
+import { FLOW, isJavaScript, isTypedef, localNames, nodesIn } from './statements';
 import { Surface } from './surface';
 
 /** A file's top-level declarations, by local name, and which of them depends on what. */
@@ -28,13 +27,9 @@ export class Declarations {
         if (ts.isVariableStatement(statement) && isNarrowable(statement)) surface.mention(FLOW);
       }
     }
-    const pending: ts.Node[] =
-      isJavaScript(file.fileName) && /@(typedef|callback)/.test(file.text) ? [file] : [];
-    for (let node = pending.pop(); node; node = pending.pop()) {
-      if (isTypedef(node) && node.name) surfaceOf(node.name.text).add(node.parent);
-      pending.push(...jsDocOf(node));
-      ts.forEachChild(node, (child) => void pending.push(child));
-    }
+    if (isJavaScript(file.fileName) && /@(typedef|callback)/.test(file.text))
+      for (const node of nodesIn(file))
+        if (isTypedef(node) && node.name) surfaceOf(node.name.text).add(node.parent);
 
     for (const [name, { tokens, mentions }] of surfaces) {
       this.digests.set(name, digest(tokens.join(' ')));

@@ -2,11 +2,19 @@ import { ts } from 'ts-morph';
 import type { Snapshot } from '../../../git/snapshot';
 import { FileCache } from '../../../support/file-cache';
 import { MEGABYTE } from '../../../support/limits';
-import { jsDocOf, syntaxErrorsOf } from '../internals';
-import { sourceFile, targetName } from '../program/source-files';
 import { append } from '../../../support/maps';
+import { syntaxErrorsOf } from '../internals';
+import { sourceFile, targetName } from '../parse';
 import { Declarations } from './declarations';
-import { AMBIENT, ASSIGNED, FLOW, isJavaScript, isTypedef, localNames } from './statements';
+import {
+  AMBIENT,
+  ASSIGNED,
+  FLOW,
+  isJavaScript,
+  isTypedef,
+  localNames,
+  nodesIn,
+} from './statements';
 import { inlineImport, inlineSpecifier } from './surface';
 import { hasTag } from './tags';
 
@@ -61,7 +69,7 @@ export class Outline {
         else if (!isModule && !isJs) this.globals.push(name);
       }
     }
-    if (isJs || /\b(import|require)\s*\(/.test(file.text)) this.readInline(file, isJs);
+    if (isJs || /\b(import|require)\s*\(/.test(file.text)) this.readInline(file);
     for (const { fileName } of file.referencedFiles)
       this.bind(fileName.replace(/^(?!\.)/, './'), '', '');
   }
@@ -69,6 +77,17 @@ export class Outline {
   /** Most files are only passed through, so this is worked out when it is first needed. */
   get declarations(): Declarations {
     return (this.known ??= new Declarations(this.tree()));
+  }
+
+  allBindings(): Binding[] {
+    return [...this.bindings.values()].flat();
+  }
+
+  /** Whether the file imports or declares a name at its top level. */
+  declares(name: string): boolean {
+    return (
+      this.declarations.digests.has(name) || this.allBindings().some(({ local }) => local === name)
+    );
   }
 
   private export(name: string, local: string, form = ''): void {
@@ -132,15 +151,12 @@ export class Outline {
   }
 
   /** Imports inside expressions and types, and the types that JSDoc declares. */
-  private readInline(file: ts.SourceFile, isJs: boolean): void {
-    const pending: ts.Node[] = [file];
-    for (let node = pending.pop(); node; node = pending.pop()) {
+  private readInline(file: ts.SourceFile): void {
+    for (const node of nodesIn(file)) {
       const specifier = inlineSpecifier(node)?.text;
       if (specifier !== undefined) this.bind(specifier, EVERYTHING, inlineImport(specifier));
       if (ts.isJSDocImportTag(node)) this.readImport(node);
       if (isTypedef(node) && node.name) this.export(node.name.text, node.name.text);
-      if (isJs) pending.push(...jsDocOf(node));
-      ts.forEachChild(node, (child) => void pending.push(child));
     }
   }
 }
@@ -165,3 +181,6 @@ const hasModifier = (node: ts.Node, kind: ts.SyntaxKind): boolean =>
   (ts.getModifiers(node)?.some((found) => found.kind === kind) ?? false);
 
 const textOf = (node: ts.Node): string => (ts.isStringLiteralLike(node) ? node.text : '');
+
+/** Sets of names, by file. */
+export type Names = Map<string, Set<string>>;

@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { jsDocOf } from '../internals';
 
 /** The local name of `module.exports` and `export =`, whose names only the checker knows. */
 export const ASSIGNED = 'export =';
@@ -42,3 +43,14 @@ const assignsExports = (statement: ts.Node): boolean =>
   /\bexports\b\s*(\.[\w$]+\s*|\[.*?\]\s*)*=[^=]|\(\s*(module\.)?exports\s*,/.test(
     statement.getText(),
   );
+
+/** Every node of a file, in no promised order. In JavaScript, those of its JSDoc too. */
+export function* nodesIn(file: ts.SourceFile): Generator<ts.Node> {
+  const hasJsDocTypes = isJavaScript(file.fileName);
+  const pending: ts.Node[] = [file];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    yield node;
+    if (hasJsDocTypes) pending.push(...jsDocOf(node));
+    ts.forEachChild(node, (child) => void pending.push(child));
+  }
+}

@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
-import { jsDocOf } from '../internals';
 import { addNew } from '../../../support/maps';
+import { jsDocOf } from '../internals';
 import { isJavaScript } from './statements';
 import { hasOwnTag } from './tags';
 

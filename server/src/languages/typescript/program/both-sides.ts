@@ -1,26 +1,20 @@
 import { ts } from 'ts-morph';
-import { parse } from '../parse';
-import type { Names } from '../impact/edits';
-import { outlineOf } from '../outline/outline';
-import { isAmbientBlock, isJavaScript } from '../outline/statements';
 import { addNew } from '../../../support/maps';
-import type { Workspace } from '../../../workspace/workspace';
 import type { Sides } from '../../../workspace/sides';
+import type { Workspace } from '../../../workspace/workspace';
 import type { Checker } from '../internals';
+import { type Names, outlineOf } from '../outline/outline';
+import { isAmbientBlock, isJavaScript } from '../outline/statements';
+import { parse, targetName } from '../parse';
 import { ambientFiles, neededFiles } from './needed-files';
 import { strictOptions } from './options';
-import { createProgram, type Mount, type Plan } from './program';
-import { targetName } from './source-files';
+import { createProgram, mount, type Mount, type Plan } from './program';
 
 const BASE = '/gatepost/base/';
 
 /** The namespace that holds the base's globals, which would otherwise merge with the target's. */
 export const BASE_GLOBALS = '__gatepost_base';
 export const BASE_SUFFIX = '?base';
-
-/** The repository path of a node. Undefined in a library or a dependency. */
-export const pathOf = (node: ts.Node): string | undefined =>
-  /^\/gatepost\/(?:base|target)\/(.*)/s.exec(node.getSourceFile().fileName)?.[1];
 
 export interface Demand {
   before: Names;
@@ -89,15 +83,6 @@ export class BothSides {
   }
 }
 
-export const mount = (side: Workspace, path: string, nameOf: (path: string) => string): Mount => ({
-  side,
-  path,
-  link(specifier) {
-    const file = side.resolve(specifier, path);
-    return file === undefined ? undefined : nameOf(file);
-  },
-});
-
 function filesToCopy(sides: Sides, imports: Names, globals: ReadonlySet<string>): Set<string> {
   const { base, target } = sides;
   const leadsTo: Names = new Map();
@@ -128,11 +113,8 @@ function filesToCopy(sides: Sides, imports: Names, globals: ReadonlySet<string>)
 function setApart(base: Workspace, path: string, globals: ReadonlySet<string>): string | undefined {
   if (!base.isCompilable(path) || isJavaScript(path)) return undefined;
   const outline = outlineOf(base.snapshot, path);
-  const isOwn = (name: string): boolean =>
-    outline.declarations.digests.has(name) ||
-    [...outline.bindings.values()].flat().some(({ local }) => local === name);
   const used = [...globals].filter(
-    (name) => outline.declarations.usersOf(name).length > 0 && !isOwn(name),
+    (name) => outline.declarations.usersOf(name).length > 0 && !outline.declares(name),
   );
   if (outline.globals.length + outline.augments.length + used.length === 0) return undefined;
 

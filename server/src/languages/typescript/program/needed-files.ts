@@ -1,10 +1,9 @@
 import { isDeclaration } from '../../../support/file-kinds';
-import type { Names } from '../impact/edits';
-import { wordFinder } from '../impact/importers';
-import { EVERYTHING, outlineOf } from '../outline/outline';
 import { addNew } from '../../../support/maps';
-import type { Workspace } from '../../../workspace/workspace';
 import type { Tsconfig } from '../../../workspace/tsconfig';
+import type { Workspace } from '../../../workspace/workspace';
+import { wordFinder } from '../impact/importers';
+import { EVERYTHING, type Names, outlineOf } from '../outline/outline';
 
 const OPEN_ENDED = /export\s*(type\s*)?\*|\bexports\b|export\s*=/;
 

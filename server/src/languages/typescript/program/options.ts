@@ -2,8 +2,8 @@ import { ts } from 'ts-morph';
 import { foldersAbove } from '../../../support/files';
 import type { Disk } from '../../../workspace/disk';
 import { folderOf } from '../../../workspace/paths';
-import type { Workspace } from '../../../workspace/workspace';
 import type { Tsconfig } from '../../../workspace/tsconfig';
+import type { Workspace } from '../../../workspace/workspace';
 
 const STRICTNESS = [
   'strict',

@@ -1,11 +1,11 @@
 import { ts } from 'ts-morph';
 import { isVendored } from '../../../support/file-kinds';
-import { digest } from '../../../support/text';
 import { remember } from '../../../support/maps';
+import { digest } from '../../../support/text';
 import type { Disk } from '../../../workspace/disk';
 import { folderOf, isRelative } from '../../../workspace/paths';
 import type { Workspace } from '../../../workspace/workspace';
-import { LIBRARY_FOLDER, readLibrary, sourceFile } from './source-files';
+import { LIBRARY_FOLDER, readLibrary, sourceFile } from '../parse';
 
 /** A repository file, as a program holds it. */
 export interface Mount {
@@ -115,3 +115,12 @@ export function createProgram({
 }
 
 const extensionOf = (fileName: string): string => /(\.d)?\.[^.]+$/.exec(fileName)?.[0] ?? '';
+
+export const mount = (side: Workspace, path: string, nameOf: (path: string) => string): Mount => ({
+  side,
+  path,
+  link(specifier) {
+    const file = side.resolve(specifier, path);
+    return file === undefined ? undefined : nameOf(file);
+  },
+});

@@ -1,15 +1,16 @@
 import { ts } from 'ts-morph';
-import type { Fact, Place } from '../../../findings/finding';
-import { nameOf } from '../compare/symbols';
-import { BREAKING, COMPATIBLE, type Level, RISKY } from '../compare/difference';
+import type { Place } from '../../../findings/finding';
+import { append } from '../../../support/maps';
+import { placeOfText } from '../../../workspace/places';
+import { BREAKING, COMPATIBLE, type Level, type Observation, RISKY } from '../../api';
 import type { Exported } from '../compare/export-tables';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
-import { pathOf } from '../program/both-sides';
-import { append } from '../../../support/maps';
-import { codeOf, type Draft, type Scope } from './changes';
+import { nameOf } from '../compare/symbols';
+import { pathOf } from '../parse';
+import type { Draft, Scope } from './drafts';
 import { aliasFix } from './fixes';
-import { placeOfNode, placeOfRemoval, placeOfText } from './places';
+import { placeOfNode, placeOfRemoval } from './places';
 import { keyOf } from './subjects';
 import { importAttempts } from './witness-code';
 import { code, signatureText } from './wording';
@@ -33,7 +34,7 @@ export const keptExports = (exports: Export[]): Set<ts.Symbol | string> =>
   );
 
 /** Findings about whether and how a name is exported, whatever its type. */
-export function exportClaims(
+export function exportChanges(
   pairing: Pairing,
   scope: Scope,
   kept: Set<ts.Symbol | string>,
@@ -66,8 +67,7 @@ export function exportClaims(
       scope.fence === 'public' &&
       event.renamed &&
       aliasFix(group.map(([each, { renamed }]) => [each, renamed]));
-    const fact: Fact = {
-      code: codeOf(scope.fence, event.level),
+    const observation: Observation = {
       detail: `${code(record.name)} ${event.says}.`,
       ...event.place,
       symbol: record.name,
@@ -78,12 +78,14 @@ export function exportClaims(
     };
     const packages = new Map(scope.fence === 'public' ? [[scope.owner, event.level]] : []);
     return {
-      declaration,
-      member,
-      fence: scope.fence,
-      level: event.level,
-      packages,
-      fact,
+      change: {
+        declaration,
+        member,
+        fence: scope.fence,
+        level: event.level,
+        packages,
+        observation,
+      },
       attempts: () => importAttempts(record),
     };
   });

@@ -1,14 +1,12 @@
 import { ts } from 'ts-morph';
 import type { Fix, TextEdit } from '../../../findings/finding';
-import { placeOf } from '../parse';
-import { isWithin, modifiersOf, nameOf, resolveAlias } from '../compare/symbols';
-import { COMPATIBLE } from '../compare/difference';
+import { unique } from '../../../support/maps';
+import { type ApiChange, COMPATIBLE } from '../../api';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
-import { pathOf } from '../program/both-sides';
-import { unique } from '../../../support/maps';
-import type { Claim } from './changes';
-import type { Hit } from './type-changes';
+import { isWithin, modifiersOf, nameOf, resolveAlias } from '../compare/symbols';
+import { pathOf, placeOf } from '../parse';
+import type { Judged } from './drafts';
 import { code } from './wording';
 
 // Each fix is offered only where it is sure to clear its finding.
@@ -21,8 +19,12 @@ const edit = (near: ts.Node, start: number, end: number, text: string): TextEdit
 const isTypeScript = (node: ts.Node): boolean =>
   pathOf(node) !== undefined && !(node.flags & ts.NodeFlags.JavaScriptFile);
 
-export function signatureFixes(pairing: Pairing, hits: Hit[], fence: Claim['fence']): Fix[] {
-  const harmful = fence === 'frozen' ? hits : hits.filter(({ level }) => level > COMPATIBLE);
+export function signatureFixes(
+  pairing: Pairing,
+  judged: Judged[],
+  fence: ApiChange['fence'],
+): Fix[] {
+  const harmful = fence === 'frozen' ? judged : judged.filter(({ level }) => level > COMPATIBLE);
   const fixes = [
     fence === 'public' ? optionalFix(harmful) : undefined,
     restoreFix(pairing, harmful),
@@ -40,11 +42,11 @@ const hasFixedResult = (node: ts.SignatureDeclaration): boolean => {
   return !!node.type || !body || (ts.isBlock(body) && !asteriskToken && !returns(body));
 };
 
-function optionalFix(hits: Hit[]): Fix | undefined {
-  const isMissing = ({ difference: { kind } }: Hit): boolean =>
+function optionalFix(judged: Judged[]): Fix | undefined {
+  const isMissing = ({ difference: { kind } }: Judged): boolean =>
     kind === 'requiredParameter' || kind === 'parameterMadeRequired';
   const nodes = unique(
-    hits.map((hit) => (isMissing(hit) ? hit.difference.at.trail.at(-1)!.after : undefined)),
+    judged.map((each) => (isMissing(each) ? each.difference.at.trail.at(-1)!.after : undefined)),
   );
   const parameters = nodes.filter(
     (node) => node && ts.isParameter(node) && isTypeScript(node),
@@ -67,8 +69,8 @@ function optionalFix(hits: Hit[]): Fix | undefined {
   };
 }
 
-function restoreFix(pairing: Pairing, hits: Hit[]): Fix | undefined {
-  const { subject } = hits[0]!;
+function restoreFix(pairing: Pairing, judged: Judged[]): Fix | undefined {
+  const { subject } = judged[0]!;
   const { member } = subject;
   if (
     !subject.before ||
@@ -78,7 +80,7 @@ function restoreFix(pairing: Pairing, hits: Hit[]): Fix | undefined {
   )
     return undefined;
   if (
-    hits.some(({ difference: { kind } }) =>
+    judged.some(({ difference: { kind } }) =>
       ['unfrozen', 'madeInternal', 'exhausted'].includes(kind),
     )
   )
@@ -91,7 +93,7 @@ function restoreFix(pairing: Pairing, hits: Hit[]): Fix | undefined {
   )
     return undefined;
 
-  const isCalled = hits.every(({ subject: { trail } }) =>
+  const isCalled = judged.every(({ subject: { trail } }) =>
     ['call', 'construct'].includes(trail[member ? 1 : 0]?.kind ?? ''),
   );
   const restored = after

@@ -1,13 +1,12 @@
 import { ts } from 'ts-morph';
 import type { Place } from '../../../findings/finding';
-import { placeOf } from '../parse';
-import { nameOf } from '../compare/symbols';
+import { placeOfText } from '../../../workspace/places';
+import type { Sides } from '../../../workspace/sides';
 import type { Export } from '../compare/exports';
-import { pathOf } from '../program/both-sides';
+import { nameOf } from '../compare/symbols';
 import type { Edits } from '../impact/edits';
 import { EVERYTHING } from '../outline/outline';
-import type { Workspace } from '../../../workspace/workspace';
-import type { Sides } from '../../../workspace/sides';
+import { pathOf, placeOf, positionAt } from '../parse';
 
 /** Of a node in the target. Whatever spans lines is marked by its name. */
 export function placeOfNode(node: ts.Node): Required<Place> {
@@ -23,25 +22,8 @@ export function placeOfNode(node: ts.Node): Required<Place> {
   );
 }
 
-/** Where the first of `choices` that a file holds is. */
-export function placeOfText({ snapshot }: Workspace, path: string, choices: string[]): Place {
-  const text = snapshot.read(path);
-  const found = choices.find((choice) => text?.includes(choice));
-  if (text === undefined || found === undefined)
-    return text === undefined ? { path } : { path, line: 1 };
-  const lines = text.slice(0, text.indexOf(found)).split('\n');
-  const column = lines.at(-1)!.length + 1;
-  return {
-    path,
-    line: lines.length,
-    end_line: lines.length,
-    column,
-    end_column: column + found.length,
-  };
-}
-
 export const lineOf = (node: ts.Node): number =>
-  node.getSourceFile().getLineAndCharacterOfPosition(node.getStart()).line + 1;
+  positionAt(node.getSourceFile(), node.getStart())[0];
 
 /** The line of the target that stands where a line of the base stood. */
 export function placeAfter(sides: Sides, oldPath: string, oldLine: number): Place {

@@ -1,6 +1,5 @@
 import { ts } from 'ts-morph';
-import { defined } from '../compare/objects';
-import { membersOf } from '../compare/unions';
+import { defined, membersOf } from '../compare/shapes';
 import { type Checker, leastArguments, objectFlagsOf } from '../internals';
 
 const { TypeFlags } = ts;

@@ -1,8 +1,8 @@
 import { ts } from 'ts-morph';
-import { isWithin, mentionedSymbols, nameOf, ownerOf } from '../compare/symbols';
 import type { Difference, Step, Unit } from '../compare/difference';
 import type { Pairing } from '../compare/pairing';
-import { pathOf } from '../program/both-sides';
+import { isWithin, mentionedSymbols, nameOf, ownerOf } from '../compare/symbols';
+import { pathOf } from '../parse';
 
 /** The declaration that a difference is reported for: the one that was edited, where that is plain. */
 export interface Subject {

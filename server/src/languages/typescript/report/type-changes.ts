@@ -1,35 +1,26 @@
 import type { ts } from 'ts-morph';
 import type { Fact } from '../../../findings/finding';
+import { append, remember, unique } from '../../../support/maps';
 import { compareText, plural } from '../../../support/text';
-import { isFrozen, isInternal, nameOf } from '../compare/symbols';
-import { BREAKING, type Difference, type Level, NONE, type Unit } from '../compare/difference';
+import { type ApiChange, BREAKING, NONE, type Observation } from '../../api';
+import type { Difference, Unit } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import { Flows } from '../compare/flows';
 import type { Pairing } from '../compare/pairing';
-import { pathOf } from '../program/both-sides';
+import { isFrozen, isInternal, nameOf } from '../compare/symbols';
 import type { Fencing } from '../fencing';
-import { append, remember, unique } from '../../../support/maps';
-import { type Claim, codeOf, type Draft, type Scope } from './changes';
+import { pathOf } from '../parse';
+import type { Attempt, Draft, Judged, Scope } from './drafts';
 import { signatureFixes } from './fixes';
 import { lineOf, placeAfter, placeOfNode } from './places';
 import { keyOf, nodeOf, type Subject, subjectOf } from './subjects';
-import type { Attempt } from './witnesses';
 import { useAttempts } from './witness-code';
 import { code, consequence, phrase, signatureText, whatChanged } from './wording';
-
-/** A difference, judged for one scope. */
-export interface Hit {
-  unit: Unit;
-  difference: Difference;
-  subject: Subject;
-  level: Level;
-  way: 'in' | 'out';
-}
 
 const subjects = new WeakMap<Difference, Subject>();
 
 /** Findings about the types of a scope's exports: one for each edited declaration or member. */
-export function typeClaims(pairing: Pairing, scope: Scope, fencing: Fencing): Draft[] {
+export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): Draft[] {
   const isKept = ({ before, after, exposure }: Export): boolean =>
     scope.fence === 'internal' ||
     !(
@@ -39,10 +30,10 @@ export function typeClaims(pairing: Pairing, scope: Scope, fencing: Fencing): Dr
   const exports = scope.exports.filter(isKept);
   const flows = new Flows(pairing, exports);
   const names = exportedNames(exports);
-  const groups = new Map<string, Hit[]>();
+  const groups = new Map<string, Judged[]>();
   for (const unit of flows.units())
     for (const difference of unit.differences) {
-      const { level, way } = flows.judge(unit, difference);
+      const { level, direction } = flows.judge(unit, difference);
       // A tag counts on a type that is only reached, too.
       const isReached = !names.has(unit);
       const isHeld = difference.at.isFrozen || (isReached && isFrozen(unit.before));
@@ -54,21 +45,21 @@ export function typeClaims(pairing: Pairing, scope: Scope, fencing: Fencing): Dr
       const subject = remember(subjects, difference, () => subjectOf(pairing, unit, difference));
       if (!subject.before && !subject.after) continue;
       const key = [fence, keyOf(pairing, subject), subject.member?.name ?? ''].join('\0');
-      append(groups, key, { unit, difference, subject, level, way });
+      append(groups, key, { unit, difference, subject, level, direction });
     }
 
   const nameOfUnit = (unit: Unit): string => names.get(unit) ?? unit.after.name;
   const reachedFrom = new Map<Unit, string[]>();
-  return [...groups].flatMap(([key, hits]): Draft[] => {
-    const [fence, declaration, member] = key.split('\0') as [Claim['fence'], string, string];
+  return [...groups].flatMap(([key, judged]): Draft[] => {
+    const [fence, declaration, member] = key.split('\0') as [ApiChange['fence'], string, string];
     // The worst, as the edited declaration itself shows it where it does.
-    const isOwn = ({ unit, subject }: Hit): number =>
+    const isOwn = ({ unit, subject }: Judged): number =>
       Number(!!unit.after.declarations?.some((node) => node === subject.after));
     // A new required parameter makes those before it required too, and is the cause.
-    const isCause = ({ difference }: Hit): number =>
+    const isCause = ({ difference }: Judged): number =>
       Number(difference.kind === 'requiredParameter');
-    hits.sort((a, b) => b.level - a.level || isOwn(b) - isOwn(a) || isCause(b) - isCause(a));
-    const [worst] = hits as [Hit];
+    judged.sort((a, b) => b.level - a.level || isOwn(b) - isOwn(a) || isCause(b) - isCause(a));
+    const [worst] = judged as [Judged];
     const { subject, level, unit } = worst;
     const node = (subject.after ?? subject.before)!;
     const name = isOwn(worst)
@@ -77,16 +68,15 @@ export function typeClaims(pairing: Pairing, scope: Scope, fencing: Fencing): Dr
     const path = pathOf(node);
     if (path !== undefined && fencing.isOff(path, name)) return [];
 
-    const reaches = unique(hits.map((hit) => hit.unit)).flatMap((each) =>
+    const reaches = unique(judged.map((each) => each.unit)).flatMap((each) =>
       remember(reachedFrom, each, () =>
         flows.reaching(each).map((record) => names.get(record.units[0]!) ?? record.name),
       ),
     );
     const frozen = scope.fence === 'frozen' ? scope.exports[0]!.name : undefined;
     const symbol = member ? `${name}.${member}`.replace('.[', '[') : name;
-    const fact: Fact = {
-      ...describe(pairing, hits, name, nameOfUnit(unit), fence),
-      code: codeOf(fence, level),
+    const observation: Observation = {
+      ...describe(pairing, judged, name, nameOfUnit(unit), fence),
       ...(placeOf(pairing, worst) ?? {
         path: (exports[0]!.exposure.after ?? exports[0]!.exposure.before)!,
       }),
@@ -94,26 +84,17 @@ export function typeClaims(pairing: Pairing, scope: Scope, fencing: Fencing): Dr
       reaches: fence === 'internal' ? [] : unique(reaches).filter((other) => other !== name),
     };
     const fixes =
-      level === BREAKING || fence === 'frozen' ? signatureFixes(pairing, hits, fence) : [];
+      level === BREAKING || fence === 'frozen' ? signatureFixes(pairing, judged, fence) : [];
     const packages = new Map(
       scope.fence === 'public' && fence !== 'internal' ? [[scope.owner, level]] : [],
     );
     const attempts = (): Attempt[] =>
-      hits
-        .filter((hit) => hit.level === BREAKING)
+      judged
+        .filter((each) => each.level === BREAKING)
         .slice(0, 2)
-        .flatMap((hit) => useAttempts(pairing.checker, flows, hit));
-    return [
-      {
-        declaration,
-        member,
-        fence,
-        level,
-        packages,
-        fact: fixes.length > 0 && fence !== 'internal' ? { ...fact, fixes } : fact,
-        attempts,
-      },
-    ];
+        .flatMap((each) => useAttempts(pairing.checker, flows, each));
+    if (fixes.length > 0 && fence !== 'internal') observation.fixes = fixes;
+    return [{ change: { declaration, member, fence, level, packages, observation }, attempts }];
   });
 }
 
@@ -129,7 +110,7 @@ function exportedNames(exports: Export[]): Map<Unit | ts.Node, string> {
   return names;
 }
 
-function placeOf({ both }: Pairing, { subject, unit }: Hit): Partial<Fact> | undefined {
+function placeOf({ both }: Pairing, { subject, unit }: Judged): Partial<Fact> | undefined {
   const last = subject.trail.at(-1);
   const gone = last && !last.after && last === subject.member ? last.before : undefined;
   const oldPath = gone && pathOf(gone);
@@ -151,19 +132,19 @@ function placeOf({ both }: Pairing, { subject, unit }: Hit): Partial<Fact> | und
 
 function describe(
   { checker }: Pairing,
-  hits: Hit[],
+  judged: Judged[],
   name: string,
   unitName: string,
-  fence: Claim['fence'],
+  fence: ApiChange['fence'],
 ): Pick<Fact, 'detail' | 'identity' | 'old_signature' | 'new_signature'> {
-  const [worst] = hits as [Hit];
-  const { subject, difference, level, way } = worst;
+  const [worst] = judged as [Judged];
+  const { subject, difference, level, direction } = worst;
   const isBlamed = subject.trail.length === 0 && difference.at.trail.length > 0;
-  const say = ({ difference: each, subject: { trail } }: Hit): string =>
+  const say = ({ difference: each, subject: { trail } }: Judged): string =>
     whatChanged(checker, name, { ...each, at: { ...each.at, trail } });
   const sayings = unique(
-    hits
-      .filter((hit) => hit.level === level && hit.unit === worst.unit)
+    judged
+      .filter((each) => each.level === level && each.unit === worst.unit)
       .slice(0, 20)
       .map(say),
   );
@@ -174,7 +155,7 @@ function describe(
   const ending =
     fence === 'frozen'
       ? `, but ${difference.at.isFrozen ? phrase(name, subject.trail.slice(0, 1)) : 'this type'} is frozen`
-      : consequence(difference, level, way);
+      : consequence(difference, level, direction);
 
   const { member } = subject;
   const nodes = member ? [member.before, member.after] : [subject.before, subject.after];

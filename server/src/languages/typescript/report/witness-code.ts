@@ -2,13 +2,11 @@ import { ts } from 'ts-morph';
 import type { Difference, Step } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import type { Flows } from '../compare/flows';
-import { defined } from '../compare/objects';
-import { membersOf } from '../compare/unions';
-import { isEnum } from '../compare/units';
+import { defined, membersOf } from '../compare/shapes';
+import { isEnum } from '../compare/symbols';
 import type { Checker } from '../internals';
+import type { Attempt, Judged } from './drafts';
 import { ANYTHING, argumentsOf, asBody, asKey, objectOf, sampleOf } from './samples';
-import type { Hit } from './type-changes';
-import type { Attempt } from './witnesses';
 import { typeText } from './wording';
 
 /** How a user's file names an export. */
@@ -40,9 +38,9 @@ export function importAttempts(record: Export): Attempt[] {
 export function useAttempts(
   checker: Checker,
   flows: Flows,
-  { unit, difference, way }: Hit,
+  { unit, difference, direction }: Judged,
 ): Attempt[] {
-  const route = flows.route(unit, way);
+  const route = flows.route(unit, direction);
   if (!route) return [];
   const { from, root, edges } = route;
   const steps = [...edges.flatMap(({ at }) => at.trail), ...difference.at.trail];
@@ -65,7 +63,7 @@ export function useAttempts(
     const building = attempt(from, true, [
       `const value: ${type} = ${writer.build(declared, steps)};`,
     ]);
-    return route.way === 'in' ? [building, reading] : [reading, building];
+    return route.direction === 'in' ? [building, reading] : [reading, building];
   });
 }
 

@@ -1,18 +1,8 @@
-import type { Exposure } from '../compare/exports';
+import { withoutExtension } from '../../../workspace/paths';
+import { targetName } from '../parse';
 import type { BothSides } from '../program/both-sides';
 import { createProgram } from '../program/program';
-import { targetName } from '../program/source-files';
-import { withoutExtension } from '../../../workspace/paths';
-import type { Draft } from './changes';
-
-/** A user's file that may compile against the base and not against the target. */
-export interface Attempt {
-  exposure: Exposure;
-  imported: string;
-  /** What stands between `import` and `from`. */
-  clause: string;
-  lines: string[];
-}
+import type { Attempt, Draft } from './drafts';
 
 const MOST_WITNESSES = 50;
 
@@ -36,14 +26,14 @@ export function addWitnesses(both: BothSides, drafts: Draft[]): void {
     });
     return `/gatepost/${path}`;
   };
-  const trials = drafts.slice(0, MOST_WITNESSES).map(({ fact, attempts }) => {
-    const byText = new Map(attempts?.().map((attempt) => [textOf(attempt), attempt.exposure]));
+  const trials = drafts.slice(0, MOST_WITNESSES).map(({ change: { observation }, attempts }) => {
+    const byText = new Map(attempts().map((attempt) => [textOf(attempt), attempt.exposure]));
     const files = [...byText].map(([text, { before, after }]) => ({
       text,
       before: mount(text, both.baseName(before!)),
       after: mount(text, after === undefined ? undefined : targetName(after)),
     }));
-    return { fact, files };
+    return { observation, files };
   });
   if (mounts.size === both.plan.mounts.size) return;
 
@@ -56,8 +46,8 @@ export function addWitnesses(both: BothSides, drafts: Draft[]): void {
       0
     );
   };
-  for (const { fact, files } of trials) {
+  for (const { observation, files } of trials) {
     const witness = files.find(({ before, after }) => compiles(before) && !compiles(after))?.text;
-    if (witness !== undefined) fact.witness = witness;
+    if (witness !== undefined) observation.witness = witness;
   }
 }

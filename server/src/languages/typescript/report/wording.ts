@@ -1,14 +1,7 @@
 import { ts } from 'ts-morph';
-
+import { BREAKING, COMPATIBLE, type Level } from '../../api';
+import type { Difference, Kind, Step } from '../compare/difference';
 import { nameOf } from '../compare/symbols';
-import {
-  BREAKING,
-  COMPATIBLE,
-  type Difference,
-  type Kind,
-  type Level,
-  type Step,
-} from '../compare/difference';
 import type { Checker } from '../internals';
 
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth', 'sixth', 'seventh', 'eighth'];
@@ -126,7 +119,7 @@ const SAYINGS: Record<Kind, (words: Words) => string> = {
   revalued: ({ it, change }) => `${it} changed ${change}`,
   unresolved: ({ it }) =>
     `${it} changed, and names a type that is not installed or cannot be found`,
-  undecided: ({ it }) => `${it} changed in a way that depends on its type arguments`,
+  undecided: ({ it }) => `${it} changed in a direction that depends on its type arguments`,
   exhausted: ({ it }) => `${it} is too large or too deep to compare in full`,
   memberGained: ({ it, members }) =>
     members ? `${it} can now also be ${members}` : `${it} was added`,
@@ -204,10 +197,14 @@ const VICTIMS: Partial<Record<Kind, string>> = {
 };
 
 /** Whom it hurts, as the end of the sentence. */
-export function consequence({ kind, at }: Difference, level: Level, way: 'in' | 'out'): string {
+export function consequence(
+  { kind, at }: Difference,
+  level: Level,
+  direction: 'in' | 'out',
+): string {
   if (UNDECIDED.includes(kind)) return ', so whether that breaks its users cannot be decided';
   if (level <= COMPATIBLE) return '; existing use still compiles';
-  const isSupplied = (way === 'in') !== at.polarity < 0;
+  const isSupplied = (direction === 'in') !== at.polarity < 0;
   const isTurned = level < BREAKING && at.cap === BREAKING;
   const usual =
     kind === 'memberGained'

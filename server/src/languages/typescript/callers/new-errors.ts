@@ -1,0 +1,66 @@
+import { ts } from 'ts-morph';
+import { wordFinder } from '../impact/importers';
+import { placeOf } from '../parse';
+import type { CompileError, OwnProgram } from '../program/own-program';
+
+/**
+ * The errors of a file that the changed exports are to blame for. `old` are the errors of the same
+ * code against the old exports, and `oldLineOf` finds a line in the text that was compiled for them.
+ */
+export function errorsCausedByChange(
+  errors: CompileError[],
+  old: CompileError[],
+  oldLineOf: (line: number) => number | undefined,
+  isAddedLine: (line: number) => boolean,
+): CompileError[] {
+  // An error that both sides have, such as a missing test runner, says nothing about its line.
+  const isSame = (was: CompileError, now: CompileError): boolean =>
+    was.place.line === oldLineOf(now.place.line) &&
+    was.code === now.code &&
+    (was.message === now.message || was.place.column === now.place.column);
+  const onlyOld = old.filter((was) => !errors.some((now) => isSame(was, now)));
+
+  // Code that needs a new export never compiled, whatever else it uses:
+  //   import { parse, fresh } from './lib';   // added; the old lib has no `fresh`
+  //   parse(fresh);                           // so this is new code, and no stale caller
+  const newImports = onlyOld.filter(
+    ({ statement, place }) => ts.isImportDeclaration(statement) && isAddedLine(place.line),
+  );
+  const needsNewExport = wordFinder(new Set(newImports.map(({ node }) => node.getText())));
+  const brokenLines = onlyOld
+    .filter((was) => !newImports.includes(was))
+    .map(({ place }) => place.line);
+
+  return errors.filter((now) => {
+    const line = oldLineOf(now.place.line);
+    if (line === undefined || brokenLines.includes(line) || old.some((was) => isSame(was, now)))
+      return false;
+    return ts.isImportDeclaration(now.statement) || !needsNewExport(now.statement.getText());
+  });
+}
+
+/**
+ * The compiler marks only the import of a name that is gone, yet each use has to be mended.
+ *
+ *     import { total } from './cart';   // the error
+ *     total(prices);                    // added here
+ */
+export function withUsesOfBrokenImports(
+  program: OwnProgram,
+  errors: CompileError[],
+): CompileError[] {
+  return errors.flatMap((error) => {
+    const imported = ts.findAncestor(
+      error.node,
+      (node) => ts.isImportSpecifier(node) || ts.isImportClause(node),
+    );
+    const uses = imported?.name ? program.referencesTo(imported.name) : [];
+    return [
+      error,
+      ...uses.map((node) => ({
+        ...error,
+        place: placeOf(node.getSourceFile(), error.place.path, node.getStart(), node.end),
+      })),
+    ];
+  });
+}

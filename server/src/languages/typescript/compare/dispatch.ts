@@ -1,0 +1,46 @@
+import { ts } from 'ts-morph';
+import { BREAKING, COMPATIBLE, RISKY } from '../../api';
+import { isUnresolved } from '../internals';
+import { compareDeferred } from './deferred';
+import { compareLeaves } from './leaves';
+import { compareNamed } from './named';
+import { compareObjects } from './objects';
+import { isDeferred, isObjectLike } from './shapes';
+import { compareIntersections, compareUnions } from './unions';
+import { compareSpelling, compareUnresolved, holdsUnresolved } from './unresolved';
+import type { Comparer } from './walk';
+
+/** Picks the rule that compares two types. */
+export const dispatch: Comparer = (walk, before, after, at) => {
+  if (before === after)
+    return holdsUnresolved(walk.checker, before) ? compareSpelling(walk, at) : undefined;
+  if (isUnresolved(before) || isUnresolved(after))
+    return compareUnresolved(walk, before, after, at);
+  if ((before.flags | after.flags) & ts.TypeFlags.Any) return compareAny(walk, before, after, at);
+  if (compareNamed(walk, before, after, at)) return;
+  if (before.isUnion() || after.isUnion()) compareUnions(walk, before, after, at);
+  else if ((before.flags | after.flags) & ts.TypeFlags.Object)
+    walk.open(before, after, at, compareParts);
+  else compareParts(walk, before, after, at);
+};
+
+/** Assignability accepts `any` both ways, and so says nothing about it. */
+const compareAny: Comparer = (walk, before, after, at) => {
+  if (before.flags & after.flags & ts.TypeFlags.Any) return;
+  if (after.flags & ts.TypeFlags.Any)
+    return walk.note('widened', at, { before, after, out: COMPATIBLE });
+  const effect =
+    after.flags & ts.TypeFlags.Unknown ? { out: BREAKING, in: COMPATIBLE } : { out: RISKY };
+  walk.note('changed', at, { before, after, ...effect });
+};
+
+const compareParts: Comparer = (walk, before, after, at) => {
+  const { checker } = walk;
+  if (isDeferred(checker, before) || isDeferred(checker, after))
+    compareDeferred(walk, before, after, at);
+  else if (before.isIntersection() && after.isIntersection())
+    compareIntersections(walk, before, after, at);
+  else if (isObjectLike(checker, before) && isObjectLike(checker, after))
+    compareObjects(walk, before, after, at);
+  else compareLeaves(walk, before, after, at);
+};

@@ -1,0 +1,128 @@
+import { ts } from 'ts-morph';
+import type { Place } from '../../../findings/finding';
+import type { Sides } from '../../../workspace/sides';
+import type { Workspace } from '../../../workspace/workspace';
+import { errorsIn } from '../internals';
+import { type Names, outlineOf } from '../outline/outline';
+import { nodesIn } from '../outline/statements';
+import { pathOf, placeOf, targetName } from '../parse';
+import { ambientFiles, neededFiles } from './needed-files';
+import { ownOptions } from './options';
+import { createProgram, mount } from './program';
+
+export interface CompileError {
+  place: Required<Place>;
+  code: number;
+  message: string;
+  /** The node that it is reported at, and the statement that it was found in. */
+  node: ts.Node;
+  statement: ts.Node;
+}
+
+/** Files of one side that share a tsconfig, compiled as the project itself compiles them. */
+export class OwnProgram {
+  private readonly program: ts.Program;
+
+  /** `ambient` files add globals. `text` replaces that of the first of `paths`. */
+  constructor(
+    private readonly sides: Sides,
+    side: Workspace,
+    paths: string[],
+    ambient: string[],
+    text?: string,
+  ) {
+    const [first] = paths as [string];
+    const config = sides.target.tsconfigs.governing(first);
+    const wanted: Names = new Map();
+    for (const path of [...ambient, ...ambientFiles(side, config, first)])
+      if (side.isCompilable(path)) wanted.set(path, new Set());
+    for (const path of paths.filter((each) => side.isCompilable(each)))
+      wanted.set(path, new Set(outlineOf(side.snapshot, path).exports.keys()));
+    const files = [...neededFiles(side, wanted).keys()].sort();
+    const mounts = new Map(files.map((path) => [targetName(path), mount(side, path, targetName)]));
+    if (text !== undefined) mounts.get(targetName(first))!.text = text;
+    const { disk, checkpoint } = sides;
+    const options = ownOptions(side, config, disk);
+    this.program = createProgram({
+      mounts,
+      options,
+      side,
+      anchor: config.path ?? first,
+      disk,
+      checkpoint,
+    });
+  }
+
+  file(path: string): ts.SourceFile | undefined {
+    return this.program.getSourceFile(targetName(path));
+  }
+
+  /** Grows with the checking done so far, and is the same on every run. */
+  work(): number {
+    return this.program.getInstantiationCount();
+  }
+
+  /** The other places in its file where what an identifier declares is used. */
+  referencesTo(name: ts.Identifier): ts.Node[] {
+    const checker = this.program.getTypeChecker();
+    const symbol = checker.getSymbolAtLocation(name);
+    const meaningOf = (node: ts.Node): ts.Symbol | undefined =>
+      checker.getShorthandAssignmentValueSymbol(node.parent) ??
+      checker.resolveName(name.text, node, ts.SymbolFlags.All, false);
+    const isReference = (node: ts.Node): boolean =>
+      ts.isShorthandPropertyAssignment(node.parent) ||
+      ((node.parent as ts.NamedDeclaration).name !== node &&
+        (node.parent as ts.QualifiedName).right !== node &&
+        (node.parent as ts.BindingElement).propertyName !== node);
+    return [...nodesIn(name.getSourceFile())].filter(
+      (node) =>
+        ts.isIdentifier(node) &&
+        node.text === name.text &&
+        isReference(node) &&
+        meaningOf(node) === symbol,
+    );
+  }
+
+  allErrors(path: string): CompileError[] {
+    const file = this.file(path)!;
+    const all = [
+      ...this.program.getSyntacticDiagnostics(file),
+      ...this.program.getSemanticDiagnostics(file),
+    ];
+    return describe(file, all, [file]);
+  }
+
+  /** The errors in these statements of a file. The rest of it is not checked. */
+  errors(path: string, statements: ts.Node[]): CompileError[] {
+    const file = this.file(path);
+    if (!file || statements.length === 0) return [];
+    this.sides.checkpoint();
+    const chosen = new Set(statements);
+    const outermost = statements
+      .filter(({ parent }) => !ts.findAncestor(parent, (node) => chosen.has(node)))
+      .sort((a, b) => a.pos - b.pos);
+    return describe(file, errorsIn(this.program, file, outermost), statements);
+  }
+}
+
+function describe(
+  file: ts.SourceFile,
+  diagnostics: readonly ts.Diagnostic[],
+  statements: ts.Node[],
+): CompileError[] {
+  return diagnostics.flatMap(({ start = -1, length = 0, code, messageText, category }) => {
+    const node = nodeAt(file, start);
+    const statement = ts.findAncestor(node, (each) => statements.includes(each));
+    if (!statement || category !== ts.DiagnosticCategory.Error) return [];
+    const text = typeof messageText === 'string' ? messageText : messageText.messageText;
+    const place = placeOf(file, pathOf(file)!, start, start + length);
+    return [{ place, code, message: text.replaceAll(targetName(''), ''), node, statement }];
+  });
+}
+
+function nodeAt(node: ts.Node, offset: number): ts.Node {
+  const child = ts.forEachChild(node, (each) =>
+    each.pos <= offset && offset < each.end ? each : undefined,
+  );
+  return child ? nodeAt(child, offset) : node;
+}

@@ -1,0 +1,37 @@
+import type { ApiChange, Level } from '../../api';
+import type { Difference, Direction, Unit } from '../compare/difference';
+import type { Export, Exposure } from '../compare/exports';
+import type { Subject } from './subjects';
+
+/** Exports that are fenced alike, and judged together. */
+export interface Scope {
+  fence: ApiChange['fence'];
+  /** The package.json that they are published by, or lie under. */
+  owner: string;
+  exports: Export[];
+}
+
+/** A difference, judged for one scope. */
+export interface Judged {
+  unit: Unit;
+  difference: Difference;
+  subject: Subject;
+  level: Level;
+  /** The direction in which it hurts most. */
+  direction: Direction;
+}
+
+export interface Draft {
+  change: ApiChange;
+  /** Caller code that may show the break, best first. */
+  attempts: () => Attempt[];
+}
+
+/** A user's file that may compile against the base and not against the target. */
+export interface Attempt {
+  exposure: Exposure;
+  imported: string;
+  /** What stands between `import` and `from`. */
+  clause: string;
+  lines: string[];
+}
