@@ -1,21 +1,7 @@
 import type { Snapshot } from '../git/snapshot';
 import { isScript } from '../support/file-kinds';
+import type { Executable } from './executable-lines';
 import { textExecutable } from './plain/executable';
-
-/** The statement that a line belongs to. */
-export interface Owner {
-  /** Its own lines, ascending, without those of the statements nested in it. */
-  lines: number[];
-  /** Every tool lists such a statement, so a report that lacks it does not describe this text. */
-  isAlwaysListed: boolean;
-  /** Where the function around it starts. */
-  functionLine?: number;
-  /** Its lines that also hold the header and some of the body of a function. */
-  inlineFunctions?: number[];
-}
-
-/** The lines that can execute. */
-export type Executable = Map<number, Owner>;
 
 export async function executableLines(snapshot: Snapshot, file: string): Promise<Executable> {
   if (!isScript(file)) return textExecutable(snapshot.read(file) ?? '', file);

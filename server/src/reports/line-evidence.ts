@@ -2,7 +2,7 @@ import type { LineState } from '../findings/report';
 import type { LineMap } from '../git/line-map';
 import { append } from '../support/maps';
 import { splitLines } from '../support/text';
-import type { Owner } from '../languages/executable';
+import type { Owner } from '../languages/executable-lines';
 import type { Branch, Measurement, Span, Statement } from './formats/model';
 
 /** What one measurement says of a line of the target. */

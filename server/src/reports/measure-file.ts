@@ -3,7 +3,7 @@ import type { ChangedFile } from '../git/change';
 import { LineMap } from '../git/line-map';
 import type { Snapshot } from '../git/snapshot';
 import { remember } from '../support/maps';
-import type { Executable } from '../languages/executable';
+import type { Executable } from '../languages/executable-lines';
 import { type Evidence, LineEvidence, type LineVerdict, mergeEvidence } from './line-evidence';
 import { kindOf, topFolderOf } from './measurable';
 import type { Source } from './report-set';

@@ -78,10 +78,24 @@ test('removed exports and files leave their importers behind', async () => {
     'src/deleted.ts': '«export const lost = 1;→»',
     'src/old-place.ts': '«export function moved(a: string): string { return a; }→»',
     'src/new-place.ts': '«→export function moved(a: string): string { return a; }»',
-    'src/b.ts': "import { gone, kept } from './a'; // stale\nexport const sum = gone + kept;",
+    'src/b.ts':
+      "import { gone, kept } from './a'; // stale\nexport const sum = gone + kept; // stale",
     'src/c.ts': "export { lost } from './deleted'; // stale",
     'src/d.ts': "import { moved } from './old-place'; // stale\nmoved('');",
     'src/e.ts': "import { moved } from './«old→new»-place';\nmoved('');",
+  });
+});
+
+test('after a rename every use is marked, wherever the import stands', async () => {
+  await expectStale({
+    'src/cart.ts':
+      'export function «total→sum»(a: number): number { return a; }\nexport const twice = (): number => total(2); // stale',
+    'src/mended.ts':
+      "import { «total→sum» } from './cart';\n«total→sum»(1);\ntotal(2); // stale\nexport const all = { total }; // stale",
+    'src/dropped.ts': "«import { total } from './cart';→export {};»\ntotal(1); // stale",
+    'src/untouched.ts':
+      "import { total as t } from './cart'; // stale\nt(1); // stale\n(t: number) => t;\n({ t: 1 }).t;",
+    'src/separator.ts': "/* \u2028 */ import { total } from './cart'; // stale\ntotal(1); // stale",
   });
 });
 

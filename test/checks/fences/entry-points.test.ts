@@ -22,6 +22,25 @@ const PUBLIC = {
     'code/api.ts',
     outDir('code', 'release/js'),
   ],
+  'an entry under test/': [{ exports: { './test': './dist/test/index.js' } }, 'src/test/index.ts'],
+  'a fixture that an entry reaches': [
+    { main: 'dist/index.js' },
+    'src/fixtures/users.ts',
+    { 'src/index.ts': "export * from './fixtures/users';" },
+  ],
+  'a wildcard under test/': [{ exports: { './test/*': './dist/test/*.js' } }, 'src/test/clock.ts'],
+  'a referenced tsconfig in a subfolder': [
+    { main: 'compiled/dates.js' },
+    'code/dates.ts',
+    {
+      'tsconfig.json': { files: [], references: [{ path: './code' }] },
+      'code/tsconfig.json': { compilerOptions: { outDir: '../compiled', lib: ['ES5'] } },
+    },
+  ],
+  'svelte-package': [
+    { exports: './dist/index.js', devDependencies: { '@sveltejs/package': '2' } },
+    'src/lib/index.ts',
+  ],
   'an outDir that holds src': [{ main: 'dist/src/api.js' }, 'src/api.ts', outDir('.', 'dist')],
   'the package root as outDir': [
     { exports: { './mini': './mini/index.js' } },

@@ -137,6 +137,7 @@ test('a break is declared by a version, a changeset or a message', async () => {
       ['block', changeset('"sample": minor\n"sample-docs": major')],
       ['warn', {}, 'fix(parse)!: options'],
       ['warn', {}, 'fix: options\n\nBREAKING CHANGE: needed'],
+      ['block', {}, 'fix(core): handle get()!: string'],
       ['block', {}, 'fix: no BREAKING CHANGE: here!: none'],
     ],
     '0.4.2': [
@@ -191,4 +192,12 @@ test('a frozen symbol holds the types that it gets from other files', async () =
   expect(
     brief(await judge(before, { 'src/part.ts': 'export interface Part { a: 1; b?: 2 }' })),
   ).toEqual(['frozen Save']);
+});
+
+test('on a branch, a declared break names the commit that declares it', async () => {
+  const repo = new Repo({ ...PUBLISHED, 'src/index.ts': OLD });
+  const declaring = repo.commit({ 'src/index.ts': NEW }, 'feat!: options').git('rev-parse', 'HEAD');
+  repo.commit({ 'notes.md': 'Words.' }, 'docs: notes');
+  const [finding] = await findingsOf(repo, { base: 'HEAD~2' });
+  expect(finding.detail).toContain(`declared by commit ${declaring.slice(0, 7)}`);
 });

@@ -38,6 +38,11 @@ const CASES = {
   'export interface «Old→New» { a: 1 }': [ALIAS],
   'const a = 1; export { a as «old→fresh» };': [ALIAS],
   'export «default →»function initials(): void {}': [ALIAS],
+  // The body needs what the fix would take away.
+  'export function f(«→a: string»): number { return «1→a.length»; }': [],
+  'export function f(«→a: string»): void { «→void a;» }': [OPTIONAL],
+  // A line separator is no line break.
+  '// \u2028\n/* \u2029 */ export function f(«→a: string»): void {}': [OPTIONAL, RESTORE],
   // The result follows from the parameter, or the old text names what is no longer there.
   'export function f(«a = 1→a: number») { return a; }': [],
   '«interface Gone { a: 1 }→» export function f(a: «Gone→string»): void {}': [],
@@ -50,7 +55,7 @@ test('a fix is offered only where it clears its finding', async () => {
   const side = (which) =>
     Object.fromEntries(pairs.map((pair, index) => [`src/case${index}.ts`, pair[which]]));
   const repo = new Repo({ ...EVERY_FILE, ...side(0) }).stage(side(1));
-  const { report, fixes } = await repo.judge(ONLY_FENCES);
+  const { report, fixes } = await repo.judge({ ...ONLY_FENCES, fixes: true });
   const offered = Object.keys(side(0)).map((file) => {
     const blocking = report.findings.filter(
       ({ path, severity }) => path === file && severity === 'block',
@@ -81,7 +86,7 @@ test('an alias is kept beside a re-export', async () => {
     'src/a.ts': `export function ${name}(): void {}\n`,
   });
   const repo = new Repo({ ...PUBLISHED, ...files('flip') }).stage(files('turn'));
-  const { report, fixes } = await repo.judge(ONLY_FENCES);
+  const { report, fixes } = await repo.judge({ ...ONLY_FENCES, fixes: true });
   apply(repo, fixes.get(report.findings[0].id)[0]);
   expect(repo.read('src/index.ts')).toContain('@deprecated');
   expect((await repo.check({ ...ONLY_FENCES, target: 'worktree' })).passed).toBe(true);
@@ -91,7 +96,8 @@ test('a changeset is offered where the repository uses them, and declares the br
   const repo = new Repo({ ...PUBLISHED, 'src/index.ts': 'export const a = 1;' }).stage({
     'src/index.ts': 'export {};',
   });
-  const offered = async () => [...(await repo.judge(ONLY_FENCES)).fixes.values()].flat();
+  const offered = async () =>
+    [...(await repo.judge({ ...ONLY_FENCES, fixes: true })).fixes.values()].flat();
   expect(await offered()).toEqual([]);
   repo.stage({ '.changeset/config.json': {} });
   apply(repo, (await offered())[0]);

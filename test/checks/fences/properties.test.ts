@@ -86,10 +86,23 @@ const edit = fc.oneof(
     result: { type: `${old.result.type} | ${other.type}` },
   })),
 );
+const declared = (header) => `export declare function f${header};`;
 const FORMS = [
-  [(header) => `export declare function f${header};`, 'api.f'],
+  [declared, 'api.f'],
   [(header) => `export declare class C { private own: 1; m${header}; }`, 'new api.C().m'],
   [(header) => `interface I { m${header} } export declare const i: I;`, 'api.i.m'],
+  // Generic, as a function and in a class.
+  [(header) => declared(`<T = 1>${header.replace('(', '(this: T | unknown, ')}`), 'api.f'],
+  [(header) => `export declare class C<T> { held: T; m${header}; }`, 'new api.C<1>().m'],
+  [(header) => `type Id<T> = { m: T }; export declare const i: Id<{ ${header} }>;`, 'api.i.m'],
+  // Before and after another overload.
+  [(header) => `${declared(header)} ${declared('(a: symbol): symbol')}`, 'api.f'],
+  [(header) => `${declared('(a: symbol): symbol')} ${declared(header)}`, 'api.f'],
+  // Behind a conditional type.
+  [
+    (header) => `type If<T> = T extends 1 ? { m${header} } : never; export declare const i: If<1>;`,
+    'api.i.m',
+  ],
 ];
 
 const moduleOf = ({ parameters, least, result }, [declare], name = 'p') =>
@@ -108,33 +121,82 @@ function callsOf({ parameters, least, result }, [, callee]) {
     .join('\n');
 }
 
-test('where an ordinary call stops compiling, the gate says breaking', async () => {
-  const cases = fc.sample(fc.tuple(signature, edit, fc.constantFrom(...FORMS)), 300);
-  const pairs = cases.map(([old, change, form]) => [
-    moduleOf(old, form),
-    moduleOf(change(old), form),
-  ]);
+/** Whether each `[before, after, user]` compiles against the first module and not the second. */
+function breaks(triples) {
   const project = new Project({
     useInMemoryFileSystem: true,
-    compilerOptions: { strict: true, lib: ['lib.es2022.d.ts'], target: ts.ScriptTarget.ES2022 },
+    compilerOptions: {
+      strict: true,
+      lib: ['lib.es2022.d.ts'],
+      target: ts.ScriptTarget.ES2022,
+      module: ts.ModuleKind.ESNext,
+    },
   });
-  const users = cases.map(([old, , form], index) =>
-    pairs[index].map((text, side) => {
+  const users = triples.map(([before, after, user], index) =>
+    [before, after].map((text, side) => {
       project.createSourceFile(`api-${index}-${side}.ts`, text);
-      return project.createSourceFile(
-        `user-${index}-${side}.ts`,
-        `import * as api from './api-${index}-${side}';\n${callsOf(old, form)}`,
-      );
+      const importing = user.replace(/from '.*'/, `from './api-${index}-${side}'`);
+      return project.createSourceFile(`user-${index}-${side}.ts`, importing);
     }),
   );
   const program = project.getProgram().compilerObject;
   const compiles = (file) => program.getSemanticDiagnostics(file.compilerNode).length === 0;
-  const found = await judgeEach(pairs);
-  const broken = pairs.filter(
-    (_, index) => compiles(users[index][0]) && !compiles(users[index][1]),
+  return users.map(([before, after]) => compiles(before) && !compiles(after));
+}
+
+/** Holds the gate to the compiler, for misses and for false blocks. */
+async function expectAgreement(triples, leastBroken, accepted = ['breaking']) {
+  const found = await judgeEach(triples);
+  const isBroken = breaks(triples);
+  expect(isBroken.filter(Boolean).length).toBeGreaterThan(leastBroken);
+  expect(triples.filter((_, at) => isBroken[at] && !accepted.includes(worstOf(found[at])))).toEqual(
+    [],
   );
-  expect(broken.length).toBeGreaterThan(100);
-  expect(broken.filter((pair) => worstOf(found[pairs.indexOf(pair)]) !== 'breaking')).toEqual([]);
+
+  // A block that these calls do not bear out needs a witness. A removal needs none.
+  const doubted = triples.filter(
+    (_, at) =>
+      !isBroken[at] &&
+      worstOf(found[at]) === 'breaking' &&
+      !found[at].some(({ detail }) => /was removed/.test(detail)),
+  );
+  if (doubted.length === 0) return;
+  const witnesses = (await judgeEach(doubted, { witnesses: true })).map(
+    (findings) => findings.find(({ witness }) => witness)?.witness ?? '',
+  );
+  const isShown = breaks(doubted.map(([before, after], at) => [before, after, witnesses[at]]));
+  expect(doubted.filter((_, at) => !isShown[at])).toEqual([]);
+}
+
+test('the gate says breaking where an ordinary call stops compiling, and nowhere else', async () => {
+  const cases = fc.sample(fc.tuple(signature, edit, fc.constantFrom(...FORMS)), 300);
+  const triples = cases.map(([old, change, form]) => [
+    moduleOf(old, form),
+    moduleOf(change(old), form),
+    `import * as api from 'api';\n${callsOf(old, form)}`,
+  ]);
+  await expectAgreement(triples, 100);
+});
+
+test('so it does where a constraint or a branch of a generic type changes, unless it cannot decide', async () => {
+  const cases = fc.sample(fc.tuple(shape, shape), 40).flatMap(([old, other]) => {
+    const calls = (call) =>
+      `import * as api from 'api';\n${old.values.map((value, at) => `const r${at}: ${old.type} = ${call(value)};`).join('\n')}`;
+    return [other.type, `${old.type} | ${other.type}`].flatMap((type) => {
+      const edited = `«${old.type}→${type}»`;
+      return [
+        [
+          ...variants(`export declare function f<T extends ${edited}>(a: T): T;`),
+          calls((value) => `api.f<${old.type}>(${value})`),
+        ],
+        [
+          ...variants(`export declare function f<T>(a: T): T extends 1 ? ${edited} : never;`),
+          calls(() => 'api.f(1 as const)'),
+        ],
+      ];
+    });
+  });
+  await expectAgreement(cases, 60, ['breaking', 'risky']);
 });
 
 test('a parameter that takes more is never a break', async () => {

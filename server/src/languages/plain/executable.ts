@@ -1,6 +1,6 @@
 import { blankComments } from './comments';
 import { splitLines } from '../../support/text';
-import type { Executable } from '../executable';
+import type { Executable } from '../executable-lines';
 
 const MARKUP = /\.(vue|svelte|astro)$/;
 

@@ -2,7 +2,7 @@ import { ts } from 'ts-morph';
 import type { Snapshot } from '../../git/snapshot';
 import { lineAt } from './comments';
 import { parse } from './parse';
-import type { Executable, Owner } from '../executable';
+import type { Executable, Owner } from '../executable-lines';
 import { ignoredLines } from './ignore-hints';
 
 const { SyntaxKind: Kind } = ts;

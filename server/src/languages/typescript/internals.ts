@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 
 // Everything that is asked of the compiler beyond its declared API. The compiler is bundled at one
-// version, and the tests of the comparison fail if any of this moves.
+// version, and internals.test.ts fails if any of this moves.
 
 /** Replaces each of `sources` by the type at its position in `targets`. */
 export interface Substitution {
@@ -26,12 +26,16 @@ const UNTYPED_JS_SIGNATURE_FLAG = 32;
 
 const peek = <Shape>(value: object): Shape => value as Shape;
 
-/** The checker instantiates types for nobody, except the type parameters of a signature. */
+/**
+ * The API has no call that fills in a type's parameters. But it does so for a signature's type
+ * arguments, so the type is passed off as the type parameter of a made-up signature.
+ */
 function applyMapper(checker: Checker, type: ts.Type, mapper: unknown): ts.Type {
   const carrier = peek<ts.Signature>({ typeParameters: [type], mapper });
   return checker.getTypeArgumentsForResolvedSignature(carrier)?.[0] ?? type;
 }
 
+/** `T[]` with `T` replaced by `string` gives `string[]`. */
 export const instantiate = (
   checker: Checker,
   type: ts.Type,
@@ -41,11 +45,11 @@ export const instantiate = (
     ? type
     : applyMapper(checker, type, { kind: ARRAY_MAPPER, ...substitution });
 
-/** A part of a conditional or mapped type, with the type arguments that the whole was given. */
+/** A part of a conditional or mapped type. Of `Boxed<U>`, the node `T[]` in `Boxed<T>` is `U[]`. */
 export const partOf = (checker: Checker, whole: ts.Type, node: ts.TypeNode): ts.Type =>
   applyMapper(checker, checker.getTypeFromTypeNode(node), peek<{ mapper?: unknown }>(whole).mapper);
 
-/** A type that is written in a signature, as this copy of the signature has it. */
+/** A type that is written in a signature. In `get(): T` of a `Box<string>`, the node `T` is `string`. */
 export function partOfSignature(
   checker: Checker,
   signature: ts.Signature,
@@ -61,6 +65,11 @@ export const mappedNodeOf = (type: ts.Type): ts.MappedTypeNode | undefined =>
   objectFlagsOf(type) & ts.ObjectFlags.Mapped
     ? peek<{ declaration: ts.MappedTypeNode }>(type).declaration
     : undefined;
+
+/** The `K` of `{ [K in …]: … }`, as this instance of the mapped type has it. */
+export const keyParameterOf = (checker: Checker, mapped: ts.Type): ts.Type =>
+  peek<{ typeParameter?: ts.Type }>(mapped).typeParameter ??
+  checker.getDeclaredTypeOfSymbol(ownSymbolOf(mappedNodeOf(mapped)!.typeParameter)!);
 
 export const objectFlagsOf = (type: ts.Type): ts.ObjectFlags =>
   type.flags & ts.TypeFlags.Object ? (type as ts.ObjectType).objectFlags : ts.ObjectFlags.None;

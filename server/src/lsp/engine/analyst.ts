@@ -28,7 +28,7 @@ export class Analyst {
   constructor(readonly gate: Gate) {}
 
   async analyse(pass: Pass, checkpoint: () => void): Promise<Analysis> {
-    const options = { witnesses: pass === 'thorough', checkpoint };
+    const options = { witnesses: pass === 'thorough', fixes: pass === 'thorough', checkpoint };
     const kept = pass === 'save' ? this.last : undefined;
     const staged = kept?.staged ?? (await this.attempt(options));
     const only = kept ? ON_SAVE : FOR_SAVED;

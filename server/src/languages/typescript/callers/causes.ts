@@ -24,7 +24,12 @@ export interface Cause {
   words?: string[];
 }
 
-/** An added optional property or a new member changes no use; a new parameter can, as in `map(f)`. */
+/**
+ * Whether code in the repository can stop compiling. Even an optional parameter can do that:
+ *
+ *     function parse(text: string, base?: string)   // `base` is new
+ *     lines.map(parse);                             // passes an index as `base`
+ */
 const mayHurt = ({ kind, at }: Difference): boolean =>
   kind === 'added'
     ? at.trail.at(-1)?.kind !== 'property' ||
@@ -44,7 +49,7 @@ export function causesAmong(pairing: Pairing, exports: Export[]): Cause[] {
     if (!before) continue;
     const hasLeft = exposure.before !== exposure.after;
     const isGone = !after || (before.isValue && !after.isValue) || (before.isType && !after.isType);
-    // What only mentions another changed export is reached from that one, by name.
+    // `f(options: Options)` is no cause when only the export `Options` changed: that one is.
     const units = new Set(record.units.filter((unit) => hurting.has(unit)));
     for (const { edges } of units)
       for (const { unit } of edges) if (hurting.has(unit) && !isExported.has(unit)) units.add(unit);
@@ -78,7 +83,12 @@ export function causesAmong(pairing: Pairing, exports: Export[]): Cause[] {
   }));
 }
 
-/** Code that a changed member hurts names it, names its type, or builds that type and so names another. */
+/**
+ * Words that code hurt by these members must hold. Undefined where it need hold none.
+ *
+ *     interface User { name: string; age: number }   // `age` changed: a use says `age`
+ *     const user: User = { name };                   // `age` is new: it says `User` or `name`
+ */
 function wordsOf({ checker }: Pairing, units: Unit[]): string[] | undefined {
   const words: string[] = [];
   for (const { differences, after, meaning } of units)

@@ -1,13 +1,18 @@
 import { ts } from 'ts-morph';
-import { constraintOf, mappedNodeOf, ownSymbolOf, partOf } from '../internals';
-import { capped, type Position, turn, withTwins } from './difference';
+import { constraintOf, keyParameterOf, mappedNodeOf, partOf } from '../internals';
+import { bothDirections, capped, pairingTypeParameters, type Position } from './difference';
 import { assignability } from './leaves';
 import { isDeferred, operandsOf } from './shapes';
 import type { Walk } from './walk';
 
 const { TypeFlags } = ts;
 
-/** Such types are compared part by part. What a changed part does to users cannot be decided. */
+/**
+ * Deferred types are compared part by part. What a changed part does to users cannot be decided.
+ *
+ *     type Name<T> = T extends User ? string : never;    // before
+ *     type Name<T> = T extends Admin ? string : never;   // after: it depends on each user's `T`
+ */
 export function compareDeferred(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
   const parts = walk.trial((trial) => {
     if (!compareParts(trial, before, after, capped(at))) trial.note('undecided', at);
@@ -52,14 +57,14 @@ function compareConditionals(
     after.root.inferTypeParameters ?? [],
   ];
   if (olds.length !== news.length) return false;
-  const at = withTwins(outer, olds, news);
-  walk.compare(before.checkType, after.checkType, turn(at, 0));
-  walk.compare(before.extendsType, after.extendsType, turn(at, 0));
+  const at = pairingTypeParameters(outer, olds, news);
+  walk.compare(before.checkType, after.checkType, bothDirections(at));
+  walk.compare(before.extendsType, after.extendsType, bothDirections(at));
   olds.forEach((old, index) => {
     const [was, is] = [old, news[index]!].map(
       (parameter) => constraintOf(walk.checker, parameter) ?? walk.checker.getUnknownType(),
     );
-    walk.compare(was!, is!, turn(at, 0));
+    walk.compare(was!, is!, bothDirections(at));
   });
   for (const branch of ['trueType', 'falseType'] as const) {
     const [old, now] = [before, after].map((type) =>
@@ -81,10 +86,11 @@ function compareMapped(walk: Walk, before: ts.Type, after: ts.Type, outer: Posit
     !nameType +
     !type;
   if (formOf(oldNode) !== formOf(newNode)) return false;
-  const keyOf = (type: ts.Type, node: ts.MappedTypeNode): ts.Type =>
-    (type as { typeParameter?: ts.Type }).typeParameter ??
-    checker.getDeclaredTypeOfSymbol(ownSymbolOf(node.typeParameter)!);
-  const at = withTwins(outer, [keyOf(before, oldNode)], [keyOf(after, newNode)]);
+  const at = pairingTypeParameters(
+    outer,
+    [keyParameterOf(checker, before)],
+    [keyParameterOf(checker, after)],
+  );
   const compare = (part: (node: ts.MappedTypeNode) => ts.TypeNode | undefined): void => {
     const [old, now] = [part(oldNode), part(newNode)];
     if (old && now) walk.compare(partOf(checker, before, old), partOf(checker, after, now), at);

@@ -86,13 +86,13 @@ export interface Position {
   /** The worst that a difference here can be. */
   cap: Level;
   /** The new side's type parameters, and the old ones that they stand for. */
-  twins: Substitution;
+  typeParameterPairs: Substitution;
   /** Type parameters that only the new side has, and what old use gets for them. */
-  extras: Substitution;
-  /** Flows the same way however the whole does, as the constraint of a type's parameter. */
-  isFixed?: boolean;
+  addedTypeArguments: Substitution;
+  /** Users supply the `T` of `Box<T extends string>`, whether a box is handed out or taken in. */
+  ignoresDirection?: boolean;
   /** Values here are never object literals written in place, so spare properties do no harm. */
-  isLenient?: boolean;
+  allowsExtraProperties?: boolean;
   isConstant?: boolean;
   isInternal?: boolean;
   isFrozen?: boolean;
@@ -103,8 +103,8 @@ export const START: Position = {
   trail: [],
   polarity: 1,
   cap: BREAKING,
-  twins: NO_TYPES,
-  extras: NO_TYPES,
+  typeParameterPairs: NO_TYPES,
+  addedTypeArguments: NO_TYPES,
 };
 
 export const enter = (at: Position, step: Step): Position => ({
@@ -112,23 +112,33 @@ export const enter = (at: Position, step: Step): Position => ({
   trail: [...at.trail, step],
 });
 
-export const turn = (at: Position, by: Polarity = -1): Position => ({
+export const withPolarity = (at: Position, by: Polarity): Position => ({
   ...at,
   polarity: (at.polarity * by || 0) as Polarity,
 });
 
+/** For a parameter: the API hands out `f`, and so takes in `a` of `f(a)`. */
+export const reversed = (at: Position): Position => withPolarity(at, -1);
+
+export const bothDirections = (at: Position): Position => withPolarity(at, 0);
+
+/** Nothing found below here is worse than `cap`. */
 export const capped = (at: Position, cap: Level = RISKY): Position => ({
   ...at,
   cap: Math.min(at.cap, cap),
 });
 
-export const withTwins = (
+/** Below here, the `U` of the new `f<U>` counts as the `T` of the old `f<T>`. */
+export const pairingTypeParameters = (
   at: Position,
   olds: readonly ts.Type[],
   news: readonly ts.Type[],
 ): Position => ({
   ...at,
-  twins: { sources: [...at.twins.sources, ...news], targets: [...at.twins.targets, ...olds] },
+  typeParameterPairs: {
+    sources: [...at.typeParameterPairs.sources, ...news],
+    targets: [...at.typeParameterPairs.targets, ...olds],
+  },
 });
 
 /** Its levels are for the declaration that the walk started at, handed out or taken in. */
@@ -141,15 +151,26 @@ export interface Difference extends Effect {
   members?: readonly ts.Type[];
 }
 
-export function effectAt({ polarity, cap, isFixed, trail }: Position, local: Effect): Effect {
+/**
+ * What an effect at some part means for the whole.
+ *
+ *     type Handler = (event: Event) => void;   // `Event` widens at a reversed position:
+ *     // harmless where the API hands a Handler out, breaking where it takes one in
+ */
+export function effectAt(
+  { polarity, cap, ignoresDirection, trail }: Position,
+  local: Effect,
+): Effect {
   const isInSignature = trail.some(({ kind }) => kind === 'call' || kind === 'construct');
   const limit = (level: Level): Level =>
-    level === RISKY_IF_NAMED && (isInSignature || isFixed) ? COMPATIBLE : Math.min(level, cap);
+    level === RISKY_IF_NAMED && (isInSignature || ignoresDirection)
+      ? COMPATIBLE
+      : Math.min(level, cap);
   const along = limit(Math.max(polarity >= 0 ? local.out : NONE, polarity <= 0 ? local.in : NONE));
   const against = limit(
     Math.max(polarity >= 0 ? local.in : NONE, polarity <= 0 ? local.out : NONE),
   );
-  return { out: along, in: isFixed ? along : against };
+  return { out: along, in: ignoresDirection ? along : against };
 }
 
 /** A declaration on both sides, compared once however many signatures mention it. */

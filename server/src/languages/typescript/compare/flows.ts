@@ -115,11 +115,11 @@ export class Flows {
       caps[direction] = limit;
       remember(this.routes, unit, (): Partial<Record<Direction, Route>> => ({}))[direction] = route;
       for (const edge of unit.edges) {
-        const { polarity, isFixed, isInternal } = edge.at;
+        const { polarity, ignoresDirection, isInternal } = edge.at;
         if (isInternal) continue;
         remember(this.parents, edge.unit, () => new Set<Unit>()).add(unit);
         const [along, against]: Direction[] =
-          direction === 'out' || isFixed ? ['out', 'in'] : ['in', 'out'];
+          direction === 'out' || ignoresDirection ? ['out', 'in'] : ['in', 'out'];
         for (const next of polarity === 0 ? [along, against] : [polarity > 0 ? along : against])
           queue.push([
             edge.unit,

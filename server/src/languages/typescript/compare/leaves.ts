@@ -13,7 +13,7 @@ export function assignability(
   at: Position,
 ): { oldFits: boolean; newFits: boolean } {
   const { checker, pairing } = walk;
-  const now = instantiate(checker, after, at.twins);
+  const now = instantiate(checker, after, at.typeParameterPairs);
   // The declaration being compared must not be taken for its successor.
   const isOwn = typeSymbolsOf(before).includes(walk.unit.before) && at.trail.length === 0;
   const translated = before.isUnion()
@@ -29,7 +29,7 @@ export function assignability(
 }
 
 export function compareLeaves(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
-  if (areSameUnit(before, after)) return;
+  if (areSameSingleton(before, after)) return;
   const types = { before, after };
   if (at.isConstant && isRevalued(walk.checker, before, after))
     return walk.note('revalued', at, types);
@@ -47,7 +47,7 @@ export function compareLeaves(walk: Walk, before: ts.Type, after: ts.Type, at: P
 }
 
 /** Each side has its own copy of an enum member and of a unique symbol. */
-export function unitKey(type: ts.Type): string | undefined {
+export function singletonKey(type: ts.Type): string | undefined {
   if (type.flags & ts.TypeFlags.UniqueESSymbol) return `symbol ${type.symbol.name}`;
   if (type.flags & ts.TypeFlags.Undefined) return 'undefined';
   if (type.flags & ts.TypeFlags.Null) return 'null';
@@ -56,8 +56,8 @@ export function unitKey(type: ts.Type): string | undefined {
   return `enum ${type.symbol.name} ${JSON.stringify((type as ts.LiteralType).value)}`;
 }
 
-const areSameUnit = (before: ts.Type, after: ts.Type): boolean =>
-  unitKey(before) !== undefined && unitKey(before) === unitKey(after);
+const areSameSingleton = (before: ts.Type, after: ts.Type): boolean =>
+  singletonKey(before) !== undefined && singletonKey(before) === singletonKey(after);
 
 /** Whether a literal became another value of its kind, or just that kind. */
 export function isRevalued(checker: Checker, before: ts.Type, after: ts.Type): boolean {

@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import { BREAKING, COMPATIBLE } from '../../api';
 import { type Checker, instantiate, objectFlagsOf } from '../internals';
-import { capped, effectAt, enter, type Position, turn } from './difference';
+import { bothDirections, capped, effectAt, enter, type Position, withPolarity } from './difference';
 import { assignability } from './leaves';
 import { isDeferred, typeArgumentsOf, typeSymbolsOf } from './shapes';
 import { isForeign } from './symbols';
@@ -11,16 +11,24 @@ import type { Walk } from './walk';
 const { SymbolFlags } = ts;
 
 /**
- * Two uses of one declaration differ only in their type arguments: the declaration itself is
- * compared once, as a unit of its own. False where the types have to be opened instead.
+ * Two uses of one declaration are compared by their type arguments. The declaration itself is
+ * compared once, as a unit that they lead to. False where their members have to be compared instead.
+ *
+ *     function f(): Box<string>;    // before
+ *     function f(): Box<number>;    // after: compare `string` with `number`, and lead to `Box`
  */
 export function compareNamed(walk: Walk, before: ts.Type, after: ts.Type, at: Position): boolean {
   const { checker, pairing, unit } = walk;
-  const isOwn = (symbol: ts.Symbol, meaning: string): boolean =>
+  const isBeingCompared = (symbol: ts.Symbol, meaning: string): boolean =>
     walk.isAtStart && symbol === unit.before && meaning === unit.meaning;
 
   const [oldValue, newValue] = [before, after].map((type) => valueSymbolOf(checker, type));
-  if (oldValue && newValue && !isOwn(oldValue, 'value') && pairing.arePaired(oldValue, newValue)) {
+  if (
+    oldValue &&
+    newValue &&
+    !isBeingCompared(oldValue, 'value') &&
+    pairing.arePaired(oldValue, newValue)
+  ) {
     const meaning = oldValue.flags & newValue.flags & SymbolFlags.Enum ? 'type' : 'value';
     if (!pairing.areUntouched(oldValue, newValue))
       walk.edges.push({ unit: pairing.unit(meaning, oldValue, newValue), at });
@@ -29,7 +37,7 @@ export function compareNamed(walk: Walk, before: ts.Type, after: ts.Type, at: Po
   for (const old of typeSymbolsOf(before))
     for (const now of typeSymbolsOf(after))
       if (
-        !isOwn(old, 'type') &&
+        !isBeingCompared(old, 'type') &&
         pairing.arePaired(old, now) &&
         compareUses(walk, [before, after], [old, now], at)
       )
@@ -58,6 +66,7 @@ function compareUses(
   at: Position,
 ): boolean {
   const { checker, pairing } = walk;
+  // An alias inside a function can use that function's type parameters, which its arguments omit.
   const isLocalAlias = old.declarations?.some(({ parent }) => ts.isBlock(parent));
   const oldArguments = typeArgumentsOf(checker, before, old);
   const newArguments = typeArgumentsOf(checker, after, now);
@@ -66,9 +75,10 @@ function compareUses(
   );
   if (isLocalAlias || !areAligned(oldParameters, newParameters)) return false;
 
-  const isOpaque = isDeferred(checker, before) || isDeferred(checker, after);
+  const isUnevaluated = isDeferred(checker, before) || isDeferred(checker, after);
   const inArguments = walk.trial((trial) =>
     newArguments.forEach((argument, index) => {
+      // `Box<string>` became `Box<string, E>`: old uses had the default of the new parameter.
       const preset =
         index < oldArguments.length
           ? undefined
@@ -78,36 +88,51 @@ function compareUses(
         targets: oldArguments,
       };
       const given = oldArguments[index] ?? (preset && instantiate(checker, preset, filled));
-      const variance = isOpaque ? undefined : varianceOf(checker, now, index);
+      const variance = isUnevaluated ? undefined : varianceOf(checker, now, index);
       const kind = checker.isArrayType(before) ? 'element' : 'argument';
-      const inside = { ...enter(at, { kind, index, holder: before }), isLenient: at.isLenient };
+      const inside = {
+        ...enter(at, { kind, index, holder: before }),
+        allowsExtraProperties: at.allowsExtraProperties,
+      };
       const isExact = variance !== undefined;
       if (given)
-        trial.compare(given, argument, isExact ? turn(inside, variance) : capped(turn(inside, 0)));
+        trial.compare(
+          given,
+          argument,
+          isExact ? withPolarity(inside, variance) : capped(bothDirections(inside)),
+        );
     }),
   );
   const isUntouched = pairing.areUntouched(old, now);
   if (isUntouched && inArguments.differences.length + inArguments.edges.length === 0) return true;
-  // What `Pick` or a conditional type makes of its arguments shows only in the result.
+  // `Pick<User, 'id'>` computes its members, so only they show what a changed argument does.
   const isAlias = before.aliasSymbol === old;
   if (
-    !isOpaque &&
+    !isUnevaluated &&
     oldArguments.length > 0 &&
     isAlias &&
     (isComputed(checker, old) || isComputed(checker, now))
   )
     return false;
-  if (!isOpaque && !isForeign(old) && inArguments.differences.length > 0 && isAlias) return false;
+  // The repository's own alias is cheap to open, and its members tell more than its variance.
+  if (!isUnevaluated && !isForeign(old) && inArguments.differences.length > 0 && isAlias)
+    return false;
 
-  if (!isOpaque && !isForeign(old)) deferToCompiler(walk, inArguments, [before, after], at);
+  if (!isUnevaluated && !isForeign(old))
+    softenByAssignability(walk, inArguments, [before, after], at);
   walk.adopt(inArguments);
   if (!isUntouched)
-    walk.edges.push({ unit: pairing.unit('type', old, now), at: isOpaque ? capped(at) : at });
+    walk.edges.push({ unit: pairing.unit('type', old, now), at: isUnevaluated ? capped(at) : at });
   return true;
 }
 
-/** Variance is only estimated here, so where an argument just widened or narrowed, the compiler decides. */
-function deferToCompiler(
+/**
+ * Variance is only estimated, so it may not call breaking what the compiler accepts.
+ *
+ *     interface Sink<T> { put(item: T): void }
+ *     declare const sink: Sink<'a' | 'b'>;   // was Sink<'a'>, and still fits where that did
+ */
+function softenByAssignability(
   walk: Walk,
   { differences }: Walk,
   [before, after]: [ts.Type, ts.Type],

@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import { COMPATIBLE } from '../../api';
 import { type Checker, isMadeReadonly, isUnresolved } from '../internals';
-import { capped, enter, type Position, turn } from './difference';
+import { capped, enter, type Position, reversed } from './difference';
 import { assignability, compareLeaves } from './leaves';
 import { compareCallables } from './overloads';
 import { defined, mayBeUndefined, propertyKey } from './shapes';
@@ -18,10 +18,10 @@ export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: 
   const isOwnDeclaration =
     at.trail.length === 0 && before.symbol === walk.unit.before && !isForeign(before.symbol);
   // Nobody writes a `Map` or a class instance as a literal, so only assignability matters for them.
-  if (!isOwnDeclaration && [before, after].some((type) => isList(type) || isMade(type))) {
+  if (!isOwnDeclaration && [before, after].some((type) => isList(type) || isInstanceType(type))) {
     const { oldFits, newFits } = assignability(walk, before, after, at);
     const isLibrary = (type: ts.Type): boolean =>
-      isList(type) || (isMade(type) && isForeign(type.symbol));
+      isList(type) || (isInstanceType(type) && isForeign(type.symbol));
     if (oldFits !== newFits || (!oldFits && [before, after].some(isLibrary)))
       return compareLeaves(walk, before, after, at);
   }
@@ -33,7 +33,7 @@ export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: 
   compareIndexes(walk, before, after, place);
 }
 
-function isMade(type: ts.Type): boolean {
+function isInstanceType(type: ts.Type): boolean {
   const symbol = type.symbol as ts.Symbol | undefined;
   if (!symbol || (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Anonymous) return false;
   return (
@@ -123,11 +123,11 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
     if (now) compareProperty(walk, old, now, place(name, old, now));
     else {
       const isCovered = checker.getIndexInfoOfType(after, ts.IndexKind.String) !== undefined;
-      const isSpare =
-        at.isLenient ||
+      const isHarmless =
+        at.allowsExtraProperties ||
         isCovered ||
         checker.getTypeOfSymbol(old).flags & (TypeFlags.Undefined | TypeFlags.Never);
-      walk.note('removed', place(name, old), isSpare ? { in: COMPATIBLE } : {});
+      walk.note('removed', place(name, old), isHarmless ? { in: COMPATIBLE } : {});
     }
   }
   for (const [name, now] of news!) {
@@ -137,7 +137,7 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
     const inside = place(name, undefined, now);
     const isOfClass =
       (unit.isClass && at.trail.length === 0) ||
-      isMade(after) ||
+      isInstanceType(after) ||
       !!(after.symbol?.flags & SymbolFlags.Class);
     if (flags & ModifierFlags.Abstract) walk.note('madeAbstract', inside);
     else
@@ -177,7 +177,8 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
   }
   walk.compare(before, after, at);
   // Subclasses supply an abstract member, and anyone may feed a setter.
-  if (oldFlags & newFlags & ModifierFlags.Abstract) walk.compare(before, after, capped(turn(at)));
+  if (oldFlags & newFlags & ModifierFlags.Abstract)
+    walk.compare(before, after, capped(reversed(at)));
   const [oldSetter, newSetter] = [old, now].map(
     ({ declarations }) => declarations?.find(ts.isSetAccessor)?.parameters[0]?.type,
   );
@@ -185,7 +186,7 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
     walk.compare(
       checker.getTypeFromTypeNode(oldSetter),
       checker.getTypeFromTypeNode(newSetter),
-      capped(turn(at)),
+      capped(reversed(at)),
     );
 }
 
@@ -214,7 +215,7 @@ function compareIndexes(walk: Walk, before: ts.Type, after: ts.Type, at: Positio
     const now =
       news!.find(({ keyType }) => keyType === old.keyType) ??
       news!.find((info) => covers(info, old));
-    if (!now) walk.note('removed', place(old), at.isLenient ? { in: COMPATIBLE } : {});
+    if (!now) walk.note('removed', place(old), at.allowsExtraProperties ? { in: COMPATIBLE } : {});
     else {
       if (old.isReadonly !== now.isReadonly)
         walk.note(now.isReadonly ? 'madeReadonly' : 'madeWritable', place(old, now));

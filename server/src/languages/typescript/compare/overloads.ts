@@ -33,7 +33,7 @@ export function compareCallables(walk: Walk, before: ts.Type, after: ts.Type, at
         holder: before,
       }),
       isConstant: false,
-      isLenient: false,
+      allowsExtraProperties: false,
     });
     if (olds.length === 0) {
       if (news.length > 0) walk.note('overloadAdded', place(undefined, news[0]));
@@ -87,7 +87,12 @@ function compareConstructors(
   return wasInternal ? { ...outer, isInternal: true } : outer;
 }
 
-/** For each old overload, finds the new one that its calls now resolve to. */
+/**
+ * For each old overload, finds the new one that its calls now resolve to.
+ *
+ *     + function f(a: unknown): object;   // added in front, so it takes the old calls,
+ *       function f(a: string): string;    // which now get `object`
+ */
 function compareOverloads(
   walk: Walk,
   olds: ts.Signature[],
@@ -101,9 +106,15 @@ function compareOverloads(
     const [was, is] = [parametersOf(walk.checker, old), parametersOf(walk.checker, now)];
     const [caller, callee] = way === 'out' ? [was, is] : [is, was];
     if (callee.least > caller.least || (!callee.rest && callee.count < caller.count)) return false;
-    const { twins, extras } = place(old, now);
+    const { typeParameterPairs, addedTypeArguments } = place(old, now);
     const trial = walk.trial((each) =>
-      compareSignatures(each, old, now, { ...START, twins, extras }, false),
+      compareSignatures(
+        each,
+        old,
+        now,
+        { ...START, typeParameterPairs, addedTypeArguments },
+        false,
+      ),
     );
     return trial.differences.every(
       (difference) => difference[way] < BREAKING && difference.kind !== 'undecided',

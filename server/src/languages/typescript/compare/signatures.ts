@@ -7,7 +7,14 @@ import {
   instantiate,
   leastArguments,
 } from '../internals';
-import { capped, enter, type Position, type Step, turn, withTwins } from './difference';
+import {
+  capped,
+  enter,
+  pairingTypeParameters,
+  type Position,
+  reversed,
+  type Step,
+} from './difference';
 import { defined, mayBeUndefined } from './shapes';
 import { compareUnedited } from './unedited';
 import type { Walk } from './walk';
@@ -62,8 +69,8 @@ export function compareSignatures(
     compareParameters(trial, old, now, at);
     if (withResult) compareResults(trial, old, now, at);
   });
-  // What old calls infer for the new type parameters was only estimated, so the compiler's own
-  // answer about the two signatures has the last word.
+  // `f(a: string)` became `f<T>(a: Wrapped<T>)`. What old calls infer for `T` was only estimated,
+  // so it is no sure break if the compiler finds that the new signature can stand in for the old.
   const { holder } = outer.trail.at(-1) ?? {};
   const after =
     isMadeGeneric && holder && now.declaration && checker.getTypeAtLocation(now.declaration);
@@ -86,7 +93,7 @@ function compareThis(walk: Walk, old: ts.Signature, now: ts.Signature, at: Posit
     after: is?.valueDeclaration,
   });
   if (was && is)
-    return walk.compare(checker.getTypeOfSymbol(was), checker.getTypeOfSymbol(is), turn(place));
+    return walk.compare(checker.getTypeOfSymbol(was), checker.getTypeOfSymbol(is), reversed(place));
   if (was) return walk.note('parameterMadeOptional', place);
   if (!is) return;
   // A method is called on its object; a plain function on nothing.
@@ -138,7 +145,7 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
           );
         [before, after] = [defined(checker, before), defined(checker, after)];
       }
-      walk.compare(before, after, turn(place(index)));
+      walk.compare(before, after, reversed(place(index)));
     }
   }
   if (was.rest && is.rest) {
@@ -148,7 +155,7 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
     );
     const isArray = checker.isArrayType(was.rest) && checker.isArrayType(is.rest);
     const types = isAligned && !isArray ? [was.rest, is.rest] : [before, after];
-    walk.compare(types[0]!, types[1]!, turn(place(count)));
+    walk.compare(types[0]!, types[1]!, reversed(place(count)));
   } else if (was.rest ?? is.rest) {
     // An untyped JavaScript function that reads `arguments` only seems to declare one.
     const restAt = place(count);
@@ -184,14 +191,18 @@ export function pairTypeParameters(
   if (olds.length + news.length === 0) return outer;
   const { checker } = walk;
   const shared = Math.min(olds.length, news.length);
-  let at = withTwins(outer, olds.slice(0, shared), news.slice(0, shared));
+  let at = pairingTypeParameters(outer, olds.slice(0, shared), news.slice(0, shared));
   const place = (index: number): Position => {
     const [before, after] = [olds[index], news[index]].map(
       (type) => type?.symbol.declarations?.[0],
     );
     const name = (news[index] ?? olds[index])!.symbol.name;
     const step: Step = { kind: 'typeParameter', index, name, before, after };
-    return { ...enter(at, step), isLenient: true, isFixed: at.isFixed || !signatures };
+    return {
+      ...enter(at, step),
+      allowsExtraProperties: true,
+      ignoresDirection: at.ignoresDirection || !signatures,
+    };
   };
   const boundOf = (parameter: ts.Type): ts.Type =>
     constraintOf(checker, parameter) ?? checker.getUnknownType();
@@ -200,22 +211,25 @@ export function pairTypeParameters(
     const preset = checker.getDefaultFromTypeParameter(extra);
     const isInferred = signatures !== undefined && olds.length === 0;
     walk.note(preset || isInferred ? 'added' : 'typeParameterRequired', place(shared + offset));
-    const bound = instantiate(checker, boundOf(extra), at.extras);
+    const bound = instantiate(checker, boundOf(extra), at.addedTypeArguments);
     const inferred = signatures && inferredFor(checker, extra, ...signatures);
     const fits =
       inferred &&
       checker.isTypeAssignableTo(
         walk.pairing.translate(inferred),
-        instantiate(checker, bound, at.twins),
+        instantiate(checker, bound, at.typeParameterPairs),
       );
     const value = fits
       ? inferred
       : inferred || !preset
         ? bound
-        : instantiate(checker, preset, at.extras);
+        : instantiate(checker, preset, at.addedTypeArguments);
     at = {
       ...at,
-      extras: { sources: [...at.extras.sources, extra], targets: [...at.extras.targets, value] },
+      addedTypeArguments: {
+        sources: [...at.addedTypeArguments.sources, extra],
+        targets: [...at.addedTypeArguments.targets, value],
+      },
     };
   });
   olds.forEach((old, index) => {
@@ -225,13 +239,17 @@ export function pairTypeParameters(
     const isUnbound = (type: ts.Type): boolean =>
       !!(type.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown));
     if (!isUnbound(oldBound) || !isUnbound(newBound))
-      walk.compare(oldBound, newBound, turn(place(index)));
+      walk.compare(oldBound, newBound, reversed(place(index)));
 
     const [was, is] = [old, now].map((parameter) => checker.getDefaultFromTypeParameter(parameter));
     if (!was) return is && walk.note('parameterMadeOptional', place(index), { in: COMPATIBLE });
     if (!is && (!signatures || index > 0)) return walk.note('typeParameterRequired', place(index));
     // A default matters little where every call infers the argument.
-    const unnamed = { ...place(index), isLenient: false, isFixed: at.isFixed };
+    const unnamed = {
+      ...place(index),
+      allowsExtraProperties: false,
+      ignoresDirection: at.ignoresDirection,
+    };
     const isInferred = signatures && isInferable(old, signatures[0]);
     walk.compare(was, is ?? newBound, isInferred ? capped(unnamed, COMPATIBLE) : unnamed);
   });

@@ -96,4 +96,4 @@ function referenceIn(node: ts.Node): ts.Node | undefined {
   return ts.isImportTypeNode(node) ? node.qualifier : undefined;
 }
 
-export const isEnum = ({ flags }: ts.Symbol): boolean => (flags & SymbolFlags.Enum) !== 0;
+export const isEnum = ({ flags }: ts.Symbol): boolean => (flags & ts.SymbolFlags.Enum) !== 0;

@@ -2,7 +2,15 @@ import { ts } from 'ts-morph';
 import { COMPATIBLE } from '../../api';
 import { partOfSignature } from '../internals';
 import { pathOf } from '../parse';
-import { capped, enter, type Position, turn, withTwins } from './difference';
+import {
+  bothDirections,
+  capped,
+  enter,
+  pairingTypeParameters,
+  type Position,
+  reversed,
+  withPolarity,
+} from './difference';
 import { isForeign, resolveAlias } from './symbols';
 import { isComputed, varianceOf } from './variance';
 import type { Walk } from './walk';
@@ -36,6 +44,8 @@ function headerOf({ declaration, typeParameters }: ts.Signature): string | undef
  * A generic signature that was not edited can differ only where it names something that was.
  * Following just those names spares instantiating the rest, which is most of the work in a
  * library of heavy types. False where the signatures have to be compared in full.
+ *
+ *     function get<K>(key: K, options: Options): Heavy<K>;   // only `Options` was edited
  */
 export function compareUnedited(
   walk: Walk,
@@ -50,7 +60,7 @@ export function compareUnedited(
     ts.SignatureDeclaration,
     ts.SignatureDeclaration,
   ];
-  const at = withTwins(outer, old.typeParameters!, now.typeParameters!);
+  const at = pairingTypeParameters(outer, old.typeParameters!, now.typeParameters!);
   const own = new Set(was.typeParameters!.map(({ name }) => name.text));
   /** Whether an outer type parameter, or `this`, stands for something else than its twin. */
   const isFilled = (before: ts.Node, after: ts.Node): boolean => {
@@ -58,12 +68,12 @@ export function compareUnedited(
       partOfSignature(checker, old, before as ts.TypeNode),
       partOfSignature(checker, now, after as ts.TypeNode),
     ];
-    const twin = at.twins.targets[at.twins.sources.lastIndexOf(b)];
+    const twin = at.typeParameterPairs.targets[at.typeParameterPairs.sources.lastIndexOf(b)];
     return (
       a !== b &&
       (twin
         ? twin !== a
-        : !a.isTypeParameter() || !b.isTypeParameter() || at.extras.sources.includes(b))
+        : !a.isTypeParameter() || !b.isTypeParameter() || at.addedTypeArguments.sources.includes(b))
     );
   };
   const symbolsAt = (...names: ts.Node[]): (ts.Symbol | undefined)[] =>
@@ -135,7 +145,7 @@ export function compareUnedited(
       follow(
         part,
         news[index],
-        variance === undefined ? capped(turn(inside, 0)) : turn(inside, variance),
+        variance === undefined ? capped(bothDirections(inside)) : withPolarity(inside, variance),
       );
     });
   };
@@ -149,7 +159,10 @@ export function compareUnedited(
       before,
       after,
     });
-    follow(before.constraint, after.constraint, { ...turn(place), isLenient: true });
+    follow(before.constraint, after.constraint, {
+      ...reversed(place),
+      allowsExtraProperties: true,
+    });
     follow(before.default, after.default, capped(place, COMPATIBLE));
   });
   const skipped = old.thisParameter ? 1 : 0;
@@ -164,7 +177,7 @@ export function compareUnedited(
     follow(
       before.type,
       after.type,
-      turn(enter(at, { kind: position < skipped ? 'this' : 'parameter', ...step })),
+      reversed(enter(at, { kind: position < skipped ? 'this' : 'parameter', ...step })),
     );
   });
   follow(was.type, is.type, enter(at, { kind: 'return', before: was, after: is }));

@@ -3,7 +3,7 @@ import { append } from '../../../support/maps';
 import { BREAKING, COMPATIBLE } from '../../api';
 import { type Checker, idOf, writtenMembers } from '../internals';
 import { capped, type Position, START } from './difference';
-import { assignability, compareLeaves, isRevalued, unitKey } from './leaves';
+import { assignability, compareLeaves, isRevalued, singletonKey } from './leaves';
 import { compareObjects } from './objects';
 import { isDeferred, isObjectLike, membersOf, propertyKey, typeSymbolsOf } from './shapes';
 import type { Walk } from './walk';
@@ -52,7 +52,7 @@ export function compareUnions(walk: Walk, before: ts.Type, after: ts.Type, at: P
       .filter((other) => isOpenable(checker, other))
       .some((other) => {
         const [a, b] = way === 'in' ? [member, other] : [other, member];
-        const trial = walk.trial((each) => each.compare(a, b, alone(at)));
+        const trial = walk.trial((each) => each.compare(a, b, unsoftened(at)));
         return trial.differences.every((difference) => difference[way] < BREAKING);
       });
   };
@@ -99,13 +99,18 @@ export function compareIntersections(
   else compareLeaves(walk, before, after, isOpen ? capped(at) : at);
 }
 
-/** The same scope, with nothing that would soften or turn what is found. */
-export const alone = ({ twins, extras, trail, isLenient }: Position): Position => ({
-  ...START,
-  twins,
-  extras,
+/** The same scope, with no cap and no reversal, so that a trial shows each difference at its worst. */
+const unsoftened = ({
+  typeParameterPairs,
+  addedTypeArguments,
   trail,
-  isLenient,
+  allowsExtraProperties,
+}: Position): Position => ({
+  ...START,
+  typeParameterPairs,
+  addedTypeArguments,
+  trail,
+  allowsExtraProperties,
 });
 
 const isOpenable = (checker: Checker, type: ts.Type): boolean =>
@@ -131,13 +136,13 @@ function match(
   const gained = new Set(news.filter((type) => !inOld.has(type)));
   const catchAlls = isUnion ? news.filter((type) => isCatchAll(checker, type)) : [];
   const take = (old: ts.Type, now: ts.Type, mustBeAlike: boolean): boolean => {
-    // Beside a `Record<string, …>` that takes it anyway, a member's own shape binds nobody.
-    const isSpare = catchAlls.some(
+    // In `{ a: 1 } | Record<string, 1>`, the record takes whatever the first member no longer does.
+    const isHarmless = catchAlls.some(
       (other) =>
         other !== now && isObjectLike(checker, old) && assignability(walk, old, other, at).oldFits,
     );
     const trial = walk.trial((each) =>
-      each.compare(old, now, isSpare ? capped(at, COMPATIBLE) : at),
+      each.compare(old, now, isHarmless ? capped(at, COMPATIBLE) : at),
     );
     if (mustBeAlike && trial.differences.length > 0) return false;
     found.adopt(trial);
@@ -172,7 +177,7 @@ function match(
 }
 
 const nameKey = (type: ts.Type): string | undefined =>
-  unitKey(type) ?? typeSymbolsOf(type)[0]?.name;
+  singletonKey(type) ?? typeSymbolsOf(type)[0]?.name;
 
 /** An object's property names, or else only its tags: `{ kind: 'circle' }`. */
 function shapeKey(checker: Checker, type: ts.Type, byNames: boolean): string | undefined {
@@ -181,7 +186,7 @@ function shapeKey(checker: Checker, type: ts.Type, byNames: boolean): string | u
   const parts = checker.getPropertiesOfType(type).flatMap((property) => {
     const value = checker.getTypeOfSymbol(property);
     const isTag = value.flags & TypeFlags.Literal && !(property.flags & ts.SymbolFlags.Optional);
-    const tag = isTag ? (unitKey(value) ?? idOf((value as ts.FreshableType).regularType)) : '';
+    const tag = isTag ? (singletonKey(value) ?? idOf((value as ts.FreshableType).regularType)) : '';
     return isTag || byNames ? [`${propertyKey(property)}=${tag}`] : [];
   });
   return parts.length > 0 ? parts.sort().join() : undefined;

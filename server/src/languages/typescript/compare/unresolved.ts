@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import { type Checker, isUnresolved, objectFlagsOf } from '../internals';
-import { capped, enter, type Position, turn } from './difference';
+import { bothDirections, capped, enter, type Position } from './difference';
 import type { Walk } from './walk';
 
 // A type from a dependency that is not installed is known only by how it is written.
@@ -32,7 +32,7 @@ export function compareUnresolved(walk: Walk, before: ts.Type, after: ts.Type, a
   const [olds = [], news = []] = [before.aliasTypeArguments, after.aliasTypeArguments];
   if (oldName !== newName || olds.length !== news.length) return walk.note('unresolved', at);
   olds.forEach((old, index) =>
-    walk.compare(old, news[index]!, capped(turn(enter(at, { kind: 'argument', index }), 0))),
+    walk.compare(old, news[index]!, capped(bothDirections(enter(at, { kind: 'argument', index })))),
   );
 }
 

@@ -80,10 +80,10 @@ export class Walk {
 
   compare(oldType: ts.Type, newType: ts.Type, at: Position): void {
     const before = plain(oldType);
-    const after = plain(instantiate(this.checker, newType, at.extras));
+    const after = plain(instantiate(this.checker, newType, at.addedTypeArguments));
     if (before === after) return this.dispatch(this, before, after, at);
     if (before.isTypeParameter() && after.isTypeParameter()) {
-      const twin = at.twins.targets[at.twins.sources.lastIndexOf(after)];
+      const twin = at.typeParameterPairs.targets[at.typeParameterPairs.sources.lastIndexOf(after)];
       if (twin ? twin === before : before.symbol?.name === after.symbol?.name) return;
     }
     const { progress } = this;

@@ -31,7 +31,6 @@ export class Surface {
   private readonly isJs: boolean;
 
   private inferences = 0;
-  private constDepth = 0;
 
   constructor(
     private readonly file: ts.SourceFile,
@@ -65,7 +64,7 @@ export class Surface {
     else if (ts.isFunctionLike(node) && 'body' in node && node.body)
       this.addFunction(node, node.body);
     else if (ts.isAssertionExpression(node)) this.addAssertion(node);
-    else if (!ts.isTemplateExpression(node) || this.constDepth > 0) this.addParts(node);
+    else this.addParts(node);
     this.tokens.push(')');
     this.member = outer;
   };
@@ -109,10 +108,7 @@ export class Surface {
 
   private addAssertion(node: ts.AssertionExpression): void {
     this.add(node.type);
-    if (!ts.isConstTypeReference(node.type)) return;
-    this.constDepth++;
-    this.add(node.expression);
-    this.constDepth--;
+    if (ts.isConstTypeReference(node.type)) this.add(node.expression);
   }
 
   private addClass(node: ts.ClassLikeDeclaration): void {
@@ -143,7 +139,25 @@ export class Surface {
     }
   }
 
-  /** Where the returned expressions name nothing local, the rest of the body cannot matter. */
+  /**
+   * A function expression that returns no value is `never` if it cannot end, and else `void`.
+   *
+   *     const fail = () => { log(); process.exit(1); };   // only `process.exit` matters
+   */
+  private addEnding(node: ts.SignatureDeclaration, body: ts.Block, hasReturn: boolean): void {
+    const canBeNever = ts.isExpression(node) || ts.isObjectLiteralExpression(node.parent);
+    const last = body.statements.find(ts.isThrowStatement) ?? body.statements.at(-1);
+    if (!canBeNever || hasReturn || !last || ts.isVariableStatement(last)) return;
+    if (ts.isThrowStatement(last)) this.tokens.push('never');
+    else if (!ts.isExpressionStatement(last)) this.add(last);
+    else if (ts.isCallExpression(last.expression)) this.add(last.expression.expression);
+  }
+
+  /**
+   * Where the returned expressions name nothing local, the rest of the body cannot matter.
+   *
+   *     function version() { log('asked'); return '1.0'; }   // only `'1.0'` counts
+   */
   private addInferredReturn(node: ts.SignatureDeclaration, body: ts.Node): void {
     const isGenerator = 'asteriskToken' in node && node.asteriskToken !== undefined;
     if (ts.isBlock(body) && !isGenerator) {
@@ -152,8 +166,7 @@ export class Surface {
       const surface = new Surface(this.file, this.hasTags);
       returned.forEach(surface.add);
       const isVoid = returned.every((statement) => !statement.expression);
-      if (isVoid)
-        return void this.tokens.push(last && ts.isThrowStatement(last) ? 'never' : 'void');
+      if (isVoid) return this.addEnding(node, body, returned.length > 0);
       const isSelfTyped = returned.every(({ expression }) => expression && hasOwnType(expression));
       if (isSelfTyped && last && ts.isReturnStatement(last) && !declaresAny(body, surface.mentions))
         if (surface.inferences === 0) return returned.forEach(this.add);

@@ -47,7 +47,7 @@ export function subjectOf(pairing: Pairing, unit: Unit, { at: { trail } }: Diffe
         trail: trail.slice(index),
       });
   }
-  const blamed = isEdited ? undefined : editedTypeBehind(pairing, trail, [before, after]);
+  const blamed = isEdited ? undefined : editedAliasBehind(pairing, trail, [before, after]);
   return blamed ?? withMember({ before, after, trail });
 }
 
@@ -60,7 +60,7 @@ const heritageOf = (node?: ts.Node): string | undefined =>
     .join();
 
 /** `type Id = string` leaves no trace in a type, so it is looked for in how the type is written. */
-function editedTypeBehind(
+function editedAliasBehind(
   pairing: Pairing,
   trail: readonly Step[],
   own: (ts.Node | undefined)[],
