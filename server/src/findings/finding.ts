@@ -41,6 +41,8 @@ interface Statement extends Partial<Place> {
   code: Code;
   detail: string;
   symbol?: string;
+  /** Fences: the name of the package that it is about. */
+  package?: string;
   /** The name of the rule that failed. */
   rule?: string;
   old_signature?: string;

@@ -21,7 +21,7 @@ const LEAVES = [
   { type: 'string', values: ["'a'", "'other'"] },
   { type: 'number', values: ['1'] },
   { type: 'boolean', values: ['true', 'false'] },
-  { type: "'a'", values: ["'a'"] },
+  { type: "'a'", values: ["'a' as const"] },
   { type: 'null', values: ['null'] },
   { type: 'Date', values: ['new Date()'] },
 ];
@@ -46,7 +46,7 @@ const { shape } = fc.letrec((tie) => ({
     })),
   promise: tie('shape').map(({ type, values }) => ({
     type: `Promise<${type}>`,
-    values: values.map((value) => `Promise.resolve<${type}>(${value})`),
+    values: values.map((value) => `new Promise<${type}>((give) => give(${value}))`),
   })),
   maker: tie('shape').map(({ type, values }) => ({
     type: `(() => ${type})`,

@@ -34,6 +34,10 @@ export function checkFences({ comparison, entries, analysis, messages }: FenceIn
       detail: `The search for stale callers stopped early, before ${listSome(unchecked)}. Mend those reported, and check again.`,
       identity: fingerprintOf(sides.files),
     });
+  const inPackage = (fact: Fact): Fact => {
+    const name = fact.package ?? (fact.path && sides.target.packages.owning(fact.path)?.name);
+    return name ? { ...fact, package: name } : fact;
+  };
   return {
     facts: [
       ...unmappedEntries(sides, entries.target),
@@ -41,7 +45,7 @@ export function checkFences({ comparison, entries, analysis, messages }: FenceIn
       ...coded('source.unstaged_import', unstagedImports),
       ...facts,
       ...coded('fence.stale_caller', stale),
-    ],
+    ].map(inPackage),
     bumps,
   };
 }

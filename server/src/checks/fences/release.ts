@@ -37,7 +37,11 @@ export function release(sides: Sides, changes: ApiFact[], messages: CommitMessag
       isManifest(path) || target.hasSignatures(path) ? target.packages.owning(path) : undefined;
     if (owner && target.entryPoints.of(owner).sources.size > 0) needs.set(owner.path, NONE);
   }
-  const facts = changes.map(({ fact, packages }): Fact => {
+  const facts = changes.map(({ fact: plain, packages }): Fact => {
+    // A private sibling's type may show in a published package, whose users are the ones it hurts.
+    const [hurt] = [...packages].sort(([a, x], [b, y]) => y - x || compareText(a, b));
+    const name = hurt && ownerAt(hurt[0])?.name;
+    const fact = name ? { ...plain, package: name } : plain;
     for (const [path, level] of packages) needs.set(path, Math.max(level, needs.get(path) ?? NONE));
     if (fact.code !== 'fence.breaking') return fact;
     const undeclared = [...packages].filter(

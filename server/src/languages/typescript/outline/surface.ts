@@ -46,7 +46,8 @@ export class Surface {
   }
 
   add = (node: ts.Node): void => {
-    if (this.skipsFunctions && ts.isFunctionLike(node)) return;
+    if (this.skipsFunctions && ts.isFunctionLike(node) && !ts.findAncestor(node, assignsVariable))
+      return;
     const outer = this.member;
     if (
       (ts.isTypeElement(node) || ts.isClassElement(node)) &&
@@ -113,13 +114,16 @@ export class Surface {
 
   private addClass(node: ts.ClassLikeDeclaration): void {
     const inferences = this.inferences;
-    const hidden: ts.Node[] = [];
+    const hidden: ts.ClassElement[] = [];
     ts.forEachChild(node, (child) => {
       if (ts.isClassElement(child) && isPrivate(child)) hidden.push(child);
       else if (!ts.isDecorator(child)) this.add(child);
     });
-    // A private member shows only through a type that is inferred from it.
-    if (this.inferences > inferences) hidden.forEach(this.add);
+    // A private member shows only through a type that is inferred from it, or as `Cart['items']`.
+    const isIndexed = ({ name }: ts.ClassElement): boolean =>
+      !!name &&
+      ["'", '"'].some((quote) => this.file.text.includes(`[${quote}${name.getText()}${quote}]`));
+    if (this.inferences > inferences || hidden.some(isIndexed)) hidden.forEach(this.add);
   }
 
   private addFunction(node: ts.SignatureDeclaration, body: ts.Node): void {
@@ -175,6 +179,11 @@ export class Surface {
     this.add(body);
   }
 }
+
+const assignsVariable = (node: ts.Node): boolean =>
+  ts.isBinaryExpression(node) &&
+  ts.isIdentifier(node.left) &&
+  node.operatorToken.kind === SyntaxKind.EqualsToken;
 
 function isPrivate(member: ts.ClassElement): boolean {
   if (ts.isClassStaticBlockDeclaration(member)) return true;
