@@ -8,7 +8,11 @@ export interface InitializationOptions {
 }
 
 /** Code actions name these, with a `FindingRef`, for a client that has the panel. */
-export const CLIENT_COMMANDS = { run: 'gatepost.runGate', override: 'gatepost.override' } as const;
+export const CLIENT_COMMANDS = {
+  run: 'gatepost.runGate',
+  override: 'gatepost.override',
+  install: 'gatepost.install',
+} as const;
 
 export interface RepositoryRef {
   /** The URI of the working tree, or of anything in it. */
@@ -17,6 +21,17 @@ export interface RepositoryRef {
 
 export interface FindingRef extends RepositoryRef {
   findingId: string;
+}
+
+export interface PanelFailure {
+  name: string;
+  /** With what was expected and what was received, where the runner says. */
+  message: string;
+  path?: string;
+  /** 1-based, in the text that was run. */
+  line?: number;
+  /** In the editor's text. */
+  location?: Location;
 }
 
 export interface PanelFinding {
@@ -29,8 +44,12 @@ export interface PanelFinding {
   /** Whether running the gate is what it asks for. */
   clearedByRun: boolean;
   path?: string;
+  symbol?: string;
   /** In the editor's text. For a file that is gone, in its last committed text. */
   location?: Location & { gone?: boolean };
+  failures?: PanelFailure[];
+  /** The command that installs what is missing, and the URI of the folder to run it in. */
+  install?: { title: string; command: string; folder: string };
   /** Markdown: the detail, the signatures, the witness, and what the code means. */
   explanation: string;
 }
@@ -45,7 +64,13 @@ export interface PanelCheck {
 export interface PanelCommand {
   name: string;
   command: string;
-  result?: { exitCode: number | null; error?: string; durationMs: number; output: string };
+  result?: {
+    exitCode: number | null;
+    error?: string;
+    durationMs: number;
+    output: string;
+    failures?: PanelFailure[];
+  };
 }
 
 export interface PanelCoverage {
@@ -54,10 +79,30 @@ export interface PanelCoverage {
   files: { path: string; location: Location; ran: number; total: number }[];
 }
 
+export interface PanelBranch {
+  /** The ref that the branch is compared with. */
+  base: string;
+  /** Absent where the branch could not be judged. */
+  mergeBase?: string;
+  files: { path: string; status: string; uri: string; oldUri: string }[];
+}
+
 /** The verdict on one repository's index. */
 export interface RepositoryState extends RepositoryRef {
+  /** The folder's name, with as many folders above it as tell it from the others. */
   name: string;
-  verdict: 'pending' | 'nothing_staged' | 'passed' | 'blocked' | 'could_not_judge';
+  verdict:
+    'pending' | 'nothing_staged' | 'passed' | 'tests_not_run' | 'blocked' | 'could_not_judge';
+  /** The tree that the verdict is about. */
+  tree?: string;
+  /** On this very content. `none`: there is nothing to run. */
+  tests?: 'passed' | 'failed' | 'not_run' | 'none';
+  /** Set while the verdict is about an amend of the last commit. */
+  amend?: boolean;
+  /** Set while the verdict is about the commits of the branch, and not the index. */
+  branch?: PanelBranch;
+  /** The release that each published package needs. */
+  releases: { package: string; bump: 'major' | 'minor' }[];
   /** Why it could not judge. */
   error?: string;
   /** Whether a run or a commit is under way. */
@@ -68,6 +113,8 @@ export interface RepositoryState extends RepositoryRef {
   findings: PanelFinding[];
   coverage: PanelCoverage | null;
   commands: PanelCommand[];
+  /** While the tests have not run on this content: the latest run, if it failed. */
+  lastFailure?: { name: string; output: string; failures: PanelFailure[] };
   task?: { id: string; goal: string };
 }
 
@@ -86,10 +133,34 @@ export interface Marks {
   findings: { range: Range; finding: PanelFinding }[];
 }
 
+/** What a run judged: the tree of the index, on this commit. */
+export interface Judged {
+  tree: string;
+  head?: string;
+}
+
+export interface MadeCommit {
+  id: string;
+  /** The paths in which it differs from the tree that was judged. */
+  alteredByHook: string[];
+  /** Why the rebase, cherry-pick or revert that went on after it has stopped again. */
+  stoppedAgain?: string;
+}
+
+export interface Verification {
+  /** Whether the index and HEAD still are what was judged. */
+  isCurrent: boolean;
+  /** Whether a cherry-pick or revert of several commits has stopped, and is to go on afterwards. */
+  isInSequence?: boolean;
+  /** The first commit that was made since. */
+  commit?: MadeCommit;
+}
+
 export interface RunResult {
   state: RepositoryState;
+  judged?: Judged;
   /** Set when a commit was asked for and made. */
-  commit?: { id: string; alteredByHook: string[] };
+  commit?: MadeCommit;
   /** The ids of the findings that refused a commit. Its message may have lifted others. */
   blockedBy?: string[];
 }
@@ -97,13 +168,32 @@ export interface RunResult {
 export interface RunParams extends RepositoryRef {
   /** Names of commands to run again although they passed. */
   rerun?: string[];
+  /** The commit message to be, which may declare a break. */
+  message?: string;
+}
+
+export interface CommitParams extends RepositoryRef {
+  message: string;
+  amend?: boolean;
+  signoff?: boolean;
+}
+
+export interface SelectParams extends RepositoryRef {
+  /** The branch since its merge base with this ref. With `true`, with the default branch. */
+  base?: string | true;
+  amend?: boolean;
 }
 
 /** Server to client, after every analysis. */
 export const StateNotification = new NotificationType<GateState>('gatepost/state');
 
-/** A command has started (`command`), or has printed whole lines (`text`). */
-export type Output = RepositoryRef & { name: string; command?: string; text?: string };
+/** A command has started (`command`), has printed whole lines (`text`), or has finished a test file. */
+export type Output = RepositoryRef & {
+  name: string;
+  command?: string;
+  text?: string;
+  progress?: string;
+};
 
 /** Server to client, while a run is under way. */
 export const OutputNotification = new NotificationType<Output>('gatepost/output');
@@ -115,8 +205,33 @@ export const CheckRequest = new RequestType<RepositoryRef, RepositoryState, void
 export const RunRequest = new RequestType<RunParams, RunResult, void>('gatepost/run');
 
 /** Runs the gate and, only if it passes, commits. Can be cancelled. */
-export const CommitRequest = new RequestType<RepositoryRef & { message: string }, RunResult, void>(
-  'gatepost/commit',
+export const CommitRequest = new RequestType<CommitParams, RunResult, void>('gatepost/commit');
+
+/** For a client that commits by itself: asked just before it does, and after. */
+export const VerifyRequest = new RequestType<
+  RepositoryRef & { judged: Judged },
+  Verification,
+  void
+>('gatepost/verify');
+
+/** Chooses what the verdict, the squiggles and a run are about. With no choice, the index. */
+export const SelectRequest = new RequestType<SelectParams, RepositoryState, void>(
+  'gatepost/select',
+);
+
+/** What is selected, as Markdown for a pull request. */
+export const SummaryRequest = new RequestType<RepositoryRef, { markdown: string }, void>(
+  'gatepost/summary',
+);
+
+/** Client to server: the commit message being written, which may declare a break. */
+export const MessageNotification = new NotificationType<RepositoryRef & { message: string }>(
+  'gatepost/message',
+);
+
+/** Client to server: the repositories that the editor shows. They join those that the server finds. */
+export const RepositoriesNotification = new NotificationType<{ roots: string[] }>(
+  'gatepost/repositories',
 );
 
 /** Stages these paths from the root, or everything. */
@@ -126,10 +241,12 @@ export const StageRequest = new RequestType<
   void
 >('gatepost/stage');
 
-/** What to draw beside a file's text in the editor, or beside its staged text. */
-export const MarksRequest = new RequestType<{ uri: string; staged: boolean }, Marks, void>(
-  'gatepost/marks',
-);
+/** What to draw beside a file's text in the editor, its staged text, or its text in HEAD. */
+export const MarksRequest = new RequestType<
+  { uri: string; staged: boolean; committed?: boolean },
+  Marks,
+  void
+>('gatepost/marks');
 
 /** Whether the pre-commit hook runs the gate. */
 export const HookRequest = new RequestType<RepositoryRef, { installed: boolean }, void>(

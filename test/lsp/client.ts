@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { onTestFinished, vi } from 'vitest';
 import { createMessageConnection } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
@@ -86,9 +86,8 @@ export class Client {
   }
 
   /** Resolves once the file has been judged. */
-  open(file) {
+  open(file, text = fs.readFileSync(this.path(file), 'utf8')) {
     this.versions.set(file, 1);
-    const text = fs.readFileSync(this.path(file), 'utf8');
     return this.judged(file, 'textDocument/didOpen', { languageId: 'any', version: 1, text });
   }
 
@@ -126,7 +125,7 @@ export class Client {
   /** Does what an editor does with a chosen code action, and saves. */
   async apply({ edit, command }) {
     for (const [uri, edits] of Object.entries(edit?.changes ?? {})) {
-      const file = path.relative(this.folders[0], decodeURIComponent(new URL(uri).pathname));
+      const file = path.relative(this.folders[0], fileURLToPath(uri)).replaceAll(path.sep, '/');
       const document = TextDocument.create(uri, '', 0, fs.readFileSync(this.path(file), 'utf8'));
       await this.save(file, TextDocument.applyEdits(document, edits));
     }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import { Repo } from '../support/repo';
 import { Client, eventually } from './client';
 import { BROKEN, FILE, PARSE, PUBLISHED } from './samples';
@@ -60,4 +61,60 @@ test('a fix is offered only where it fits the buffer and clears the finding', as
   await client.apply(named(await fixesFor(client, FILE, 'fence.breaking'), /deprecated/i));
   expect(repo.read(FILE)).toContain('@deprecated');
   expect(repo.read(FILE)).not.toMatch(/[^\r]\n/);
+});
+
+test('in a file that opens with unsaved edits, marks and versioned fixes land on its text', async () => {
+  const saved = `// a b\n${BROKEN}`;
+  const repo = new Repo(PUBLISHED).write({ [FILE]: saved });
+  const capabilities = { workspace: { workspaceEdit: { documentChanges: true } } };
+  const client = await Client.start(repo.root, { capabilities });
+  const fixed = async (text, title, version) => {
+    const [change] = named(await fixesFor(client, FILE, 'fence.breaking'), title).edit
+      .documentChanges;
+    expect(change.textDocument).toEqual({ uri: client.uri(FILE), version });
+    return TextDocument.applyEdits(TextDocument.create('', '', 0, text), change.edits);
+  };
+  const typed = '// Typed\n'.repeat(4) + saved;
+  await client.open(FILE, typed);
+  expect(client.summary(FILE)).toEqual(['fence.breaking:6 unstaged']);
+  expect(await fixed(typed, /optional/i, 1)).toBe(typed.replace('radix', 'radix?'));
+
+  // This fix adds to the end of the file, which an edit elsewhere moves.
+  const renamed = PARSE.replace('parse', 'read');
+  await client.save(FILE, renamed);
+  await client.type(FILE, `${renamed}// Typed`);
+  expect(await fixed(`${renamed}// Typed`, /deprecated/i, 3)).toMatch(/\/\/ Typed\nexport \{/);
+});
+
+test('a squiggle weighs what the verdict does, wherever the break is declared', async () => {
+  const repo = new Repo({ ...PUBLISHED, '.changeset/config.json': {} }).stage({ [FILE]: BROKEN });
+  const client = await Client.start(repo.root, { panel: true });
+  const expectBoth = async (verdict, severity, words) => {
+    expect((await client.request('gatepost/check')).verdict).toBe(verdict);
+    await eventually(() =>
+      expect(client.diagnostics(FILE)).toMatchObject([
+        { severity, message: expect.stringMatching(words) },
+      ]),
+    );
+  };
+  await client.open(FILE);
+  expect(named(await fixesFor(client, FILE, 'fence.breaking'), /changeset/).title).toMatch(
+    /stage that file/,
+  );
+
+  const major = { ...PUBLISHED['package.json'], version: '2.0.0' };
+  repo.write({ 'package.json': major });
+  await expectBoth('blocked', 1, /declaration is not staged/);
+  repo.git('add', '.');
+  repo.write({ 'package.json': PUBLISHED['package.json'] });
+  await expectBoth('passed', 2, /\(staged\)/);
+
+  repo.git('add', '.');
+  await expectBoth('blocked', 1, /\(staged\)/);
+  await client.connection.sendNotification('gatepost/message', {
+    root: client.uri('.'),
+    message: 'feat!: a',
+  });
+  await eventually(() => expect(client.state.repositories[0].verdict).toBe('passed'));
+  await expectBoth('passed', 2, /\(staged\)/);
 });

@@ -79,6 +79,33 @@ test('cancelling a run ends its command', async () => {
   expect(client.state.repositories[0]).toMatchObject({ running: false, verdict: 'blocked' });
 });
 
+test("cancelling during the user's own hook commits nothing", async () => {
+  const { repo, client, finish } = await setUp();
+  finish(0);
+  const hook = '.git/hooks/pre-commit';
+  repo.write({ [hook]: '#!/bin/sh\ntouch .git/started\nsleep 100\n' });
+  fs.chmodSync(repo.path(hook), 0o755);
+  const cancellation = new CancellationTokenSource();
+  const commit = client.request('gatepost/commit', { message: 'Add a' }, cancellation.token);
+  await eventually(() => repo.read('.git/started'));
+  cancellation.cancel();
+  await expect(commit).rejects.toMatchObject({ code: -32800 });
+  expect(repo.git('log', '--format=%s')).toBe('base');
+});
+
+test('a client that commits by itself learns whether that is still, and then was, what passed', async () => {
+  const { repo, client, finish } = await setUp();
+  finish(0);
+  const { judged } = await client.request('gatepost/run');
+  const verify = () => client.request('gatepost/verify', { judged });
+  expect((await verify()).isCurrent).toBe(true);
+  repo.stage({ 'late.txt': 'a\n' });
+  expect((await verify()).isCurrent).toBe(false);
+  const id = repo.commit().git('rev-parse', 'HEAD');
+  repo.commit({ 'later.txt': 'a\n' });
+  expect((await verify()).commit).toEqual({ id, alteredByHook: ['late.txt'] });
+});
+
 test('a run does not outlive the editor', async () => {
   const { client, started } = await setUp();
   client.request('gatepost/run').catch(() => undefined);

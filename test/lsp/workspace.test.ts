@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Uris } from '../../server/src/lsp/uris';
+import { shortName } from '../../server/src/lsp/workspace';
 import { Repo, tempFolder } from '../support/repo';
 import { Client, eventually, uriOf } from './client';
 
@@ -83,4 +84,10 @@ test('macOS takes other letter cases and decomposed accents for the same file, a
   const linux = new Uris('linux');
   expect(linux.within(`/work/${composed}`, `/work/${decomposed}/a.ts`)).toBeUndefined();
   expect(linux.among(names, `${composed}.TS`)).toBe(`${composed}.TS`);
+});
+
+test('repositories are named by as many folders as tell them apart', () => {
+  const roots = ['C:\\a\\api', 'C:\\b\\api', 'D:\\b\\api', 'C:\\web'];
+  const names = roots.map((root) => shortName(root, roots, path.win32.sep));
+  expect(names).toEqual(['a/api', 'C:/b/api', 'D:/b/api', 'web']);
 });

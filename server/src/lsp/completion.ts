@@ -17,6 +17,12 @@ const VALUES = new Map([
   ],
 ]);
 
+/** Editors offer nothing unasked in Markdown, so in the rules file every letter asks. */
+export const AS_YOU_TYPE = {
+  documentSelector: [{ scheme: 'file', pattern: `**/${POLICY_FILES.rules}` }],
+  triggerCharacters: [...' `abcdefghijklmnopqrstuvwxyz'],
+};
+
 /** Keys and values in the rules file. The JSON files have schemas, which editors read themselves. */
 export function completionsAt(document: TextDocument, at: Position): CompletionItem[] | null {
   if (!document.uri.endsWith(`/${POLICY_FILES.rules}`)) return null;

@@ -1,6 +1,14 @@
-import { type Connection, type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
+import {
+  type Connection,
+  type Diagnostic,
+  DiagnosticSeverity,
+  type Range,
+} from 'vscode-languageserver';
+import { failureText } from '../analysis/failures';
 import { blocks } from '../findings/report';
-import type { Squiggle } from './engine/messages';
+import type { Squiggle } from '../analysis/analysis';
+import { policyErrors } from '../analysis/policy-errors';
+import { rangeOf } from './ranges';
 import type { View } from './view';
 
 const SOURCE = 'gatepost';
@@ -11,9 +19,13 @@ const SEVERITIES = {
 };
 const STAGING = {
   staged: 'staged',
+  softened: 'staged, and its declaration is not staged',
   unstaged: 'not staged',
   index_only: 'only in the staged text',
 };
+
+const stagingText = (view: View, staging: Squiggle['staging']): string =>
+  view.isBranch ? STAGING[staging].replaceAll('staged', 'committed') : STAGING[staging];
 
 /** An override is for a staged finding that blocks. */
 export const canBeOverridden = ({ finding, staging }: Squiggle): boolean =>
@@ -22,7 +34,8 @@ export const canBeOverridden = ({ finding, staging }: Squiggle): boolean =>
 export function diagnosticOf(view: View, name: string, { finding, staging }: Squiggle): Diagnostic {
   const { id, code, detail, old_signature, new_signature, overridden, related } = finding;
   const message = [
-    `${detail} (${STAGING[staging]}${overridden ? ', overridden' : ''})`,
+    `${detail} (${stagingText(view, staging)}${overridden ? ', overridden' : ''})`,
+    ...(finding.failures?.map(failureText) ?? []),
     ...(old_signature ? [`was: ${old_signature}`] : []),
     ...(new_signature ? [`now: ${new_signature}`] : []),
   ];
@@ -36,26 +49,45 @@ export function diagnosticOf(view: View, name: string, { finding, staging }: Squ
       location: view.locate(place),
       message: place.note,
     })),
-    data: { id, staging },
+    data: { id, staging: staging === 'softened' ? 'staged' : staging },
   };
+}
+
+/** A policy file is read as the user types. The faults of other files are as last saved. */
+function faultsOf(view: View, name: string): Diagnostic[] {
+  const fault = (range: Range, message: string): Diagnostic => ({
+    range,
+    severity: DiagnosticSeverity.Error,
+    source: SOURCE,
+    code: 'could_not_judge',
+    // The mark itself says where, and the line may have moved since.
+    message: message.startsWith(`${name}:`) ? message.replace(/^\S+: /, '') : message,
+  });
+  const { shownText, text } = view.file(name);
+  const typed = policyErrors(name, shownText);
+  if (typed.length > 0)
+    return typed.map(({ place = {}, message }) =>
+      fault(rangeOf(place, shownText.split('\n')), message),
+    );
+  return (view.analysis?.problems ?? []).flatMap(({ place, message, isOnlyStaged }) => {
+    if (place?.path !== name) return [];
+    if (isOnlyStaged)
+      return fault(
+        view.locateStaged(place).range,
+        `${message} (${stagingText(view, 'index_only')})`,
+      );
+    const isMended = shownText !== text && policyErrors(name, text ?? '').length > 0;
+    return isMended ? [] : fault(view.locate(place).range, message);
+  });
 }
 
 function diagnosticsOf(view: View): Map<string, Diagnostic[]> {
   const byUri = new Map<string, Diagnostic[]>();
   for (const [name, { squiggles, text }] of view.analysis?.files ?? []) {
-    const problems = view.analysis?.problems.filter(({ place }) => place?.path === name) ?? [];
-    if (text === undefined || problems.length + squiggles.length === 0) continue;
-    const file = view.file(name);
-    byUri.set(file.uri, [
-      ...problems.map(({ message, place = {} }) => ({
-        range: file.rangeOf(place),
-        severity: DiagnosticSeverity.Error,
-        source: SOURCE,
-        code: 'could_not_judge',
-        message,
-      })),
-      ...squiggles.map((squiggle) => diagnosticOf(view, name, squiggle)),
-    ]);
+    if (text === undefined) continue;
+    const marks = squiggles.map((squiggle) => diagnosticOf(view, name, squiggle));
+    const diagnostics = [...faultsOf(view, name), ...marks];
+    if (diagnostics.length > 0) byUri.set(view.uriOf(name), diagnostics);
   }
   return byUri;
 }

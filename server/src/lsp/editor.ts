@@ -3,7 +3,7 @@ import type { ProgressEvent } from '../gate/judgement';
 import { OutputNotification, type RepositoryState, StateNotification } from '../protocol';
 import { Buffers } from './buffers';
 import { DiagnosticPublisher } from './diagnostics';
-import { EngineThread } from './engine/thread';
+import { EngineThread } from './thread/thread';
 import { stateOf } from './panel';
 import type { Session } from './session';
 import { Uris } from './uris';
@@ -15,6 +15,7 @@ const TYPING_PAUSE_MS = 300;
 /** What the editor at the other end has open, and what it has been told. */
 export class Editor {
   hasPanel = false;
+  hasVersionedEdits = false;
   readonly uris = new Uris();
   readonly buffers: Buffers;
   readonly workspace: Workspace;
@@ -51,16 +52,25 @@ export class Editor {
   }
 
   stateOf(session: Session): RepositoryState {
-    return stateOf(this.viewOf(session), session);
+    const { running, checking } = session;
+    return stateOf(this.viewOf(session), {
+      name: this.workspace.nameOf(session),
+      running,
+      checking,
+    });
   }
 
   /** The analysis that covers a document, and the document's path in it. */
-  find(uri: string): { view: View; name: string } | undefined {
+  find(uri: string): { session: Session; view: View; name: string } | undefined {
     const file = this.uris.fileOf(uri);
     const session = file && this.workspace.holding(file);
     const name = session && this.uris.within(session.root, file);
     if (!name) return undefined;
-    return { view: this.viewOf(session), name: this.uris.among(session.analysis?.files, name) };
+    return {
+      session,
+      view: this.viewOf(session),
+      name: this.uris.among(session.analysis?.files, name),
+    };
   }
 
   /** Not `showMessageRequest`, which some clients show as a prompt. */
@@ -128,8 +138,9 @@ export class Editor {
 
   private showProgress(event: ProgressEvent & { root: string }): void {
     this.progress.get(event.root)?.(event);
-    const said = event.kind === 'started' ? { command: event.command } : { text: event.text };
-    if (!this.hasPanel) return this.connection.console.log(said.command ?? said.text);
+    const words = event.kind === 'started' ? event.command : event.text;
+    if (!this.hasPanel) return this.connection.console.log(words);
+    const said = { [{ started: 'command', output: 'text', files: 'progress' }[event.kind]]: words };
     const root = this.uris.uriOf(event.root);
     void this.connection.sendNotification(OutputNotification, { root, name: event.name, ...said });
   }

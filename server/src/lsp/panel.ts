@@ -1,24 +1,39 @@
-import path from 'node:path';
 import { CATALOGUE, CHECK_TITLES } from '../findings/catalogue';
-import type { Finding } from '../findings/finding';
+import { failureText } from '../analysis/failures';
+import type { Finding, TestFailure } from '../findings/finding';
 import type { FileCoverage } from '../findings/report';
-import type { Marks, PanelCoverage, PanelFinding, RepositoryState } from '../protocol';
+import type {
+  Marks,
+  PanelBranch,
+  PanelCoverage,
+  PanelFailure,
+  PanelFinding,
+  RepositoryState,
+} from '../protocol';
 import { markdownText } from '../render/escape';
-import { type Lines, mapLines, rangeOf } from './carry';
-import type { Analysis } from './engine/messages';
+import { type Lines, mapLines } from '../analysis/carry';
+import type { Analysis } from '../analysis/analysis';
 import { explain } from './hover';
+import { rangeOf } from './ranges';
 import type { View } from './view';
 
 export function stateOf(
   view: View,
-  { running, checking }: Pick<RepositoryState, 'running' | 'checking'>,
+  { name, running, checking }: Pick<RepositoryState, 'name' | 'running' | 'checking'>,
 ): RepositoryState {
-  const { staged, refusal } = view.analysis ?? {};
+  const { staged, refusal, subject } = view.analysis ?? {};
   const coverage = staged?.report.coverage;
   return {
     root: view.rootUri,
-    name: path.basename(view.root),
+    name,
     verdict: verdictOf(view.analysis),
+    tree: staged?.report.tree ?? undefined,
+    tests: staged?.report.tests,
+    amend: subject?.amend,
+    branch: subject?.base === undefined ? undefined : branchOf(view, subject.base),
+    releases: (staged?.report.bumps ?? []).flatMap(({ package: name, bump }) =>
+      bump === 'none' ? [] : { package: name, bump },
+    ),
     error: (refusal ?? staged?.checks.find((check) => check.error)?.error)?.message,
     running,
     checking,
@@ -35,7 +50,14 @@ export function stateOf(
     coverage: coverage
       ? { percent: coverage.percent, files: coverage.files.flatMap((file) => share(view, file)) }
       : null,
-    commands: staged?.commands ?? [],
+    commands: (staged?.commands ?? []).map(({ result, ...command }) => ({
+      ...command,
+      result: result && { ...result, failures: result.failures?.map(failureIn(view)) },
+    })),
+    lastFailure: staged?.lastFailure && {
+      ...staged.lastFailure,
+      failures: staged.lastFailure.failures.map(failureIn(view)),
+    },
     task: staged?.task,
   };
 }
@@ -44,10 +66,10 @@ export function marksOf(view: View, name: string, staged: boolean): Marks {
   const zeroBased = (lines?: Lines): Lines => mapLines(lines, (list) => list.map((at) => at - 1));
   const file = view.file(name);
   if (!staged) return { coverage: zeroBased(file.carrier.lines(file.lines)), findings: [] };
-  const { coverage, findings = [] } = view.analysis?.staged?.report ?? {};
+  const { findings = [] } = view.analysis?.staged?.report ?? {};
   const lines = file.stagedText?.split('\n');
   return {
-    coverage: zeroBased(coverage?.files.find((measured) => measured.path === name)),
+    coverage: zeroBased(file.stagedLines),
     findings: findings
       .filter((finding) => finding.path === name)
       .map((finding) => ({ range: rangeOf(finding, lines), finding: panelFinding(view, finding) })),
@@ -57,13 +79,31 @@ export function marksOf(view: View, name: string, staged: boolean): Marks {
 function verdictOf(analysis: Analysis | undefined): RepositoryState['verdict'] {
   if (!analysis) return 'pending';
   const { staged } = analysis;
-  if (!staged || staged.checks.some((check) => check.error)) return 'could_not_judge';
+  if (!staged) return 'could_not_judge';
+  if (staged.checks.some((check) => check.error)) return 'could_not_judge';
   if (staged.isEmpty) return 'nothing_staged';
-  return staged.report.passed ? 'passed' : 'blocked';
+  if (!staged.report.passed) return 'blocked';
+  return staged.report.tests === 'not_run' ? 'tests_not_run' : 'passed';
+}
+
+function branchOf(view: View, base: string): PanelBranch {
+  const { report, files = [] } = view.analysis?.staged ?? {};
+  return {
+    base,
+    mergeBase: report?.base ?? undefined,
+    files: files.map(({ path, oldPath, status }) => ({
+      path,
+      status,
+      uri: view.uriOf(path),
+      oldUri: view.uriOf(oldPath),
+    })),
+  };
 }
 
 function panelFinding(view: View, finding: Finding): PanelFinding {
-  const { id, code, severity, detail, overridden, path } = finding;
+  const { id, code, severity, detail, overridden, path, symbol } = finding;
+  const fixes = view.analysis?.staged?.fixes.get(id) ?? [];
+  const install = fixes.find((fix) => fix.kind === 'install');
   return {
     id,
     code,
@@ -71,8 +111,15 @@ function panelFinding(view: View, finding: Finding): PanelFinding {
     severity,
     detail,
     overridden,
-    clearedByRun: !!view.analysis?.staged?.fixes.get(id)?.some(({ kind }) => kind === 'run'),
+    clearedByRun: fixes.some(({ kind }) => kind === 'run'),
+    failures: finding.failures?.map(failureIn(view)),
+    install: install && {
+      title: install.title,
+      command: install.command,
+      folder: view.uriOf(install.folder),
+    },
     path,
+    symbol,
     location:
       path === undefined
         ? undefined
@@ -80,6 +127,14 @@ function panelFinding(view: View, finding: Finding): PanelFinding {
     explanation: `${markdownText(detail)}\n\n${explain(finding)}`,
   };
 }
+
+const failureIn =
+  (view: View) =>
+  (failure: TestFailure): PanelFailure => {
+    const { name, path, line, column } = failure;
+    const location = path === undefined ? undefined : view.locateStaged({ path, line, column });
+    return { name, path, line, location, message: failureText(failure) };
+  };
 
 function share(view: View, file: FileCoverage): PanelCoverage['files'] {
   const { path, covered, partial, uncovered, unknown } = file;

@@ -10,9 +10,9 @@ import {
 import * as protocol from '../protocol';
 import { GateError, messageOf } from '../support/errors';
 import { plural } from '../support/text';
-import { type FixRef, SERVER_COMMANDS } from './code-actions';
+import { type FixRef, SERVER_COMMANDS, stagesItsFile } from './code-actions';
 import type { Editor } from './editor';
-import { HasHook, Review, type Run } from './engine/messages';
+import { DefaultBase, HasHook, Review, type Run, Summary, Verify } from './thread/messages';
 import { marksOf } from './panel';
 import type { Session } from './session';
 
@@ -35,7 +35,7 @@ export function answerRequests(editor: Editor): void {
         });
   const run = async (
     session: Session,
-    what: Run,
+    what: Partial<Run>,
     token: CancellationToken,
   ): Promise<protocol.RunResult> => ({
     ...(await session.run(what, token)),
@@ -52,11 +52,44 @@ export function answerRequests(editor: Editor): void {
   );
   connection.onRequest(
     protocol.RunRequest,
-    at((session, { rerun }, token) => run(session, { rerun }, token)),
+    at((session, { rerun, message }, token) => {
+      if (message !== undefined) session.setMessage(message);
+      return run(session, { rerun }, token);
+    }),
   );
   connection.onRequest(
     protocol.CommitRequest,
-    at((session, { message = '' }, token) => run(session, { message }, token)),
+    at((session, { message = '', amend, signoff }, token) =>
+      run(session, { subject: { message, amend }, commit: { signoff } }, token),
+    ),
+  );
+  connection.onRequest(
+    protocol.VerifyRequest,
+    at(({ root }, { judged }) => editor.engine.ask(Verify, { root, judged })),
+  );
+  connection.onRequest(
+    protocol.SelectRequest,
+    at(async (session, { base, amend }) => {
+      const ref =
+        base === true ? await editor.engine.ask(DefaultBase, { root: session.root }) : base;
+      await session.select(ref === undefined ? { amend } : { base: ref });
+      return editor.stateOf(session);
+    }),
+  );
+  connection.onRequest(
+    protocol.SummaryRequest,
+    at(async ({ root, subject }) => ({
+      markdown: await editor.engine.ask(Summary, { root, subject }),
+    })),
+  );
+  connection.onNotification(protocol.MessageNotification, ({ root, message }) =>
+    workspace.require(root).then(
+      (session) => session.setMessage(message),
+      () => undefined,
+    ),
+  );
+  connection.onNotification(protocol.RepositoriesNotification, ({ roots }) =>
+    workspace.show(roots),
   );
   connection.onRequest(
     protocol.HookRequest,
@@ -66,9 +99,11 @@ export function answerRequests(editor: Editor): void {
     protocol.ReviewRequest,
     at(({ root }, { answer }, token) => editor.engine.ask(Review, { root, answer }, token)),
   );
-  connection.onRequest(protocol.MarksRequest, ({ uri, staged }) => {
+  connection.onRequest(protocol.MarksRequest, ({ uri, staged, committed }) => {
     const found = editor.find(uri);
-    return found ? marksOf(found.view, found.name, staged) : NO_MARKS;
+    const isJudged = found?.view.isBranch ? committed : staged;
+    if (!found || ((staged || committed) && !isJudged)) return NO_MARKS;
+    return marksOf(found.view, found.name, !!isJudged);
   });
 
   connection.onExecuteCommand(({ command, arguments: [argument] = [] }, token) => {
@@ -76,14 +111,19 @@ export function answerRequests(editor: Editor): void {
       root: editor.uris.uriOf(workspace.sessions[0]?.root ?? '.'),
       ...argument,
     } as FixRef;
-    if (command === SERVER_COMMANDS.fix) return at(applyFix)(ref, token);
+    if (command === SERVER_COMMANDS.fix)
+      return at((session) => applyFix(editor, session, ref))(ref, token);
     if (command === SERVER_COMMANDS.run)
       return at((session) => runWithProgress(editor, session, token))(ref, token);
     throw new ResponseError(LSPErrorCodes.RequestFailed, `There is no command "${command}".`);
   });
 }
 
-async function applyFix(session: Session, { findingId, title }: FixRef): Promise<void> {
+async function applyFix(
+  editor: Editor,
+  session: Session,
+  { findingId, title }: FixRef,
+): Promise<void> {
   const squiggle = [...(session.analysis?.files.values() ?? [])]
     .flatMap((file) => file.squiggles)
     .find(({ finding }) => finding.id === findingId);
@@ -94,8 +134,9 @@ async function applyFix(session: Session, { findingId, title }: FixRef): Promise
   const file = path.join(session.root, fix.path);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, fix.text, { flag: 'wx' });
-  // A staged finding is cleared only by a staged file.
-  return squiggle?.staging === 'unstaged' ? session.refresh() : session.stage([fix.path]);
+  return stagesItsFile(editor.viewOf(session), squiggle!)
+    ? session.stage([fix.path])
+    : session.refresh();
 }
 
 /** For a client with no panel: standard progress, and the verdict as a message. */
@@ -109,10 +150,10 @@ async function runWithProgress(
   for (const cancellable of [token, progress.token])
     cancellable.onCancellationRequested(() => either.cancel());
   progress.begin('Gatepost', undefined, 'Running the gate', true);
-  editor.progress.set(
-    session.root,
-    ({ kind, name }) => kind === 'started' && progress.report(name),
-  );
+  editor.progress.set(session.root, (event) => {
+    if (event.kind === 'started') progress.report(event.name);
+    if (event.kind === 'files') progress.report(`${event.name}: ${event.text}`);
+  });
   try {
     await session.run({}, either.token);
   } finally {
@@ -125,6 +166,6 @@ async function runWithProgress(
   else if (blocking[0]) {
     const count = plural(blocking.length, 'finding');
     editor.tell(MessageType.Warning, `Gatepost: blocked by ${count}. ${blocking[0].detail}`);
-  } else editor.tell(MessageType.Info, `Gatepost: ${state.verdict.replace('_', ' ')}.`);
+  } else editor.tell(MessageType.Info, `Gatepost: ${state.verdict.replaceAll('_', ' ')}.`);
   return state;
 }

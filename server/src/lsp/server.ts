@@ -2,6 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { parentPort } from 'node:worker_threads';
 import {
   CodeActionKind,
+  CompletionRequest,
   createConnection,
   DidChangeWatchedFilesNotification,
   type InitializeParams,
@@ -10,9 +11,9 @@ import {
 } from 'vscode-languageserver/node';
 import type { InitializationOptions } from '../protocol';
 import { codeActionsOn, SERVER_COMMANDS } from './code-actions';
-import { completionsAt } from './completion';
+import { AS_YOU_TYPE, completionsAt } from './completion';
 import { Editor } from './editor';
-import { serveEngine } from './engine/worker';
+import { serveEngine } from './thread/worker';
 import { hoverAt } from './hover';
 import { answerRequests } from './requests';
 
@@ -21,7 +22,6 @@ const OUTSIDE_EDIT_DELAY_MS = 500;
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
   hoverProvider: true,
-  completionProvider: {},
   codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
   executeCommandProvider: { commands: Object.values(SERVER_COMMANDS) },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
@@ -32,8 +32,6 @@ export function startLanguageServer(): void {
   // The server starts this same command again, in a thread, to hold the gates.
   if (parentPort) return serveEngine(parentPort);
 
-  // It made VS Code's binary run as Node, and must not reach the user's git hooks.
-  delete process.env.ELECTRON_RUN_AS_NODE;
   const connection = createConnection(process.stdin, process.stdout);
   const editor = new Editor(connection);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
@@ -41,16 +39,32 @@ export function startLanguageServer(): void {
   connection.onInitialize((params) => {
     const options = params.initializationOptions as InitializationOptions | null | undefined;
     editor.hasPanel = options?.panel === true;
-    connection.onInitialized(() => watchWorkspace(editor, params));
-    return { capabilities: CAPABILITIES, serverInfo: { name: 'gatepost' } };
+    const { workspace, textDocument } = params.capabilities;
+    editor.hasVersionedEdits = workspace?.workspaceEdit?.documentChanges === true;
+    const isScoped = textDocument?.completion?.dynamicRegistration;
+    connection.onInitialized(() => {
+      watchWorkspace(editor, params);
+      if (isScoped)
+        connection.client.register(CompletionRequest.type, AS_YOU_TYPE).catch(() => undefined);
+    });
+    const completionProvider = isScoped ? undefined : { triggerCharacters: [' '] };
+    return {
+      capabilities: { ...CAPABILITIES, completionProvider },
+      serverInfo: { name: 'gatepost' },
+    };
   });
-  connection.onHover(({ textDocument, position }) => {
+  connection.onHover(async ({ textDocument, position }) => {
+    // An open hover is never redrawn, so one over a break waits for its witness.
+    const early = editor.find(textDocument.uri);
+    const hits = early?.view.squigglesOn(early.name, { start: position, end: position });
+    if (hits?.some(({ finding }) => finding.code === 'fence.breaking' && !finding.witness))
+      await early?.session.finished();
     const found = editor.find(textDocument.uri);
     return found && hoverAt(found.view, found.name, position, editor.hasPanel);
   });
   connection.onCodeAction(({ textDocument, range }) => {
     const found = editor.find(textDocument.uri);
-    return found ? codeActionsOn(found.view, found.name, range, editor.hasPanel) : [];
+    return found ? codeActionsOn(found.view, found.name, range, editor) : [];
   });
   connection.onCompletion(({ textDocument, position }) => {
     const document = editor.buffers.ofUri(textDocument.uri);

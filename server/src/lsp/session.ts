@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CancellationToken, CancellationTokenSource } from 'vscode-languageserver/node';
+import type { Analysis, Pass, Subject } from '../analysis/analysis';
+import type { RepositoryPaths } from '../analysis/git-state';
 import { GateError, messageOf } from '../support/errors';
-import * as engine from './engine/messages';
-import type { EngineThread } from './engine/thread';
+import * as engine from './thread/messages';
+import type { EngineThread } from './thread/thread';
 import { gitFiles, Stamps } from './stamps';
 import type { Uris } from './uris';
 
@@ -27,21 +29,24 @@ export interface SessionHost {
 
 /** Keeps one repository's analysis current. A newer pass cancels an older one. */
 export class Session {
-  analysis?: engine.Analysis;
+  analysis?: Analysis;
   running = false;
   /** Judging the index is taking long enough to be worth a spinner. */
   checking = false;
 
+  private choice: Omit<Subject, 'message'> = {};
+  private message?: string;
   private readonly stamps = new Stamps();
   private readonly unanswered = new Set<string>();
   /** The pass that is owed, from the wish for it until it is on show. */
   private owed?: 'save' | 'all';
   private draining?: Promise<void>;
+  private finishing?: Promise<void>;
   private cancellation = new CancellationTokenSource();
   private disposed = false;
 
   constructor(
-    readonly paths: engine.RepositoryPaths,
+    readonly paths: RepositoryPaths,
     private readonly host: SessionHost,
   ) {
     this.stamps.watch(gitFiles(paths), Infinity);
@@ -52,10 +57,34 @@ export class Session {
     return this.paths.root;
   }
 
+  /** A branch is judged as CI would, which never sees a message that is still being written. */
+  get subject(): Subject {
+    return this.choice.base === undefined ? { ...this.choice, message: this.message } : this.choice;
+  }
+
   /** Judges the index and the saved files again. Resolves once that is on show. */
   refresh(): Promise<void> {
     this.stamps.changed();
     return this.schedule('all');
+  }
+
+  /** Resolves once the verdict on it is on show. */
+  select(choice: Omit<Subject, 'message'>): Promise<void> {
+    this.choice = choice;
+    return this.refresh();
+  }
+
+  setMessage(message: string): void {
+    if (message === (this.message ?? '')) return;
+    this.message = message;
+    // A message only ever declares a break, so typing one costs nothing where there is none.
+    if (this.owed || this.analysis?.hasBreak) void this.refresh();
+  }
+
+  /** Resolves once the passes that are under way, the one that adds witnesses too, are on show. */
+  async finished(): Promise<void> {
+    await this.draining;
+    await this.finishing;
   }
 
   /** The file was saved or opened. */
@@ -78,13 +107,17 @@ export class Session {
   }
 
   /** Goes on beside the passes, so that a save never cancels it. */
-  async run(run: engine.Run, token: CancellationToken): Promise<engine.RunOutcome> {
+  async run(run: Partial<engine.Run>, token: CancellationToken): Promise<engine.RunOutcome> {
     if (this.running)
       throw new GateError('The gate is already running. Wait for it, or cancel it.');
     this.running = true;
     this.host.onActivity();
     try {
-      return await this.host.engine.ask(engine.RunGate, { ...run, root: this.root }, token);
+      return await this.host.engine.ask(
+        engine.RunGate,
+        { subject: this.subject, ...run, root: this.root },
+        token,
+      );
     } finally {
       await this.refresh();
       this.running = false;
@@ -141,16 +174,17 @@ export class Session {
     this.draining = undefined;
     const { token } = this.cancellation;
     if (this.analysis?.isFinal === false)
-      void sleep(THOROUGH_DELAY_MS).then(() => this.analyse('thorough', token));
+      this.finishing = sleep(THOROUGH_DELAY_MS).then(() => this.analyse('thorough', token));
   }
 
-  private async analyse(pass: engine.Pass, token: CancellationToken): Promise<void> {
+  private async analyse(pass: Pass, token: CancellationToken): Promise<void> {
     if (token.isCancellationRequested) return;
+    const { root, subject } = this;
     const started = Date.now();
     const spinner = pass === 'all' ? setTimeout(() => this.spin(), SPINNER_DELAY_MS) : undefined;
     const analysis = await this.host.engine
-      .ask(engine.Analyse, { pass, root: this.root }, token)
-      .catch(failedAnalysis);
+      .ask(engine.Analyse, { pass, root, subject }, token)
+      .catch((error: unknown) => failedAnalysis(subject, error));
     clearTimeout(spinner);
     if (token.isCancellationRequested) return;
 
@@ -168,7 +202,14 @@ export class Session {
 }
 
 /** What was on show is withdrawn: it may no longer be true. */
-function failedAnalysis(error: unknown): engine.Analysis {
+function failedAnalysis(subject: Subject, error: unknown): Analysis {
   const refusal = { message: messageOf(error) };
-  return { refusal, problems: [refusal], files: new Map(), isFinal: true };
+  return {
+    subject,
+    refusal,
+    problems: [refusal],
+    files: new Map(),
+    hasBreak: false,
+    isFinal: true,
+  };
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { RepositoryPaths } from './engine/messages';
+import type { RepositoryPaths } from '../analysis/git-state';
 
 /**
  * Notices changes by polling. File watchers miss what matters here (a commit that leaves the index
@@ -56,7 +56,7 @@ export function gitFiles(paths: RepositoryPaths): string[] {
     indexFile,
     head,
     ...['feedback.jsonl', 'runs'].map((name) => path.join(evidenceDir, name)),
-    ...['MERGE_HEAD', 'reftable/tables.list'].map((name) => path.join(gitDir, name)),
+    ...['MERGE_HEAD', 'FETCH_HEAD', 'reftable/tables.list'].map((name) => path.join(gitDir, name)),
     ...shared.map((name) => path.join(commonDir, name)),
   ];
 }

@@ -2,13 +2,18 @@ import path from 'node:path';
 import type { Location, Range } from 'vscode-languageserver';
 import type { Place } from '../findings/finding';
 import type { Buffers } from './buffers';
-import { Carrier, rangeOf } from './carry';
-import type { Analysis, SavedFile, Squiggle } from './engine/messages';
+import { Carrier } from '../analysis/carry';
+import { rangeOf } from './ranges';
+import type { Analysis, SavedFile, Squiggle } from '../analysis/analysis';
 import type { Uris } from './uris';
 
 /** One file of an analysis, as the editor shows it now. */
 export interface FileView extends SavedFile {
   uri: string;
+  /** The editor's text, or else the saved one. */
+  shownText: string;
+  /** Of the editor's text. Null for a file that is not open. */
+  version: number | null;
   lineEnd: string;
   /** From the saved text to the editor's. */
   carrier: Carrier;
@@ -31,12 +36,21 @@ export class View {
     return this.uris.uriOf(this.root);
   }
 
+  get isBranch(): boolean {
+    return this.analysis?.subject.base !== undefined;
+  }
+
+  uriOf(name: string): string {
+    return this.uris.uriOf(path.resolve(this.root, name));
+  }
+
   file(name: string): FileView {
     const known = this.files.get(name);
     if (known) return known;
     const file = path.resolve(this.root, name);
     const saved = this.analysis?.files.get(name);
-    const typed = this.buffers.ofFile(file)?.getText();
+    const document = this.buffers.ofFile(file);
+    const typed = document?.getText();
     const text = typed?.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n') ?? saved?.text ?? '';
     const carrier = new Carrier(saved?.text ?? text, text);
     const lines = text ? text.split('\n') : [];
@@ -45,6 +59,8 @@ export class View {
       lines: { covered: [], partial: [], uncovered: [] },
       ...saved,
       uri: this.uris.uriOf(file),
+      shownText: text,
+      version: document?.version ?? null,
       lineEnd: /\r?\n/.exec(typed ?? '')?.[0] ?? '\n',
       carrier,
       rangeOf: (place) => rangeOf(carrier.place(place), lines),

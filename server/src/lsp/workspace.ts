@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { GateState } from '../protocol';
 import { GateError, messageOf } from '../support/errors';
 import { compareText } from '../support/text';
-import { Open } from './engine/messages';
+import { Open } from './thread/messages';
 import { Session, type SessionHost } from './session';
 import type { Uris } from './uris';
 
@@ -16,6 +16,7 @@ export class Workspace {
   isDiscovered = false;
 
   private folders: string[] = [];
+  private shown: string[] = [];
   private readonly byRoot = new Map<string, Session>();
   private readonly opened = new Map<string, Promise<Session | Error>>();
 
@@ -41,6 +42,16 @@ export class Workspace {
     void this.discover();
   }
 
+  /** The repositories that the editor's own source control shows, however deep they lie. */
+  show(roots: string[]): void {
+    this.shown = roots.flatMap((uri) => this.uris.learn(uri) ?? []);
+    void this.discover();
+  }
+
+  nameOf({ root }: Session): string {
+    return shortName(root, [...this.byRoot.keys()]);
+  }
+
   /** The innermost repository that is open and holds the file. */
   holding(file: string): Session | undefined {
     return this.sessions.findLast(({ root }) => this.uris.within(root, file) !== undefined);
@@ -61,6 +72,7 @@ export class Workspace {
       this.uris.within(outer, inner) !== undefined;
     return (
       this.folders.length === 0 ||
+      this.shown.some((shown) => this.uris.within(shown, root) === '') ||
       this.folders.some((folder) => holds(root, folder) || holds(folder, root))
     );
   }
@@ -93,7 +105,8 @@ export class Workspace {
       this.opened.delete(this.uris.keyOf(session.root));
     }
 
-    const roots = this.folders.flatMap((folder) => rootAbove(folder) ?? rootsIn(folder));
+    const found = this.folders.flatMap((folder) => rootAbove(folder) ?? rootsIn(folder));
+    const roots = [...found, ...this.shown.filter(isRoot)];
     const results = await Promise.all(roots.map((root) => this.open(root)));
     const before = this.problem?.message;
     const failure = results.find((result) => result instanceof Error);
@@ -109,6 +122,15 @@ export class Workspace {
     if (isFirst || gone.length > 0 || before !== this.problem?.message)
       this.host.onRepositories(gone);
   }
+}
+
+/** `clientA/api` beside `clientB/api`, and `api` where it is the only one. */
+export function shortName(root: string, all: string[], separator: string = path.sep): string {
+  const tail = (folder: string, depth: number): string =>
+    folder.split(separator).slice(-depth).join('/');
+  let depth = 1;
+  while (all.some((other) => other !== root && tail(other, depth) === tail(root, depth))) depth++;
+  return tail(root, depth);
 }
 
 const isRoot = (folder: string): boolean => fs.existsSync(path.join(folder, '.git'));

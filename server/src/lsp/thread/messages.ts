@@ -9,61 +9,18 @@ import {
   SharedArraySenderStrategy,
 } from 'vscode-languageserver/node';
 import type { MessagePort, Worker } from 'node:worker_threads';
-import type { Finding, Fix } from '../../findings/finding';
-import type { CheckStatus, Judgement, ProgressEvent } from '../../gate/judgement';
-import type { ReviewResult, RunResult } from '../../protocol';
-import type { Lines } from '../carry';
+import type { Analysis, Pass, Subject } from '../../analysis/analysis';
+import type { RepositoryPaths } from '../../analysis/git-state';
+import type { ProgressEvent } from '../../gate/judgement';
+import type { Judged, ReviewResult, RunResult, Verification } from '../../protocol';
 
 // Between the thread that answers the editor and the thread that holds the gates.
 
-export type Problem = NonNullable<CheckStatus['error']>;
-
-export interface Squiggle {
-  /** Placed in the saved text. */
-  finding: Finding;
-  staging: 'staged' | 'unstaged' | 'index_only';
-  fixes: Fix[];
-}
-
-export interface SavedFile {
-  /** Undefined for a file that is not on disk. */
-  text?: string;
-  /** Undefined for a file that is not in the index. */
-  stagedText?: string;
-  squiggles: Squiggle[];
-  /** The coverage of changed lines, in the saved text. */
-  lines: Lines;
-}
-
-export interface Analysis {
-  /** Absent when the index cannot be judged at all; `refusal` then says why. */
-  staged?: Pick<Judgement, 'report' | 'checks' | 'commands' | 'fixes' | 'task'> & {
-    isEmpty: boolean;
-  };
-  refusal?: Problem;
-  /** Whatever kept a check from judging the index or the saved files, each once. */
-  problems: Problem[];
-  /** Every file that a finding, a fix, a problem or the coverage names. */
-  files: Map<string, SavedFile>;
-  /** False while a `thorough` pass could add to it. */
-  isFinal: boolean;
-}
-
-/** `save` judges only the saved files; `all` the index and coverage too; `thorough` adds witnesses. */
-export type Pass = 'save' | 'all' | 'thorough';
-
-export interface RepositoryPaths {
-  root: string;
-  gitDir: string;
-  commonDir: string;
-  indexFile: string;
-  evidenceDir: string;
-}
-
 export interface Run {
+  subject: Subject;
   rerun?: string[];
-  /** Commit with this message if the gate passes. */
-  message?: string;
+  /** Commit if the gate passes. */
+  commit?: { signoff?: boolean };
 }
 
 export type RunOutcome = Omit<RunResult, 'state'>;
@@ -72,13 +29,18 @@ type At<Params = unknown> = Params & { root: string };
 
 export const Open = new RequestType<At, RepositoryPaths, void>('open');
 export const Close = new NotificationType<At>('close');
-export const Analyse = new RequestType<At<{ pass: Pass }>, Analysis, void>('analyse');
+export const Analyse = new RequestType<At<{ pass: Pass; subject: Subject }>, Analysis, void>(
+  'analyse',
+);
 /** Text that changes whenever a coverage report appears, changes or goes. */
 export const Reports = new RequestType<At, string, void>('reports');
 export const RunGate = new RequestType<At<Run>, RunOutcome, void>('run');
 export const Progress = new NotificationType<At<ProgressEvent>>('progress');
 export const Review = new RequestType<At<{ answer?: string }>, ReviewResult, void>('review');
 export const Stage = new RequestType<At<{ paths?: string[] }>, void, void>('stage');
+export const Verify = new RequestType<At<{ judged: Judged }>, Verification, void>('verify');
+export const DefaultBase = new RequestType<At, string, void>('defaultBase');
+export const Summary = new RequestType<At<{ subject: Subject }>, string, void>('summary');
 export const HasHook = new RequestType<At, boolean, void>('hasHook');
 export const Ignored = new RequestType<At<{ paths: string[] }>, Set<string>, void>('ignored');
 /** Ends running commands, then the thread. */

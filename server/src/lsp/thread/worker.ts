@@ -1,11 +1,13 @@
 import type { MessagePort } from 'node:worker_threads';
 import { type CancellationToken, LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
+import { Analyst } from '../../analysis/analyst';
+import { defaultBase, headOf, ignoredAmong, pathsOf, verify } from '../../analysis/git-state';
 import { blocks } from '../../findings/report';
 import { Gate } from '../../gate/gate';
 import type { ProgressEvent } from '../../gate/judgement';
+import { renderMarkdown } from '../../render/markdown';
 import { Cancelled, GateError, messageOf } from '../../support/errors';
 import { hookStatus } from '../../workbench/hook';
-import { Analyst } from './analyst';
 import * as messages from './messages';
 import { review } from './review';
 
@@ -21,7 +23,7 @@ export function serveEngine(port: MessagePort): void {
     const known = analysts.get(folder);
     if (known) return known;
     const gate = await Gate.open(folder);
-    const { root } = gate.repository;
+    const { root } = pathsOf(gate);
     if (!analysts.has(root)) analysts.set(root, new Analyst(gate));
     return analysts.get(root)!;
   };
@@ -36,31 +38,50 @@ export function serveEngine(port: MessagePort): void {
 
   connection.onRequest(
     messages.Open,
-    at(({ gate }) => {
-      const { root, gitDir, commonDir, indexFile, evidenceDir } = gate.repository;
-      return Promise.resolve({ root, gitDir, commonDir, indexFile, evidenceDir });
-    }),
+    at(({ gate }) => Promise.resolve(pathsOf(gate))),
   );
   connection.onNotification(messages.Close, ({ root }) => void analysts.delete(root));
   connection.onRequest(
     messages.Analyse,
-    at((analyst, { pass }, token) => analyst.analyse(pass, checkpointOf(token))),
+    at((analyst, { pass, subject }, token) => analyst.analyse(pass, subject, checkpointOf(token))),
   );
   connection.onRequest(
     messages.RunGate,
-    at(({ gate }, { root, rerun, message }, token) =>
+    at(({ gate }, { root, subject, rerun, commit }, token) =>
       jobs.run(token, async (signal): Promise<messages.RunOutcome> => {
         const onProgress = (event: ProgressEvent): void =>
           void connection.sendNotification(messages.Progress, { ...event, root });
         const controls = { signal, onProgress, checkpoint: checkpointOf(token) };
-        if (message === undefined) {
-          await gate.check({ ...controls, run: true, rerun, witnesses: false });
-          return {};
+        if (!commit) {
+          const head = await headOf(gate);
+          const options = { ...controls, ...subject, rerun };
+          const { tree } = (
+            await gate.check({ ...options, run: true, keep: true, witnesses: false })
+          ).report;
+          return { judged: tree === null ? undefined : { tree, head } };
         }
-        const { commit, judgement } = await gate.commit({ ...controls, message });
-        return { commit, blockedBy: judgement.report.findings.filter(blocks).map(({ id }) => id) };
+        const made = await gate.commit({
+          ...controls,
+          ...commit,
+          ...subject,
+          message: subject.message ?? '',
+        });
+        const blockedBy = made.judgement.report.findings.filter(blocks).map(({ id }) => id);
+        return { commit: made.commit, blockedBy };
       }),
     ),
+  );
+  connection.onRequest(
+    messages.Verify,
+    at(({ gate }, { judged }) => verify(gate, judged)),
+  );
+  connection.onRequest(
+    messages.DefaultBase,
+    at(({ gate }) => defaultBase(gate)),
+  );
+  connection.onRequest(
+    messages.Summary,
+    at(async ({ gate }, { subject }) => renderMarkdown(await gate.check(subject))),
   );
   connection.onRequest(
     messages.Review,
@@ -76,7 +97,7 @@ export function serveEngine(port: MessagePort): void {
   );
   connection.onRequest(
     messages.Ignored,
-    at(({ gate }, { paths }) => gate.repository.ignored(paths)),
+    at(({ gate }, { paths }) => ignoredAmong(gate, paths)),
   );
   connection.onRequest(
     messages.HasHook,

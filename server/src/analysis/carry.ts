@@ -1,5 +1,4 @@
-import type { Range } from 'vscode-languageserver';
-import type { Place } from '../findings/finding';
+import type { Place, TextEdit } from '../findings/finding';
 import { LineMap } from '../git/line-map';
 
 export type Lines = Record<'covered' | 'partial' | 'uncovered', number[]>;
@@ -14,7 +13,10 @@ export const mapLines = (lines: Lines | undefined, to: (lines: number[]) => numb
 export class Carrier {
   private readonly map?: LineMap;
 
-  constructor(from: string, to: string) {
+  constructor(
+    private readonly from: string,
+    private readonly to: string,
+  ) {
     if (from !== to) this.map = new LineMap(from, to);
   }
 
@@ -46,21 +48,20 @@ export class Carrier {
       : { ...moved, column: undefined, end_column: undefined };
   }
 
+  /** Undefined where the lines that it replaces were edited. The end of the file is always there. */
+  edit(edit: TextEdit): TextEdit | undefined {
+    if (edit.line !== endOf(this.from).line || edit.column !== endOf(this.from).column)
+      return this.keeps(edit) ? this.place(edit) : undefined;
+    const { line, column } = endOf(this.to);
+    return { ...edit, line, column, end_line: line, end_column: column };
+  }
+
   /** An edited line has no state. */
   lines(lines: Lines | undefined): Lines {
     return mapLines(lines, (list) => list.flatMap((line) => this.forward(line) ?? []));
   }
 }
 
-/** Without columns, the range is the text of the place's lines; without lines, of the first line. */
-export function rangeOf(place: Partial<Place>, lines: readonly string[] = []): Range {
-  const clamp = (line: number): number => Math.max(0, Math.min(line, lines.length || line) - 1);
-  const first = clamp(place.line ?? 1);
-  const last = clamp(place.end_line ?? place.line ?? 1);
-  const start = place.column ? place.column - 1 : Math.max(0, lines[first]?.search(/\S/) ?? 0);
-  const end = place.end_column ? place.end_column - 1 : (lines[last]?.trimEnd().length ?? 0);
-  return {
-    start: { line: first, character: start },
-    end: { line: last, character: last === first ? Math.max(start, end) : end },
-  };
+function endOf(text: string): { line: number; column: number } {
+  return { line: text.split('\n').length, column: text.length - text.lastIndexOf('\n') };
 }

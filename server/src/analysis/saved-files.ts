@@ -1,13 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CATALOGUE } from '../../findings/catalogue';
-import type { Finding } from '../../findings/finding';
-import type { Judgement } from '../../gate/judgement';
-import { readSmallFile, toContent } from '../../git/blobs';
-import type { Snapshot } from '../../git/snapshot';
-import { POLICY_FILES } from '../../policy/schemas';
-import { Carrier, mapLines } from '../carry';
-import type { Problem, SavedFile, Squiggle } from './messages';
+import { CATALOGUE } from '../findings/catalogue';
+import type { Finding, Fix } from '../findings/finding';
+import { blocks } from '../findings/report';
+import type { Judgement } from '../gate/judgement';
+import { readSmallFile, toContent } from '../git/blobs';
+import type { Snapshot } from '../git/snapshot';
+import { POLICY_FILES } from '../policy/schemas';
+import { Carrier, type Lines, mapLines } from './carry';
+import { onAssertions } from './failures';
+import type { Problem, SavedFile, Squiggle } from './analysis';
 
 type Placed = Finding & { path: string };
 
@@ -24,6 +26,8 @@ export interface Judgements {
   saved?: Judgement;
   /** The latest of the working tree that looked at coverage: `saved`, or one from before a save. */
   measured?: Judgement;
+  /** The coverage to show for the index, by path. */
+  stagedLines: Map<string, Lines>;
 }
 
 /** Lays the judgements of the index and of the working tree over the saved text of each file. */
@@ -34,9 +38,11 @@ export function savedFiles(
 ): Map<string, SavedFile> {
   const files = new Files(root, judgements.staged, judgements.saved);
   markFindings(files, judgements);
-  markStagedCoverage(files, judgements.staged);
+  markFailures(files, judgements.staged);
+  markStagedCoverage(files, judgements);
   markUnstagedCoverage(files, judgements.measured);
   for (const { place } of problems) if (place) files.get(place.path);
+  for (const file of Object.values(POLICY_FILES)) files.get(file);
   return files.all;
 }
 
@@ -47,10 +53,9 @@ function markFindings(files: Files, { staged, saved }: Judgements): void {
   for (const finding of inSaved) {
     const fixes = saved?.fixes.get(finding.id) ?? [];
     const twin = twinOf(finding);
-    if (twin && unmatched.delete(twin)) {
-      const { id, overridden, witness = finding.witness } = twin;
-      files.mark({ finding: { ...finding, id, overridden, witness }, staging: 'staged', fixes });
-    } else files.mark({ finding, staging: 'unstaged', fixes });
+    if (twin && unmatched.delete(twin))
+      files.mark(asStaged(finding, fixes, twin, staged?.fixes.get(twin.id) ?? []));
+    else files.mark({ finding, staging: 'unstaged', fixes });
   }
   for (const finding of unmatched) {
     const related = finding.related?.map((place) => files.carrier(place.path).place(place));
@@ -65,7 +70,36 @@ function markFindings(files: Files, { staged, saved }: Judgements): void {
   }
 }
 
-function markStagedCoverage(files: Files, staged: Judgement | undefined): void {
+/** A finding that is staged too weighs what the verdict says, whatever the saved files declare. */
+function asStaged(
+  finding: Placed,
+  fixes: Fix[],
+  twin: Placed,
+  twinFixes: Fix[],
+): Squiggle & { finding: Placed } {
+  const { id, overridden, severity, witness = finding.witness } = twin;
+  const { detail } = severity === finding.severity ? finding : twin;
+  const isSoftened = blocks(twin) && finding.severity !== 'block';
+  // A changeset helps only while neither side has one.
+  const helps = ({ kind }: Fix): boolean =>
+    kind !== 'create' || twinFixes.some((fix) => fix.kind === kind);
+  return {
+    finding: { ...finding, id, overridden, severity, witness, detail },
+    staging: isSoftened ? 'softened' : 'staged',
+    fixes: fixes.filter(helps),
+  };
+}
+
+function markFailures(files: Files, staged: Judgement | undefined): void {
+  for (const finding of staged?.report.findings.flatMap(onAssertions) ?? []) {
+    const carrier = files.carrier(finding.path);
+    const staging = carrier.keeps(finding) ? 'staged' : 'index_only';
+    files.mark({ finding: carrier.place(finding), staging, fixes: [] });
+  }
+  for (const { path } of staged?.lastFailure?.failures ?? []) if (path) files.get(path);
+}
+
+function markStagedCoverage(files: Files, { staged, stagedLines }: Judgements): void {
   for (const finding of placed(staged).filter(isCoverage)) {
     const carrier = files.carrier(finding.path);
     const { line = 1, end_line = line } = finding;
@@ -75,8 +109,8 @@ function markStagedCoverage(files: Files, staged: Judgement | undefined): void {
       fixes: staged?.fixes.get(finding.id) ?? [],
     });
   }
-  for (const measured of staged?.report.coverage?.files ?? [])
-    files.get(measured.path).lines = files.carrier(measured.path).lines(measured);
+  for (const [path, lines] of stagedLines)
+    Object.assign(files.get(path), { stagedLines: lines, lines: files.carrier(path).lines(lines) });
 }
 
 /** Unstaged lines that are merely unmeasured stay bare: typing must not paint the file yellow. */

@@ -1,11 +1,12 @@
-import { findReports } from '../../reports/report-files';
-import { CHECK_TITLES, type CheckName } from '../../findings/catalogue';
-import type { Gate } from '../../gate/gate';
-import type { CheckOptions, Judgement } from '../../gate/judgement';
-import { packageFolders } from '../../workspace/manifests';
-import { loadPolicy } from '../../policy/policy';
-import { GateError } from '../../support/errors';
-import type { Analysis, Pass, Problem } from './messages';
+import { findReports } from '../reports/report-files';
+import { CHECK_TITLES, type CheckName } from '../findings/catalogue';
+import type { Gate } from '../gate/gate';
+import type { CheckOptions, Judgement } from '../gate/judgement';
+import { packageFolders } from '../workspace/manifests';
+import { loadPolicy } from '../policy/policy';
+import { GateError } from '../support/errors';
+import type { Analysis, Pass, Problem, Staged, Subject } from './analysis';
+import { LastCoverage } from './last-coverage';
 import { savedFiles } from './saved-files';
 
 interface Attempt {
@@ -24,11 +25,13 @@ const ON_SAVE = FOR_SAVED.filter((name) => name !== 'coverage');
 /** Judges one repository's index and saved files. */
 export class Analyst {
   private last?: { staged: Attempt; measured: Attempt };
+  private readonly lastCoverage = new LastCoverage();
 
   constructor(readonly gate: Gate) {}
 
-  async analyse(pass: Pass, checkpoint: () => void): Promise<Analysis> {
-    const options = { witnesses: pass === 'thorough', fixes: pass === 'thorough', checkpoint };
+  async analyse(pass: Pass, subject: Subject, checkpoint: () => void): Promise<Analysis> {
+    const isThorough = pass === 'thorough';
+    const options = { ...subject, witnesses: isThorough, fixes: isThorough, checkpoint };
     const kept = pass === 'save' ? this.last : undefined;
     const staged = kept?.staged ?? (await this.attempt(options));
     const only = kept ? ON_SAVE : FOR_SAVED;
@@ -41,23 +44,23 @@ export class Analyst {
     const problems = distinct([
       ...problemsOf(saved),
       ...problemsOf(measured, 'coverage'),
-      ...problemsOf(staged),
+      ...problemsOf(staged).map((problem) => ({ ...problem, isOnlyStaged: true })),
     ]);
-    const judgements = { staged: judgement, saved: saved.judgement, measured: measured.judgement };
+    const judgements = {
+      staged: judgement,
+      saved: saved.judgement,
+      measured: measured.judgement,
+      stagedLines: this.lastCoverage.linesFor(judgement),
+    };
+    const hasBreak = [staged, saved].some(isBreaking);
     return {
-      staged: judgement && {
-        report: judgement.report,
-        checks: judgement.checks,
-        commands: judgement.commands,
-        fixes: judgement.fixes,
-        task: judgement.task,
-        // A merge is a commit to make even where it adds nothing to its parents.
-        isEmpty: judgement.change.files.length === 0 && judgement.change.parents.length === 1,
-      },
+      subject,
+      staged: judgement && plain(judgement),
       refusal,
       problems,
       files: savedFiles(this.gate.repository.root, judgements, problems),
-      isFinal: pass === 'thorough' || (pass === 'all' && ![staged, saved].some(hasBreak)),
+      hasBreak,
+      isFinal: pass === 'thorough' || (pass === 'all' && !hasBreak),
     };
   }
 
@@ -91,6 +94,15 @@ export class Analyst {
   }
 }
 
+function plain({ change, ...judgement }: Judgement): Staged {
+  return {
+    ...judgement,
+    // A merge is a commit to make even where it adds nothing to its parents.
+    isEmpty: change.files.length === 0 && change.parents.length === 1,
+    files: change.files.map(({ status, path, oldPath }) => ({ status, path, oldPath })),
+  };
+}
+
 function problemsOf({ judgement, refusal }: Attempt, check?: CheckName): Problem[] {
   const checks = judgement?.checks.filter(({ name }) => name === (check ?? name));
   return checks?.flatMap(({ error }) => error ?? []) ?? (refusal && !check ? [refusal] : []);
@@ -104,5 +116,5 @@ function distinct(problems: Problem[]): Problem[] {
   );
 }
 
-const hasBreak = ({ judgement }: Attempt): boolean =>
+const isBreaking = ({ judgement }: Attempt): boolean =>
   !!judgement?.report.findings.some(({ code }) => code === 'fence.breaking');

@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Gate } from '../gate/gate';
+import { splitNul } from '../git/command';
+import type { Judged, Verification } from '../protocol';
+import { GateError } from '../support/errors';
+
+// What an editor asks of git beside a verdict.
+
+export interface RepositoryPaths {
+  root: string;
+  gitDir: string;
+  commonDir: string;
+  indexFile: string;
+  evidenceDir: string;
+}
+
+export function pathsOf({ repository }: Gate): RepositoryPaths {
+  const { root, gitDir, commonDir, indexFile, evidenceDir } = repository;
+  return { root, gitDir, commonDir, indexFile, evidenceDir };
+}
+
+export const ignoredAmong = (gate: Gate, paths: string[]): Promise<Set<string>> =>
+  gate.repository.ignored(paths);
+
+export const headOf = async (gate: Gate): Promise<string | undefined> =>
+  (await gate.repository.commit('HEAD'))?.id;
+
+/** Holds what was judged against the index, or against the commit that someone else made of it. */
+export async function verify(gate: Gate, { tree, head }: Judged): Promise<Verification> {
+  const { git, gitDir } = gate.repository;
+  const now = await headOf(gate);
+  if (now === head || now === undefined) {
+    const indexTree = await gate.repository.indexTree().catch(() => undefined);
+    const isInSequence = fs.existsSync(path.join(gitDir, 'sequencer'));
+    return { isCurrent: now === head && indexTree === tree, isInSequence };
+  }
+  // A rebase goes on to make more commits after the one that was judged.
+  const range = head ? `${head}..${now}` : now;
+  const [id] = (await git.run(['rev-list', '--first-parent', '--reverse', range, '--'])).split(
+    '\n',
+  );
+  if (!id) return { isCurrent: false };
+  const altered = await git.run(['diff-tree', '-r', '-z', '--name-only', tree, id]);
+  return { isCurrent: false, commit: { id, alteredByHook: splitNul(altered) } };
+}
+
+/** The branch that a pull request would go to. */
+export async function defaultBase({ repository }: Gate): Promise<string> {
+  const remoteHeads = ['--format=%(symref:short)', 'refs/remotes/origin/HEAD'];
+  const named = (await repository.git.run(['for-each-ref', ...remoteHeads])).trim();
+  const usual = [await repository.config('init.defaultBranch'), 'main', 'master', 'trunk'];
+  for (const ref of [named, ...usual.flatMap((name) => (name ? [`origin/${name}`, name] : []))])
+    if (ref && (await repository.commit(ref))) return ref;
+  throw new GateError('There is no default branch to compare with. Choose the base of the branch.');
+}
