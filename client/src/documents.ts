@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 
-const SCHEME = 'gatepost';
+export const SCHEME = 'gatepost';
 
 /** Read-only pages: an explanation, a command's output, a review. Closing one asks nothing. */
 export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
@@ -31,8 +31,10 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     this.registration.dispose();
   }
 
-  private put(name: string, text: string): vscode.Uri {
+  /** A page of this name that is open changes with it. */
+  put(name: string, text: string): vscode.Uri {
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${name.replace(/[/\\]/g, ' ')}` });
+    if (this.texts.get(uri.path) === text) return uri;
     this.texts.set(uri.path, text);
     this.changed.fire(uri);
     return uri;

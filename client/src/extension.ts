@@ -2,13 +2,17 @@ import * as vscode from 'vscode';
 import { Cli } from './cli';
 import { registerCommands } from './commands';
 import { Documents } from './documents';
+import { followSourceControl } from './git/follow';
 import { offerHookOnce, refreshHooks } from './hooks';
+import { Logs } from './logs';
 import { Marks } from './marks';
 import { registerMcpServers } from './mcp';
 import { Panel } from './panel/panel';
+import { Runs } from './runs';
 import { Server } from './server';
 import type { Services } from './services';
 import { StatusBar } from './status-bar';
+import { tickOnFirstFence } from './walkthrough';
 
 let running: Server | undefined;
 
@@ -19,8 +23,10 @@ export function activate(context: vscode.ExtensionContext): object | undefined {
   const panel = new Panel(server);
   const documents = new Documents();
   const statusBar = new StatusBar(server);
-  const marks = new Marks(server, context);
-  const services: Services = { context, cli, server, panel, documents };
+  const marks = new Marks(server);
+  const runs = new Runs(server);
+  const logs = new Logs(server, documents);
+  const services: Services = { context, cli, server, panel, documents, runs, logs };
   const mcp = registerMcpServers(services);
 
   context.subscriptions.push(
@@ -28,7 +34,11 @@ export function activate(context: vscode.ExtensionContext): object | undefined {
     documents,
     statusBar,
     marks,
+    runs,
+    logs,
     mcp,
+    followSourceControl(server),
+    tickOnFirstFence(),
     offerHookOnce(services),
     refreshHooks(services),
     ...registerCommands(services),

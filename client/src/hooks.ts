@@ -28,7 +28,7 @@ export function offerHookOnce({ server, context }: Services): vscode.Disposable 
   return server.onChange(() => {
     for (const state of server.situation.repositories) {
       const key = `hookOffered ${state.root}`;
-      const isStaged = state.verdict === 'passed' || state.verdict === 'blocked';
+      const isStaged = ['passed', 'tests_not_run', 'blocked'].includes(state.verdict);
       if (!isStaged || context.globalState.get(key) || !settings().get('offerHook')) continue;
       void context.globalState.update(key, true);
       offer(state).catch((error: Error) => server.log.warn(error.message));

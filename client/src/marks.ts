@@ -1,13 +1,24 @@
 import * as vscode from 'vscode';
 import { type Marks as Drawing, MarksRequest } from '../../server/src/protocol';
-import { stagedFileOf } from './git';
+import { versionOf } from './git/extension';
 import type { Server } from './server';
 
 const STATES = ['covered', 'partial', 'uncovered'] as const;
+// Not icons in the gutter: VS Code sets no breakpoint on a line that has another extension's icon.
+const BARS = {
+  covered: { colour: 'charts.green', borderStyle: 'solid', borderWidth: '0 0 0 2px' },
+  partial: { colour: 'charts.yellow', borderStyle: 'dotted', borderWidth: '0 0 0 3px' },
+  uncovered: {
+    colour: 'charts.red',
+    borderStyle: 'solid',
+    borderWidth: '0 0 0 3px',
+    backgroundColor: '#e5534b1a',
+  },
+};
 const UNDERLINES = { block: 'editorError', warn: 'editorWarning', info: 'editorInfo' };
 
 /**
- * Gutter marks for the coverage of changed lines. In the staged diff it draws the findings too:
+ * A bar at the start of each changed line shows its coverage. In the staged diff it draws the findings too:
  * diagnostics there would list each of them twice in Problems.
  */
 export class Marks implements vscode.Disposable {
@@ -17,14 +28,11 @@ export class Marks implements vscode.Disposable {
   private readonly types = new Map<string, vscode.TextEditorDecorationType>();
   private readonly listeners: vscode.Disposable[];
 
-  constructor(
-    private readonly server: Server,
-    context: vscode.ExtensionContext,
-  ) {
+  constructor(private readonly server: Server) {
     const define = (name: string, options: vscode.DecorationRenderOptions): unknown =>
       this.types.set(name, vscode.window.createTextEditorDecorationType(options));
-    for (const state of STATES)
-      define(state, { gutterIconPath: context.asAbsolutePath(`media/gutter/${state}.svg`) });
+    for (const [state, { colour, ...bar }] of Object.entries(BARS))
+      define(state, { ...bar, isWholeLine: true, borderColor: new vscode.ThemeColor(colour) });
     for (const [severity, colour] of Object.entries(UNDERLINES))
       define(severity, {
         textDecoration: `underline wavy var(--vscode-${colour}-foreground) 1px; text-decoration-skip-ink: none`,
@@ -40,7 +48,7 @@ export class Marks implements vscode.Disposable {
       vscode.workspace.onDidChangeConfiguration(drawAll),
       // The staged text reloads some time after the index changes.
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (stagedFileOf(document.uri)) drawAll();
+        if (versionOf(document.uri)) drawAll();
       }),
     ];
   }
@@ -50,13 +58,13 @@ export class Marks implements vscode.Disposable {
   }
 
   private async draw(editor: vscode.TextEditor): Promise<void> {
-    const staged = stagedFileOf(editor.document.uri);
-    const file = staged ?? editor.document.uri;
+    const { uri } = editor.document;
+    const { file, ...version } = versionOf(uri) ?? { file: uri, staged: false };
     if (file.scheme !== 'file') return;
     let drawing: Drawing | undefined;
     if (this.server.situation.phase === 'running')
       drawing = await this.server
-        .ask(MarksRequest, { uri: file.toString(), staged: !!staged })
+        .ask(MarksRequest, { uri: file.toString(), ...version })
         .catch(() => undefined);
 
     const drawn: Record<string, number[]> = {};

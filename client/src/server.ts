@@ -12,10 +12,11 @@ import {
   type InitializationOptions,
   type Output,
   OutputNotification,
+  type RepositoryRef,
   StateNotification,
 } from '../../server/src/protocol';
 import type { Cli } from './cli';
-import { gitApi } from './git';
+import { gitApi } from './git/extension';
 import { IDLE_REASONS, type Situation } from './situation';
 
 const CRASH_WINDOW_MS = 3 * 60_000;
@@ -107,7 +108,14 @@ export class Server {
   ): Promise<Result> {
     // The client would start a stopped server by itself, trusted or not.
     await this.ready();
-    return this.client.sendRequest(type, params, token);
+    return this.client.sendRequest(type, params, token).catch((error: Error) => {
+      const { repositories } = this.situation;
+      const about = repositories.find(
+        ({ root }) => root === (params as Partial<RepositoryRef>).root,
+      );
+      if (about && repositories.length > 1) error.message = `${about.name}: ${error.message}`;
+      throw error;
+    });
   }
 
   private afterCrash(): CloseHandlerResult {

@@ -1,7 +1,9 @@
 import type * as vscode from 'vscode';
 import type { Cli } from './cli';
 import type { Documents } from './documents';
+import type { Logs } from './logs';
 import type { Panel } from './panel/panel';
+import type { Runs } from './runs';
 import type { Server } from './server';
 
 /** What commands work with. */
@@ -11,4 +13,6 @@ export interface Services {
   server: Server;
   panel: Panel;
   documents: Documents;
+  runs: Runs;
+  logs: Logs;
 }

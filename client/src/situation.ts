@@ -17,17 +17,26 @@ export const VERDICTS = {
   could_not_judge: { label: 'Could not judge', icon: 'question' },
   blocked: { label: 'Blocked', icon: 'error' },
   pending: { label: 'Checking', icon: 'loading~spin' },
+  tests_not_run: { label: 'Tests not run', icon: 'warning' },
   passed: { label: 'Passed', icon: 'pass' },
   nothing_staged: { label: 'Nothing staged', icon: 'circle-large-outline' },
 };
 
 /** The verdict, unless a newer one is on its way. */
-export function lookOf({ verdict, running, checking }: RepositoryState): {
+export function lookOf({ verdict, running, checking, branch }: RepositoryState): {
   label: string;
   icon: string;
 } {
   if (running) return { ...VERDICTS.pending, label: 'Running' };
-  return VERDICTS[checking ? 'pending' : verdict];
+  if (checking) return VERDICTS.pending;
+  const look = VERDICTS[verdict];
+  return branch && verdict === 'nothing_staged' ? { ...look, label: 'Nothing changed' } : look;
+}
+
+/** What the verdict is about, where that is not the next commit. */
+export function subjectOf({ branch, amend }: RepositoryState): string | undefined {
+  if (branch) return `branch since ${branch.base}`;
+  return amend ? 'as an amend' : undefined;
 }
 
 const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
@@ -61,16 +70,16 @@ export function worst(repositories: RepositoryState[]): RepositoryState | undefi
 export function welcomeFor({ phase, repositories, problem }: Situation): string | undefined {
   if (phase !== 'running') return phase;
   if (problem?.kind === 'unusable') return undefined;
-  if (repositories.length === 0) return 'no_repository';
-  if (repositories.some(({ task, running }) => task || running)) return undefined;
-  if (repositories.every(({ verdict }) => verdict === 'nothing_staged')) return 'nothing_staged';
-  const [{ verdict, findings, commands }] = repositories as [RepositoryState];
-  const lacksOnlyCoverage =
-    verdict === 'passed' &&
-    findings.length > 0 &&
-    findings.every(({ code, clearedByRun }) => code === 'coverage.missing' && clearedByRun) &&
+  const [state, ...others] = repositories;
+  if (!state) return 'no_repository';
+  if (others.length > 0 || state.task || state.running || subjectOf(state)) return undefined;
+  const { verdict, findings, commands, lastFailure } = state;
+  const lacksOnlyARun =
+    verdict === 'tests_not_run' &&
+    !lastFailure &&
+    findings.every(({ clearedByRun, install }) => clearedByRun && !install) &&
     commands.every(({ result }) => !result);
-  return repositories.length === 1 && lacksOnlyCoverage ? 'no_coverage' : undefined;
+  return verdict === 'nothing_staged' || lacksOnlyARun ? verdict : undefined;
 }
 
 /** Notifications turn `[text](target)` into a link, and a link can run a command. */

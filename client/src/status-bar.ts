@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { VIEW_ID } from './panel/panel';
 import type { Server } from './server';
-import { IDLE_REASONS, lookOf, tally, VERDICTS, worst } from './situation';
+import { IDLE_REASONS, lookOf, subjectOf, tally, VERDICTS, worst } from './situation';
 
 const LINKS = { 'Show log': 'gatepost.showLog', Restart: 'gatepost.restart' };
 
@@ -57,7 +57,11 @@ export class StatusBar implements vscode.Disposable {
       return { text, lines, command, background: 'warning' };
     }
     const lines = repositories.map((state) =>
-      [`${state.name}: ${VERDICTS[state.verdict].label.toLowerCase()}`, state.error ?? tally(state)]
+      [
+        `${state.name}: ${lookOf(state).label.toLowerCase()}`,
+        subjectOf(state),
+        state.error ?? tally(state),
+      ]
         .filter(Boolean)
         .join(' · '),
     );
@@ -69,11 +73,7 @@ export class StatusBar implements vscode.Disposable {
     const { repositories, problem } = this.server.situation;
     const state = worst(repositories);
     const look = problem?.kind === 'unusable' ? VERDICTS.could_not_judge : state && lookOf(state);
-    // A pass says nothing about tests that have yet to run.
-    const isUntested =
-      look === VERDICTS.passed &&
-      repositories.some(({ findings }) => findings.some(({ clearedByRun }) => clearedByRun));
-    if (isUntested) return '$(warning) Gate: passed, tests not run';
-    return look && `$(${look.icon}) Gate: ${look.label.toLowerCase()}`;
+    const subject = state?.branch ? 'Branch' : 'Gate';
+    return look && `$(${look.icon}) ${subject}: ${look.label.toLowerCase()}`;
   }
 }

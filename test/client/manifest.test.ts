@@ -44,7 +44,7 @@ test('every empty state has a welcome text with a button', () => {
     ...Object.keys(IDLE_REASONS),
     'no_repository',
     'nothing_staged',
-    'no_coverage',
+    'tests_not_run',
   ]) {
     const welcome = contributes.viewsWelcome.find(({ when }) => when.endsWith(`== ${name}`));
     expect(welcome.contents).toMatch(/\n\[[^\]]+\]\(command:[\w.]+\)$/);

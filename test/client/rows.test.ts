@@ -14,6 +14,7 @@ const situation = (...states) => ({
     findings: [],
     coverage: null,
     commands: [],
+    releases: [],
     ...state,
   })),
 });
@@ -83,10 +84,12 @@ test('welcome text stands in only where the tree has nothing more to tell', () =
   expect(welcomeFor(situation())).toBe('no_repository');
   expect(welcomeFor(situation({ verdict: 'nothing_staged' }))).toBe('nothing_staged');
   expect(welcomeFor(situation({ verdict: 'nothing_staged', task: BUSY.task }))).toBeUndefined();
-  expect(welcomeFor(situation({ findings: [unmeasured] }))).toBe('no_coverage');
-  expect(welcomeFor(situation({ findings: [unmeasured, finding('b')] }))).toBeUndefined();
+  const verdict = 'tests_not_run';
+  expect(welcomeFor(situation({ verdict, findings: [unmeasured] }))).toBe('tests_not_run');
+  expect(welcomeFor(situation({ verdict, lastFailure: {} }))).toBeUndefined();
+  expect(welcomeFor(situation({ verdict, findings: [unmeasured, finding('b')] }))).toBeUndefined();
   const noRunner = { ...unmeasured, clearedByRun: false };
-  expect(welcomeFor(situation({ findings: [noRunner] }))).toBeUndefined();
+  expect(welcomeFor(situation({ verdict, findings: [noRunner] }))).toBeUndefined();
 });
 
 test("the user's text makes no link in a notification", () => {

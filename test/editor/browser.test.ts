@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { createRepo, createShop } from './support/sample';
@@ -5,6 +6,7 @@ import { DISCOUNT, DISCOUNT_TEST, LIMIT_TEST, PRICE, TEST } from './support/samp
 import { Workbench } from './support/workbench';
 
 const FILE = 'src/price.ts';
+const MARK = '.view-overlays [class*="TextEditorDecorationType"]';
 const COMMIT = 'a.action-label[aria-label^="Run Gate and Commit"]';
 
 test('the packaged extension, by typing and clicking', async () => {
@@ -12,11 +14,17 @@ test('the packaged extension, by typing and clicking', async () => {
   const code = await Workbench.open(repo.root);
   for (const step of [
     trust,
+    tickNothingThatFailed,
     breakSignature,
+    reloadUnsaved,
     stageUntested,
     runGate,
     commit,
+    commitAsGitWould,
+    seeBranch,
+    typeRule,
     seeOtherStates,
+    commitInFocus,
     walkThrough,
   ])
     await step(code, repo);
@@ -55,15 +63,29 @@ async function breakSignature(code) {
   await code.save();
   await page.locator('.squiggly-error').first().waitFor({ state: 'attached' });
   const hover = page.locator('.monaco-hover').filter({ hasText: 'compiled before' });
-  await code.until(hover, async () => {
-    await code.status.hover();
-    await code.editor.locator('.view-line').getByText('taxRate').hover();
-  });
+  await code.editor.locator('.view-line').getByText('taxRate').hover();
   await code.expectText(hover, 'total(items: Item[]): number');
   await code.expectText(hover, 'total(items: Item[], taxRate: number): number');
   await code.screenshot('hover');
   await code.status.hover();
   expect(await page.locator('.notification-toast').allInnerTexts()).toEqual([]);
+}
+
+async function reloadUnsaved(code, repo) {
+  const { page } = code;
+  await code.goTo(1, 1);
+  await page.keyboard.type('// a\n// b\n// c\n// d\n');
+  await code.reload();
+  await page.locator('.squiggly-error').first().waitFor({ state: 'attached' });
+  await code.goTo(10, 40);
+  await code.quickFix('optional');
+  await code.expectText(code.editor, 'total(items: Item[], taxRate?: number)');
+  await page.keyboard.press('ControlOrMeta+Z');
+  await code.expectText(code.editor, 'total(items: Item[], taxRate: number)');
+  await code.expectText(code.editor, '// d');
+  await code.command('File: Revert File');
+  await page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
+  expect(repo.read(FILE)).not.toContain('// a');
 }
 
 async function stageUntested(code, repo) {
@@ -72,10 +94,11 @@ async function stageUntested(code, repo) {
   repo.write({ [FILE]: PRICE.replace('return sum', 'return Math.round(sum)') });
   await code.expectText(code.editor, 'Math.round');
   await gate.getByRole('button', { name: 'Stage All Changes' }).click();
-  await code.expectText(gate, 'no coverage has been measured');
+  await code.expectText(gate, 'Tests not run. Nothing else blocks');
+  await code.expectText(code.status, 'Gate: tests not run');
   await code.command('Notifications: Show Notifications');
   await page.locator('.notifications-center').getByRole('button', { name: 'Never Ask' }).click();
-  await code.screenshot('no-coverage');
+  await code.screenshot('tests-not-run');
 
   repo.stage({ [FILE]: broken + DISCOUNT, 'test/price.test.ts': TEST + DISCOUNT_TEST });
   await code.expectText(code.status, 'Gate: blocked');
@@ -96,13 +119,18 @@ async function runGate(code) {
   await code.expectText(page.locator('.statusbar'), 'Ln 16,');
   await page.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
 
+  const bar = await code.editor.locator(MARK).first().boundingBox();
+  const margin = await code.editor.locator('.glyph-margin').boundingBox();
+  await page.mouse.click(margin.x + 8, bar.y + 8);
+  await code.editor.locator('.codicon-debug-breakpoint').waitFor();
+  await code.command('Remove All Breakpoints');
+
   // Source Control notices outside staging late, and its rows would shift under the click.
   const changed = (name) =>
     code.pane('Changes').locator('.monaco-list-row', { hasText: name }).first();
-  await code.command('Git: Refresh');
   await changed('price.test.ts').waitFor();
-  const mark = page.locator('.monaco-diff-editor .cgmr[class*="TextEditorDecorationType"]').first();
-  await code.until(mark, () => changed('price.ts').click());
+  await changed('price.ts').click();
+  await page.locator(`.monaco-diff-editor ${MARK}`).first().waitFor({ state: 'attached' });
   await code.screenshot('staged-diff');
   await code.command('View: Close Editor');
 }
@@ -123,9 +151,7 @@ async function commit(code, repo) {
 
   await code.openFile(FILE);
   await code.goTo(6, 40);
-  const fix = page.locator('.action-widget .monaco-list-row', { hasText: 'optional' });
-  await code.until(fix, () => page.keyboard.press('ControlOrMeta+.'));
-  await page.keyboard.press('Enter');
+  await code.quickFix('optional');
   await code.save();
   repo.stage({ [FILE]: repo.read(FILE), 'test/price.test.ts': TEST + DISCOUNT_TEST + LIMIT_TEST });
   await code.command('Gatepost: Run Gate');
@@ -148,6 +174,79 @@ async function commit(code, repo) {
   await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Stage All' }).click();
   await expect.poll(() => repo.git('log', '-1', '--format=%s')).toBe('Add notes');
   await code.expectText(messageBox, 'Message');
+}
+
+/** The Git extension's own questions and errors, which the extension-host suite cannot see. */
+async function commitAsGitWould(code, repo) {
+  const { page, messageBox } = code;
+  const subject = () => repo.git('log', '-1', '--format=%s');
+  const key = repo.path('../signing-key');
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', 'open sesame', '-f', key]);
+  repo.write({
+    '.git/hooks/commit-msg': '#!/bin/sh\ngrep -q "#" "$1" || { echo Name a ticket >&2; exit 1; }\n',
+  });
+  fs.chmodSync(repo.path('.git/hooks/commit-msg'), 0o755);
+  await code.command('Gatepost: Install Pre-commit Hook');
+  await code.toast('Installed').waitFor();
+  await code.command('Notifications: Clear All Notifications');
+
+  repo.git('branch', 'trunk', 'HEAD~2');
+  repo.git('switch', '-qc', 'release');
+  repo.stage({ 'notes.md': 'More notes\n' });
+  await messageBox.click();
+  await page.keyboard.type('Extend notes');
+  await page.keyboard.press('ControlOrMeta+Alt+Enter');
+  await code.dialog('protected branch').getByRole('button', { name: 'Commit Anyway' }).click();
+  await code.dialog('Git: Name a ticket').getByRole('button', { name: 'Cancel' }).click();
+  expect(subject()).toBe('Add notes');
+
+  repo.git('config', 'gpg.format', 'ssh');
+  repo.git('config', 'user.signingkey', key);
+  repo.git('config', 'commit.gpgsign', 'true');
+  await messageBox.click();
+  await page.keyboard.press('End');
+  await page.keyboard.type(' #7');
+  await page.keyboard.press('ControlOrMeta+Alt+Enter');
+  await code.dialog('protected branch').getByRole('button', { name: 'Commit Anyway' }).click();
+  await page.locator('.quick-input-box input[type=password]').fill('open sesame');
+  await page.keyboard.press('Enter');
+  await expect.poll(subject).toBe('Extend notes #7');
+  expect(repo.git('cat-file', 'commit', 'HEAD')).toContain('SSH SIGNATURE');
+  await code.expectText(messageBox, 'Message');
+  repo.git('config', 'commit.gpgsign', 'false');
+  repo.git('branch', '-qf', 'main', 'trunk');
+}
+
+async function seeBranch(code) {
+  await code.command('Gatepost: Show Branch');
+  await code.expectText(code.gate, 'branch since main');
+  await code.command('Gatepost: Run Gate');
+  await code.expectText(code.status, 'Branch: passed');
+  await code.expectText(code.gate, 'needs a minor release');
+  await code.gate
+    .locator('.monaco-list-row', { hasText: 'modified' })
+    .filter({ hasText: 'price.ts' })
+    .click();
+  await code.page.locator(`.monaco-diff-editor ${MARK}`).first().waitFor({ state: 'attached' });
+  await code.screenshot('branch');
+  await code.command('View: Close Editor');
+  await code.command('Gatepost: Show Staged');
+  await code.expectText(code.status, 'Gate: nothing staged');
+}
+
+async function typeRule(code, repo) {
+  const { page } = code;
+  repo.write({ '.gatepost/rules.md': '## forbidden/no-todo\n- category: forbidden\n' });
+  await code.openFile('.gatepost/rules.md');
+  await code.goTo(3, 1);
+  await page.keyboard.type('- check: forbid_a');
+  await page.locator('.suggest-widget .monaco-list-row', { hasText: 'forbid_added' }).waitFor();
+  await page.locator('.squiggly-error').first().waitFor({ state: 'attached' });
+  await code.screenshot('rule');
+  await page.keyboard.press('Escape');
+  await code.command('File: Revert File');
+  await code.command('View: Close Editor');
+  repo.write({ '.gatepost/rules.md': null });
 }
 
 async function seeOtherStates(code, repo) {
@@ -184,15 +283,47 @@ async function seeOtherStates(code, repo) {
   await code.screenshot('two-repositories');
 }
 
-async function walkThrough(code) {
-  // A narrow editor hides the media.
-  await code.command('View: Toggle Primary Side Bar Visibility');
+/** A message that was left in one repository's box must not draw the key there. */
+async function commitInFocus(code, repo) {
+  const { page } = code;
+  const inner = (...args) => repo.git('-C', 'api', ...args);
+  repo.write({ 'api/a.test.ts': "test('a', () => {});\n" });
+  inner('add', '.');
+  repo.stage({ 'notes.md': 'Left for later\n' });
+  await code.expectText(code.messageBox, 'Start a task');
+  await code.messageBox.filter({ hasNotText: 'Start' }).click();
+  await page.keyboard.press('ControlOrMeta+Alt+Enter');
+  await code.expectText(page.locator('.quick-input-title'), 'Commit message for api');
+  await page.locator('.quick-input-box input').fill('Add a test');
+  await page.keyboard.press('Enter');
+  await expect.poll(() => inner('log', '-1', '--format=%s')).toBe('Add a test');
+  expect(repo.git('log', '-1', '--format=%s')).toBe('Extend notes #7');
+}
+
+async function openWalkthrough(code) {
   await code.command('Welcome: Open Walkthrough...');
   const title = 'Get Started with Gatepost';
   await code.page.locator('.quick-input-list .monaco-list-row', { hasText: title }).click();
   const steps = code.page.locator('.getting-started-step');
+  await steps.first().waitFor();
+  return steps;
+}
+
+async function tickNothingThatFailed(code) {
+  await code.command('Gatepost: Run Gate');
+  await code.command('Gatepost: Run Gate and Commit');
+  await code.dialog('Nothing is staged in shop').getByRole('button', { name: 'Cancel' }).click();
+  const steps = await openWalkthrough(code);
+  expect(await steps.locator('.complete').count()).toBe(0);
+  await code.command('View: Close Editor');
+}
+
+async function walkThrough(code) {
+  // A narrow editor hides the media.
+  await code.command('View: Toggle Primary Side Bar Visibility');
+  const steps = await openWalkthrough(code);
   await steps.filter({ hasText: 'run the gate' }).click();
-  expect(await steps.count()).toBe(3);
+  await expect.poll(() => steps.locator('.complete').count()).toBe(3);
   const media = code.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
   await media.getByText('The verdict describes what is staged').waitFor();
   await code.screenshot('walkthrough');

@@ -3,22 +3,32 @@ import { LSPErrorCodes } from 'vscode-languageclient/node';
 import { CLIENT_COMMANDS } from '../../../server/src/protocol';
 import type { Services } from '../services';
 import { inert } from '../situation';
-import { explain, open, override, showOutput } from './findings';
-import { GateCommands } from './gate';
+import { chooseBase, copySummary, openChanges, showBranch, showStaged } from './branch';
+import { CommitCommand } from './commit';
+import { explain, install, open, override, showOutput } from './findings';
+import { runGate, stageAll } from './gate';
 import { init, installHook, review } from './workbench';
 
 export function registerCommands(services: Services): vscode.Disposable[] {
   const { server } = services;
-  const gate = new GateCommands(services);
+  const commit = new CommitCommand(services);
   const handlers: Record<string, (services: Services, argument: never) => unknown> = {
-    [CLIENT_COMMANDS.run]: (_, target) => gate.run(target),
-    'gatepost.rerun': (_, row) => gate.run(row),
-    'gatepost.commit': (_, target) => gate.commit(target),
-    'gatepost.stageAll': (_, target) => gate.stageAll(target),
+    [CLIENT_COMMANDS.run]: runGate,
+    'gatepost.rerun': runGate,
+    'gatepost.commit': (_, target) => commit.run(target, false),
+    'gatepost.amend': (_, target) => commit.run(target, true),
+    'gatepost.stageAll': stageAll,
+    'gatepost.showStaged': showStaged,
+    'gatepost.showBranch': showBranch,
+    'gatepost.chooseBase': chooseBase,
+    'gatepost.copySummary': copySummary,
+    'gatepost.openChanges': openChanges,
+    'gatepost.showRunOutput': () => services.runs.output.show(true),
     'gatepost.open': open,
     'gatepost.explain': explain,
     'gatepost.showOutput': showOutput,
     [CLIENT_COMMANDS.override]: override,
+    [CLIENT_COMMANDS.install]: install,
     'gatepost.installHook': installHook,
     'gatepost.init': init,
     'gatepost.review': review,
@@ -26,22 +36,19 @@ export function registerCommands(services: Services): vscode.Disposable[] {
     'gatepost.showLog': () => server.log.show(),
     'gatepost.restart': () => server.restart().then(() => server.ready()),
   };
-  return [
-    gate,
-    ...Object.entries(handlers).map(([name, handle]) =>
-      vscode.commands.registerCommand(name, async (argument: never) => {
-        try {
-          await handle(services, argument);
-        } catch (error) {
-          const { message, code } = error as Error & { code?: unknown };
-          if (error instanceof vscode.CancellationError || code === LSPErrorCodes.RequestCancelled)
-            return;
-          server.log.error(message);
-          void vscode.window.showErrorMessage(inert(message));
-        }
-      }),
-    ),
-  ];
+  return Object.entries(handlers).map(([name, handle]) =>
+    vscode.commands.registerCommand(name, async (argument: never) => {
+      try {
+        await handle(services, argument);
+      } catch (error) {
+        const { message, code } = error as Error & { code?: unknown };
+        if (error instanceof vscode.CancellationError || code === LSPErrorCodes.RequestCancelled)
+          return;
+        server.log.error(message);
+        void vscode.window.showErrorMessage(inert(message));
+      }
+    }),
+  );
 }
 
 async function toggleGutterMarks(): Promise<void> {

@@ -1,10 +1,18 @@
 import * as vscode from 'vscode';
-import type { Server } from '../server';
+import { CheckRequest, type RepositoryState } from '../../../server/src/protocol';
+import { gitApi } from '../git/extension';
+import type { Services } from '../services';
 import { IDLE_REASONS, VERDICTS } from '../situation';
 
 /** A row of the panel, a Source Control provider or one of its groups. The palette gives none. */
 export type Target =
-  | { root?: string; rootUri?: vscode.Uri; resourceStates?: vscode.SourceControlResourceState[] }
+  | {
+      root?: string;
+      rootUri?: vscode.Uri;
+      resourceStates?: vscode.SourceControlResourceState[];
+      /** From a keybinding: where the cursor was. */
+      focus?: 'messageBox' | 'panel';
+    }
   | undefined;
 
 /** Escape ends a command without a word. */
@@ -13,22 +21,39 @@ export function answered<T>(answer: T | undefined): T {
   return answer;
 }
 
-/** A URI in the repository that a command is for. With several and no hint, it asks. */
-export async function repositoryOf(server: Server, target: Target): Promise<string> {
+/** The repository that a command is for. With several and no sure sign, it asks. */
+export async function repositoryOf(services: Services, target: Target): Promise<RepositoryState> {
+  const { server } = services;
   await server.ready();
+  const given = (await uriIn(services, target))?.toString();
+  const { repositories, problem } = server.situation;
+  if (given)
+    return (
+      repositories.find(({ root }) => root === given) ?? server.ask(CheckRequest, { root: given })
+    );
+
+  if (!repositories[0]) throw new Error(problem?.message ?? IDLE_REASONS.no_folder);
+  if (repositories.length === 1) return repositories[0];
+  const items = repositories.map((state) => ({
+    state,
+    label: state.name,
+    description: VERDICTS[state.verdict].label.toLowerCase(),
+    detail: vscode.Uri.parse(state.root).fsPath,
+  }));
+  return answered(await vscode.window.showQuickPick(items, { title: 'Choose a repository' })).state;
+}
+
+async function uriIn(
+  { panel }: Services,
+  target: Target,
+): Promise<string | vscode.Uri | undefined> {
+  if (target?.focus === 'panel') return panel.view.selection[0]?.root;
+  if (target?.focus === 'messageBox') {
+    // Source Control selects the repository whose box takes the cursor.
+    const selected = (await gitApi())?.repositories.filter(({ ui }) => ui.selected);
+    return selected?.length === 1 ? selected[0]!.rootUri : undefined;
+  }
   const member = target?.resourceStates?.[0]?.resourceUri;
   // A staged submodule is itself a repository, so go by the folder that holds it.
-  const given = target?.root ?? target?.rootUri ?? (member && vscode.Uri.joinPath(member, '..'));
-  if (given) return given.toString();
-
-  const { repositories, problem } = server.situation;
-  if (!repositories[0]) throw new Error(problem?.message ?? IDLE_REASONS.no_folder);
-  if (repositories.length === 1) return repositories[0].root;
-  const items = repositories.map(({ root, name, verdict }) => ({
-    root,
-    label: name,
-    description: VERDICTS[verdict].label.toLowerCase(),
-    detail: vscode.Uri.parse(root).fsPath,
-  }));
-  return answered(await vscode.window.showQuickPick(items, { title: 'Choose a repository' })).root;
+  return target?.root ?? target?.rootUri ?? (member && vscode.Uri.joinPath(member, '..'));
 }

@@ -15,17 +15,19 @@ const EXTRAS = [
 ];
 
 export async function installHook(services: Services, target: Target): Promise<void> {
-  const { server, cli, documents } = services;
-  const said = await cli.run(await repositoryOf(server, target), ['hook', 'install']);
+  const { cli, documents } = services;
+  const { root, name } = await repositoryOf(services, target);
+  const said = await cli.run(root, ['hook', 'install']);
   // Lines to paste into a hook manager's file must be there to copy.
   if (said.includes('\n')) await documents.showText('gatepost hook install', said);
-  else void vscode.window.showInformationMessage(inert(said));
+  else void vscode.window.showInformationMessage(inert(`${name}: ${said}`));
 }
 
-export async function init({ server, cli, documents }: Services, target: Target): Promise<void> {
-  const root = await repositoryOf(server, target);
+export async function init(services: Services, target: Target): Promise<void> {
+  const { cli, documents } = services;
+  const { root, name } = await repositoryOf(services, target);
   const extras = await vscode.window.showQuickPick(EXTRAS, {
-    title: 'Set up a policy, starter rules and notes for agents',
+    title: `Set up ${name}: a policy, starter rules and notes for agents`,
     placeHolder: 'Tick what to add as well. Nothing of yours is overwritten.',
     canPickMany: true,
   });
@@ -33,11 +35,12 @@ export async function init({ server, cli, documents }: Services, target: Target)
   await documents.showText('gatepost init', await cli.run(root, ['init', ...flags]));
 }
 
-export async function review({ server, documents }: Services, target: Target): Promise<void> {
-  const root = await repositoryOf(server, target);
+export async function review(services: Services, target: Target): Promise<void> {
+  const { server, documents } = services;
+  const { root, name } = await repositoryOf(services, target);
   const location = vscode.ProgressLocation.Notification;
   const { markdown } = await vscode.window.withProgress(
-    { location, title: 'Reviewing the change', cancellable: true },
+    { location, title: inert(`Reviewing the change in ${name}`), cancellable: true },
     async (_, token) => {
       const result = await server.ask(ReviewRequest, { root }, token);
       const model = result.prompt && (await chooseModel());

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Server } from '../server';
-import { welcomeFor } from '../situation';
+import { subjectOf, welcomeFor } from '../situation';
 import { contextOf, type Row, rowsOf } from './rows';
 
 export const VIEW_ID = 'gatepost.gate';
@@ -12,6 +12,8 @@ const COLOURS: Record<string, string> = {
   question: 'problemsWarningIcon.foreground',
   report: 'problemsWarningIcon.foreground',
   info: 'problemsInfoIcon.foreground',
+  'testing-failed-icon': 'testing.iconFailed',
+  history: 'disabledForeground',
   'circle-slash': 'disabledForeground',
 };
 
@@ -41,6 +43,7 @@ export class Panel implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     const { id, label, description, icon, finding, location, children = [] } = row;
     const colour = icon && COLOURS[icon];
+    const file = location?.uri ?? row.changes?.uri;
     const click = clickCommand(row);
     return {
       id,
@@ -53,15 +56,14 @@ export class Panel implements vscode.TreeDataProvider<Row>, vscode.Disposable {
         ? new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined)
         : vscode.ThemeIcon.File,
       // A scheme of its own picks the file's icon, without git's and Problems' badges.
-      resourceUri:
-        !icon && location ? vscode.Uri.parse(location.uri).with({ scheme: 'gatepost' }) : undefined,
+      resourceUri: !icon && file ? vscode.Uri.parse(file).with({ scheme: 'gatepost' }) : undefined,
       command: click ? { command: click, title: 'Open', arguments: [row] } : undefined,
     };
   }
 
   /** Opens Source Control and the view, which starts collapsed, and scrolls to the verdict. */
   async reveal(root: string): Promise<void> {
-    await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
+    await vscode.commands.executeCommand(`${VIEW_ID}.focus`, { preserveFocus: true });
     const verdict = this.rows.find((row) => row.root === root);
     // It fails when the tree is redrawn meanwhile, and the view is open all the same.
     if (verdict) this.view.reveal(verdict).then(undefined, () => undefined);
@@ -80,13 +82,19 @@ export class Panel implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     this.rows = rowsOf(situation);
     this.welcome = welcomeFor(situation);
     void vscode.commands.executeCommand('setContext', 'gatepost.welcome', this.welcome);
+    const { repositories } = situation;
+    const isStaged = !repositories.some(subjectOf);
+    void vscode.commands.executeCommand('setContext', 'gatepost.showsStaged', isStaged);
+    if (isStaged) this.view.description = 'Staged';
+    else this.view.description = repositories.some(({ branch }) => branch) ? 'Branch' : 'Amend';
     this.changed.fire();
   }
 }
 
-function clickCommand({ kind, location, command, children }: Row): string | undefined {
+function clickCommand({ kind, location, log, children, changes }: Row): string | undefined {
   if (children?.length) return undefined;
-  if (command?.result) return 'gatepost.showOutput';
+  if (log) return 'gatepost.showOutput';
+  if (changes) return 'gatepost.openChanges';
   if (location) return 'gatepost.open';
   return kind === 'finding' || kind === 'problem' ? 'gatepost.explain' : undefined;
 }

@@ -1,17 +1,37 @@
 import type {
+  PanelBranch,
   PanelCheck,
   PanelCommand,
+  PanelFailure,
   PanelFinding,
   RepositoryState,
 } from '../../../server/src/protocol';
-import { blocks, lookOf, type Situation, tally, unquoted, welcomeFor } from '../situation';
+import {
+  blocks,
+  lookOf,
+  type Situation,
+  subjectOf,
+  tally,
+  unquoted,
+  welcomeFor,
+} from '../situation';
 
 /** A line of the Gate panel. Commands get it as their argument. */
 export interface Row {
   id: string;
   root?: string;
   /** The manifest's menus match on this. */
-  kind: 'verdict' | 'task' | 'check' | 'runnable' | 'problem' | 'file' | 'finding' | 'command';
+  kind:
+    | 'verdict'
+    | 'note'
+    | 'task'
+    | 'check'
+    | 'runnable'
+    | 'problem'
+    | 'file'
+    | 'finding'
+    | 'failure'
+    | 'command';
   label: string;
   description?: string;
   tooltip?: string;
@@ -20,6 +40,10 @@ export interface Row {
   location?: PanelFinding['location'];
   finding?: PanelFinding;
   command?: PanelCommand;
+  /** The name of the command whose output it can show. */
+  log?: string;
+  /** For a file of the branch: the two sides of its diff. */
+  changes?: PanelBranch['files'][number] & { mergeBase: string };
   children?: Row[];
   collapsed?: boolean;
 }
@@ -41,7 +65,9 @@ export function rowsOf(situation: Situation): Row[] {
     const [verdict, details] = [verdictRow(state), detailRows(state)];
     if (repositories.length === 1) return [verdict, ...details].map((row) => own(row, state.root));
     const description = join(verdict.label.toLowerCase(), verdict.description);
-    return own({ ...verdict, label: state.name, description, children: details }, state.root);
+    // VS Code keeps a row closed while its id stays, and one that turns red must open.
+    const id = `verdict ${/blocked|could_not_judge/.test(state.verdict)}`;
+    return own({ ...verdict, id, label: state.name, description, children: details }, state.root);
   });
   return problem ? [problemRow(problem), ...rows] : rows;
 }
@@ -57,8 +83,10 @@ const join = (...parts: (string | false | undefined)[]): string =>
 
 function verdictRow(state: RepositoryState): Row {
   const look = lookOf(state);
-  const description = state.running || state.checking ? '' : tally(state);
-  const tooltip = state.error ?? 'The verdict on what is staged.';
+  const description = join(subjectOf(state), !state.running && !state.checking && tally(state));
+  const tooltip =
+    state.error ??
+    `The verdict on ${state.branch ? 'the commits of the branch' : 'what is staged'}.`;
   return { id: 'verdict', kind: 'verdict', ...look, description, tooltip };
 }
 
@@ -75,9 +103,44 @@ function detailRows(state: RepositoryState): Row[] {
     rows.push({ id: 'task', kind: 'task', label: id, description: goal, tooltip, icon: 'target' });
   }
   if (verdict === 'nothing_staged') return rows;
+  if (state.lastFailure) rows.push(lastFailureRow(state.lastFailure));
   const rank = (check: PanelCheck): number => Object.keys(STATES).indexOf(check.state);
   const ordered = checks.toSorted((a, b) => rank(a) - rank(b));
-  return [...rows, ...ordered.map((check) => checkRow(check, state))];
+  const checkRows = ordered.map((check) => checkRow(check, state));
+  return [
+    ...rows,
+    ...checkRows,
+    ...state.releases.map(releaseRow),
+    ...changedFilesRow(state.branch),
+  ];
+}
+
+const releaseRow = ({ package: name, bump }: RepositoryState['releases'][number]): Row => ({
+  id: `release ${name}`,
+  kind: 'note',
+  label: name,
+  description: `needs a ${bump} release`,
+  icon: 'package',
+});
+
+function changedFilesRow(branch: PanelBranch | undefined): Row[] {
+  if (!branch?.mergeBase) return [];
+  const children = branch.files.map(({ path }) => {
+    const row = plainFileRow(path, branch);
+    return { ...row, description: join(row.changes?.status, row.description) };
+  });
+  const description = String(children.length);
+  return [
+    { id: 'files', kind: 'note', label: 'Changed files', description, icon: 'diff', children },
+  ];
+}
+
+function plainFileRow(path: string, { files, mergeBase }: Partial<PanelBranch> = {}): Row {
+  const [label = '', ...folders] = path.split('/').reverse();
+  const file = files?.find((changed) => changed.path === path);
+  const changes = file && mergeBase ? { ...file, mergeBase } : undefined;
+  const description = folders.reverse().join('/');
+  return { id: path, kind: 'file', label, description, tooltip: path, changes };
 }
 
 const problemRow = ({ message, location }: NonNullable<PanelCheck['error']>): Row => ({
@@ -101,10 +164,8 @@ function checkRow({ name, title, state }: PanelCheck, repository: RepositoryStat
 
   const files = new Map<string, Row>();
   const fileRow = (path: string, location: Row['location']): Row => {
-    const [label = '', ...folders] = path.split('/').reverse();
-    const description = folders.reverse().join('/');
-    const row: Row = { id: path, kind: 'file', label, description, tooltip: path, location };
-    if (!files.has(path)) files.set(path, { ...row, children: [] });
+    if (!files.has(path))
+      files.set(path, { ...plainFileRow(path, repository.branch), location, children: [] });
     return files.get(path)!;
   };
   for (const finding of findings)
@@ -121,7 +182,8 @@ function checkRow({ name, title, state }: PanelCheck, repository: RepositoryStat
     label: title,
     icon: STATES[state].icon,
     description: join(STATES[state].label, figure),
-    tooltip: percent === undefined ? undefined : `Tests ran ${share(percent)} of the staged lines.`,
+    tooltip:
+      percent === undefined ? undefined : `Tests ran ${share(percent)} of the changed lines.`,
     collapsed: state === 'passed' && findings.length + commands.length === 0,
     children: [
       ...findings.filter(({ path }) => !path).map(findingRow),
@@ -138,10 +200,36 @@ const findingRow = (finding: PanelFinding): Row => ({
   id: finding.id,
   kind: 'finding',
   label: unquoted(finding.detail),
-  description: join(finding.overridden && 'overridden', finding.code),
+  description: join(
+    finding.overridden && 'overridden',
+    finding.overridden && finding.symbol,
+    finding.code,
+  ),
   icon: finding.overridden ? 'key' : SEVERITY_ICONS[finding.severity],
   location: finding.location,
   finding,
+  children: finding.failures?.map(failureRow),
+});
+
+const failureRow = ({ name, message, location }: PanelFailure, index: number): Row => ({
+  id: `failure ${index}`,
+  kind: 'failure',
+  label: name,
+  description: message.split('\n')[0],
+  tooltip: message,
+  icon: 'testing-failed-icon',
+  location,
+});
+
+const lastFailureRow = ({ name, failures }: NonNullable<RepositoryState['lastFailure']>): Row => ({
+  id: 'last failure',
+  kind: 'runnable',
+  label: `${name} failed`,
+  description: 'out of date',
+  tooltip: 'What is staged has changed since this run. Run the gate again.',
+  icon: 'history',
+  log: name,
+  children: failures.map((failure, index) => ({ ...failureRow(failure, index), icon: 'history' })),
 });
 
 function commandRow(command: PanelCommand, index: number): Row {
@@ -153,11 +241,24 @@ function commandRow(command: PanelCommand, index: number): Row {
   const failure = exitCode === null ? (error ?? 'no exit code') : `exit code ${exitCode}`;
   const duration = durationMs < 1000 ? `${durationMs} ms` : `${(durationMs / 1000).toFixed(1)} s`;
   const description = join(duration, exitCode !== 0 && failure);
-  return { ...row, tooltip, description, icon: exitCode === 0 ? 'pass' : 'error' };
+  return {
+    ...row,
+    tooltip,
+    description,
+    log: command.name,
+    icon: exitCode === 0 ? 'pass' : 'error',
+  };
 }
 
 /** What a row's menus may offer. */
-export const contextOf = ({ kind, location, finding, command }: Row): string =>
-  [kind, location && 'placed', finding && blocks(finding) && 'blocking', command?.result && 'ran']
+export const contextOf = ({ kind, location, finding, log, changes }: Row): string =>
+  [
+    kind,
+    location && 'placed',
+    finding && blocks(finding) && 'blocking',
+    finding?.install && 'installable',
+    log && 'ran',
+    changes && 'changed',
+  ]
     .filter(Boolean)
     .join(' ');

@@ -28,7 +28,7 @@ for (const [file, text, code, title] of EDITS)
     await quickFix(shop, file, code, title);
     await expectNoErrors(file);
     shop.git('add', '.');
-    await shop.verdictIs(shop.git('status', '--short') ? 'passed' : 'nothing_staged');
+    await shop.verdictIs(shop.git('status', '--short') ? 'tests_not_run' : 'nothing_staged');
   });
 
 test('the changeset quick fix declares a staged break', async () => {
@@ -37,7 +37,7 @@ test('the changeset quick fix declares a staged break', async () => {
   await shop.open(FILE);
   await shop.verdictIs('blocked');
   await quickFix(shop, FILE, 'fence.breaking', /changeset/i);
-  await shop.verdictIs('passed');
+  await shop.verdictIs('tests_not_run');
   await expectNoErrors(FILE);
 });
 
@@ -46,7 +46,7 @@ test('the staging quick fix stages the missing import', async () => {
   shop.stage({ [FILE]: `import './setup';\n${PRICE}` });
   await shop.open(FILE);
   await quickFix(shop, FILE, 'source.unstaged_import', /stage/i);
-  await shop.verdictIs('passed');
+  await shop.verdictIs('tests_not_run');
   await expectNoErrors(FILE);
 });
 
@@ -75,7 +75,7 @@ test('the override quick fix signs the reason exactly as typed', async () => {
   await shop.open(FILE);
   user.answers = [[/^Override fence\.breaking/, reason]];
   await quickFix(shop, FILE, 'fence.breaking', /^Override/);
-  await shop.verdictIs('passed');
+  await shop.verdictIs('tests_not_run');
   assert.equal(signedReason(), reason);
   await expectNoErrors(FILE);
 });
@@ -94,5 +94,5 @@ test('an override from the panel asks for the passphrase in a terminal', async (
     if (!terminal.exitStatus) terminal.sendText('open sesame');
     assert.equal(signedReason(), 'Bisecting');
   });
-  await shop.verdictIs('passed');
+  await shop.verdictIs('tests_not_run');
 });

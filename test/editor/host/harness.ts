@@ -12,6 +12,8 @@ export const tests = [];
 export const test = (name, body) => tests.push({ name, body });
 export const execute = vscode.commands.executeCommand;
 export const extension = vscode.extensions.getExtension('gatepost.gatepost');
+export const cleanUps = [];
+export const gitApi = () => vscode.extensions.getExtension('vscode.git').exports.getAPI(1);
 export const gatepost = () => extension.exports;
 
 export async function eventually(assertion) {
@@ -28,6 +30,15 @@ export async function eventually(assertion) {
 export function present(value) {
   assert.ok(value);
   return value;
+}
+
+export async function withSettings(section, values, body) {
+  const settings = vscode.workspace.getConfiguration(section);
+  for (const [name, value] of Object.entries(values)) {
+    await settings.update(name, value, true);
+    cleanUps.push(() => settings.update(name, undefined, true));
+  }
+  await body();
 }
 
 /** VS Code refuses dialogs in this mode, so they are scripted. The browser test clicks real ones. */
@@ -86,12 +97,38 @@ class Folder {
     return editor;
   }
 
-  async save(file, text) {
+  async type(file, text) {
     const editor = await this.open(file);
     const all = new vscode.Range(0, 0, editor.document.lineCount, 0);
     assert.ok(await editor.edit((edit) => edit.replace(all, text)));
+    return editor;
+  }
+
+  async save(file, text) {
+    const editor = await this.type(file, text);
     assert.ok(await editor.document.save());
     return editor;
+  }
+
+  messageBox() {
+    return eventually(() => present(gitApi().getRepository(this.uri(''))).inputBox);
+  }
+
+  /** A repository inside this one that Source Control shows, until the test ends. */
+  async nest(name, prepare = () => {}) {
+    const root = path.join(this.root, 'coverage', name);
+    fs.mkdirSync(root, { recursive: true });
+    this.git('-C', root, 'init', '-q');
+    this.git('-C', root, 'commit', '-q', '--allow-empty', '-m', 'base');
+    const folder = new Folder(root);
+    await prepare(folder);
+    await execute('git.openRepository', root);
+    cleanUps.push(async () => {
+      await execute('git.close', folder.uri(''));
+      fs.rmSync(root, { recursive: true, maxRetries: 5 });
+      await eventually(() => assert.equal(folder.state, undefined));
+    });
+    return folder;
   }
 
   diagnostics(file, code = '') {
@@ -125,6 +162,9 @@ class Folder {
   async reset() {
     this.git('reset', '-q', '--hard', this.base);
     this.git('clean', '-qfd');
+    const box = gitApi().getRepository(this.uri(''))?.inputBox;
+    if (box) box.value = '';
+    await execute('gatepost.showStaged', this.target);
     await this.verdictIs('nothing_staged');
   }
 }

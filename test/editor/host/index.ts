@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import * as vscode from 'vscode';
 import {
   app,
+  cleanUps,
   execute,
   extension,
   linked,
@@ -15,18 +16,22 @@ import './squiggles';
 import './fixes';
 import './panel';
 import './commit';
+import './verdict';
+import './branch';
 import './workbench';
 
 /** GATEPOST_TEST_ONLY, a pattern, picks tests by name. */
 export async function run() {
   scriptDialogs();
   await extension.activate();
+  await vscode.extensions.getExtension('vscode.git').activate();
   await vscode.workspace.getConfiguration('gatepost').update('offerHook', false, true);
 
   const results = { passed: [], failed: [] };
   const only = new RegExp(process.env.GATEPOST_TEST_ONLY ?? '');
   for (const { name, body } of tests.filter((test) => only.test(test.name))) {
     try {
+      for (const cleanUp of cleanUps.splice(0)) await cleanUp();
       await vscode.workspace.saveAll();
       await execute('workbench.action.closeAllEditors');
       for (const folder of [shop, app, linked]) await folder.reset();

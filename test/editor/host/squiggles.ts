@@ -40,14 +40,18 @@ test('each repository and linked worktree has a verdict of its own', async () =>
     const rows = gatepost().panel.rows.map(
       (row) => `${row.label}: ${row.description.split(' ·')[0]}`,
     );
-    assert.deepEqual(rows.sort(), ['linked: blocked', 'my app: nothing staged', 'shop: passed']);
+    assert.deepEqual(rows.sort(), [
+      'linked: blocked',
+      'my app: nothing staged',
+      'shop: tests not run',
+    ]);
   });
   await statusShows(/Gate: blocked/);
   assert.deepEqual(shop.diagnostics(FILE), []);
 
   linked.git('reset', '-q');
   await eventually(() => assert.match(linked.diagnostics(FILE)[0].message, /not staged/));
-  await statusShows(/Gate: passed/);
+  await statusShows(/Gate: tests not run/);
 });
 
 test('policy and rule files get completion, and errors on the right line', async () => {

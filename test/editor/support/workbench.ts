@@ -11,7 +11,7 @@ import { CODE_SERVER, createProfile, startCodeServer } from './code-server.mjs';
 
 const VSIX = path.join(PROJECT, 'gatepost.vsix');
 const SCREENSHOTS = path.join(PROJECT, 'test-results');
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.GATEPOST_TEST_PATIENCE_MS ?? 120_000);
 
 // So that typed text arrives as typed, and a screenshot shows only what Gatepost adds.
 const SETTINGS = {
@@ -19,6 +19,8 @@ const SETTINGS = {
   'editor.minimap.enabled': false,
   'editor.quickSuggestions': { other: false },
   'editor.suggestOnTriggerCharacters': false,
+  '[markdown]': { 'editor.suggestOnTriggerCharacters': true },
+  'git.branchProtection': ['release'],
   'editor.parameterHints.enabled': false,
   'typescript.validate.enable': false,
   'js/ts.validate.enabled': false,
@@ -63,6 +65,8 @@ export class Workbench {
   static async open(folder) {
     const { page, setScheme } = await openWindow(folder);
     page.setDefaultTimeout(PATIENCE_MS);
+    // A browser asks before it leaves a page with unsaved edits.
+    page.on('dialog', (dialog) => dialog.accept());
     onTestFinished(async ({ task }) => {
       if (task.result?.state === 'fail')
         await page.screenshot({ path: path.join(SCREENSHOTS, 'failure.png') });
@@ -99,27 +103,21 @@ export class Workbench {
     await expect.poll(read).toContain(text);
   }
 
-  /** Repeats `act` until `locator` shows: a key can be lost while the window is still settling. */
-  async until(locator, act) {
-    await expect
-      .poll(async () => {
-        await act();
-        return locator.waitFor({ timeout: 5000 }).then(
-          () => true,
-          () => false,
-        );
-      })
-      .toBe(true);
+  async pick(query, filter) {
+    await this.page.keyboard.press('F1');
+    await this.page.locator('.quick-input-box input:focus').fill(query);
+    await this.page.locator('.quick-input-list .monaco-list-row').filter(filter).first().click();
   }
 
-  async pick(query, filter) {
-    const row = this.page.locator('.quick-input-list .monaco-list-row').filter(filter);
-    const input = this.page.locator('.quick-input-box input');
-    await this.until(row.first(), async () => {
-      await this.until(input, () => this.page.keyboard.press('F1'));
-      await input.fill(query);
-    });
-    await row.first().click();
+  dialog(text) {
+    return this.page.locator('.monaco-dialog-box').filter({ hasText: text });
+  }
+
+  async quickFix(text) {
+    await this.editor.locator('.lightBulbWidget, .codicon[class*="gutter-lightbulb"]').waitFor();
+    await this.page.keyboard.press('ControlOrMeta+.');
+    await this.page.locator('.action-widget .monaco-list-row.focused', { hasText: text }).waitFor();
+    await this.page.keyboard.press('Enter');
   }
 
   command(title) {
@@ -144,6 +142,15 @@ export class Workbench {
     await this.page.locator('.tab.active.dirty').waitFor();
     await this.page.keyboard.press('ControlOrMeta+S');
     await this.page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
+  }
+
+  /** Unsaved edits come back with the window. */
+  async reload() {
+    const loaded = this.page.waitForEvent('load');
+    await this.command('Developer: Reload Window');
+    await loaded;
+    await this.page.locator('.tab.active.dirty').waitFor();
+    await this.status.waitFor();
   }
 
   async widenSideBar() {

@@ -5,7 +5,18 @@ import * as vscode from 'vscode';
 export interface GitRepository {
   rootUri: vscode.Uri;
   inputBox: { value: string };
+  ui: { selected: boolean };
+  state: { indexChanges: { uri: vscode.Uri }[]; rebaseCommit?: { message: string } };
   status(): Promise<void>;
+  add(files: string[]): Promise<void>;
+  getCommit(ref: string): Promise<{ message: string }>;
+  getRefs(query: { sort: 'committerdate' }): Promise<{ name?: string }[]>;
+  commit(
+    message: string,
+    options: Partial<Record<'amend' | 'signoff' | 'signCommit', boolean>>,
+  ): Promise<void>;
+  /** Not in older versions. */
+  isBranchProtected?(): boolean;
 }
 interface GitApi {
   git: { path: string };
@@ -23,6 +34,9 @@ export async function gitApi(): Promise<GitApi | undefined> {
   return extension?.enabled ? extension.getAPI(1) : undefined;
 }
 
+export const gitSettings = (root: vscode.Uri): vscode.WorkspaceConfiguration =>
+  vscode.workspace.getConfiguration('git', root);
+
 /** Undefined too for a repository that Source Control does not show, such as one above the folder. */
 export async function sourceControlOf(root: string): Promise<GitRepository | undefined> {
   const real = (uri: vscode.Uri): Promise<string> => realpath(uri.fsPath).catch(() => uri.fsPath);
@@ -32,12 +46,15 @@ export async function sourceControlOf(root: string): Promise<GitRepository | und
   return undefined;
 }
 
-/** The file whose staged text a document shows, as the right side of a staged diff does. */
-export function stagedFileOf(uri: vscode.Uri): vscode.Uri | undefined {
+/** The file whose staged or committed text a document shows, as the right side of a diff does. */
+export function versionOf(
+  uri: vscode.Uri,
+): { file: vscode.Uri; staged: boolean; committed: boolean } | undefined {
   if (uri.scheme !== 'git') return undefined;
   try {
-    const query = JSON.parse(uri.query) as { path: string; ref: string };
-    return query.ref === '' ? vscode.Uri.file(query.path) : undefined;
+    const { path, ref } = JSON.parse(uri.query) as { path: string; ref: string };
+    if (ref !== '' && ref !== 'HEAD') return undefined;
+    return { file: vscode.Uri.file(path), staged: ref === '', committed: ref === 'HEAD' };
   } catch {
     return undefined;
   }

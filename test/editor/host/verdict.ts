@@ -1,0 +1,73 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { DISCOUNT, DISCOUNT_TEST, PRICE, TEST } from '../support/sample-files';
+import { click, eventually, execute, gatepost, shop, test } from './harness';
+
+const FILE = 'src/price.ts';
+const TEST_FILE = 'test/price.test.ts';
+const FAILING = { [FILE]: PRICE + DISCOUNT, [TEST_FILE]: TEST + DISCOUNT_TEST.replace('45', '40') };
+
+async function expectVerdict(verdict, words) {
+  await shop.verdictIs(verdict);
+  await eventually(() => assert.match(gatepost().statusBar.item.text, words));
+  const row = await shop.row(({ kind }) => kind === 'verdict');
+  assert.match(row.description, words);
+  assert.notEqual(row.icon, 'pass');
+}
+
+test('a failing test is never green: not before the run, nor after one more file is staged', async () => {
+  shop.stage(FAILING);
+  await expectVerdict('tests_not_run', /tests not run/);
+  await execute('gatepost.runGate', shop.target);
+  await expectVerdict('blocked', /blocked/);
+  const editor = await shop.open(FILE);
+  const uncovered = () => gatepost().marks.drawn.get(editor).uncovered;
+  await eventually(() => assert.deepEqual(uncovered(), [15]));
+
+  shop.stage({ 'README.md': 'A line\n' });
+  await expectVerdict('tests_not_run', /tests not run/);
+  await shop.row(
+    (row) => /out of date/.test(row.description) && /takes a share off/.test(JSON.stringify(row)),
+  );
+  await shop.save(FILE, `\n${FAILING[FILE]}`);
+  await eventually(() => assert.deepEqual(uncovered(), [16]));
+});
+
+test('a failing test has a row, a squiggle on its assertion, and a log that follows Run Again', async () => {
+  shop.stage(FAILING);
+  await execute('gatepost.runGate', shop.target);
+  const { range, message } = await shop.squiggle(TEST_FILE, 'acceptance.failed');
+  assert.equal(range.start.line, 8);
+  assert.match(message, /takes a share off.*45.*40/s);
+  await click(await shop.row((row) => row.kind === 'failure'));
+  assert.equal(vscode.window.activeTextEditor.selection.start.line, 8);
+
+  const command = await shop.row((row) => row.kind === 'command');
+  await click(command);
+  const { document } = vscode.window.activeTextEditor;
+  const links = await execute('vscode.executeLinkProvider', document.uri);
+  assert.ok(
+    links.some(
+      ({ target }) => target?.fsPath === shop.uri(TEST_FILE).fsPath && /^L9/.test(target.fragment),
+    ),
+  );
+  shop.stage({ [TEST_FILE]: TEST + DISCOUNT_TEST });
+  await execute('gatepost.rerun', command);
+  await eventually(() => assert.match(document.getText(), /Exit code 0/));
+  await eventually(() => assert.deepEqual(shop.diagnostics(TEST_FILE), []));
+});
+
+test('nested repositories that Source Control shows get labels that differ, and open when blocked', async () => {
+  const [first, second] = [await shop.nest('clientA/api'), await shop.nest('clientB/api')];
+  const top = (folder) => folder.row(({ kind }) => kind === 'verdict');
+  await eventually(async () =>
+    assert.deepEqual(
+      [(await top(first)).label, (await top(second)).label],
+      ['clientA/api', 'clientB/api'],
+    ),
+  );
+  const { id } = await top(second);
+  second.stage({ 'a.test.ts': "test.only('a', () => {});\n" });
+  await second.verdictIs('blocked');
+  assert.notEqual((await top(second)).id, id);
+});
