@@ -64,7 +64,7 @@ test('a fix is offered only where it fits the buffer and clears the finding', as
 });
 
 test('in a file that opens with unsaved edits, marks and versioned fixes land on its text', async () => {
-  const saved = `// a b\n${BROKEN}`;
+  const saved = `// a\u2028b\n${BROKEN}`;
   const repo = new Repo(PUBLISHED).write({ [FILE]: saved });
   const capabilities = { workspace: { workspaceEdit: { documentChanges: true } } };
   const client = await Client.start(repo.root, { capabilities });

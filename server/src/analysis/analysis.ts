@@ -10,8 +10,12 @@ export interface Subject extends Pick<CheckOptions, 'amend' | 'message'> {
   base?: string;
 }
 
-/** `save` judges only the saved files; `all` the index and coverage too; `thorough` adds witnesses. */
+/** `save` judges only the saved files; `all` the index and coverage too; `thorough` adds witnesses and fixes. */
 export type Pass = 'save' | 'all' | 'thorough';
+
+/** Only these gain from a `thorough` pass. */
+export const isBreak = ({ code }: Finding): boolean =>
+  code === 'fence.breaking' || code === 'fence.frozen';
 
 export type Problem = NonNullable<CheckStatus['error']> & {
   /** Its place is in the staged text, and the saved file does not have the fault. */

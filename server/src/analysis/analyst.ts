@@ -5,7 +5,14 @@ import type { CheckOptions, Judgement } from '../gate/judgement';
 import { packageFolders } from '../workspace/manifests';
 import { loadPolicy } from '../policy/policy';
 import { GateError } from '../support/errors';
-import type { Analysis, Pass, Problem, Staged, Subject } from './analysis';
+import {
+  type Analysis,
+  isBreak,
+  type Pass,
+  type Problem,
+  type Staged,
+  type Subject,
+} from './analysis';
 import { LastCoverage } from './last-coverage';
 import { savedFiles } from './saved-files';
 
@@ -116,5 +123,4 @@ function distinct(problems: Problem[]): Problem[] {
   );
 }
 
-const isBreaking = ({ judgement }: Attempt): boolean =>
-  !!judgement?.report.findings.some(({ code }) => code === 'fence.breaking');
+const isBreaking = ({ judgement }: Attempt): boolean => !!judgement?.report.findings.some(isBreak);

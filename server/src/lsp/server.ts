@@ -6,9 +6,11 @@ import {
   createConnection,
   DidChangeWatchedFilesNotification,
   type InitializeParams,
+  type Range,
   type ServerCapabilities,
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
+import { isBreak } from '../analysis/analysis';
 import type { InitializationOptions } from '../protocol';
 import { codeActionsOn, SERVER_COMMANDS } from './code-actions';
 import { AS_YOU_TYPE, completionsAt } from './completion';
@@ -53,17 +55,19 @@ export function startLanguageServer(): void {
       serverInfo: { name: 'gatepost' },
     };
   });
+  // An open hover or menu is never redrawn, so one on a break waits for its witness and its fixes.
+  const findFinished = async (uri: string, range: Range): Promise<ReturnType<Editor['find']>> => {
+    const early = editor.find(uri);
+    if (early?.view.squigglesOn(early.name, range).some(({ finding }) => isBreak(finding)))
+      await early.session.finished();
+    return editor.find(uri);
+  };
   connection.onHover(async ({ textDocument, position }) => {
-    // An open hover is never redrawn, so one over a break waits for its witness.
-    const early = editor.find(textDocument.uri);
-    const hits = early?.view.squigglesOn(early.name, { start: position, end: position });
-    if (hits?.some(({ finding }) => finding.code === 'fence.breaking' && !finding.witness))
-      await early?.session.finished();
-    const found = editor.find(textDocument.uri);
-    return found && hoverAt(found.view, found.name, position, editor.hasPanel);
+    const found = await findFinished(textDocument.uri, { start: position, end: position });
+    return found ? hoverAt(found.view, found.name, position, editor.hasPanel) : null;
   });
-  connection.onCodeAction(({ textDocument, range }) => {
-    const found = editor.find(textDocument.uri);
+  connection.onCodeAction(async ({ textDocument, range }) => {
+    const found = await findFinished(textDocument.uri, range);
     return found ? codeActionsOn(found.view, found.name, range, editor) : [];
   });
   connection.onCompletion(({ textDocument, position }) => {

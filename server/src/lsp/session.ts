@@ -83,8 +83,10 @@ export class Session {
 
   /** Resolves once the passes that are under way, the one that adds witnesses too, are on show. */
   async finished(): Promise<void> {
-    await this.draining;
-    await this.finishing;
+    do {
+      await this.draining;
+      await this.finishing;
+    } while (this.draining);
   }
 
   /** The file was saved or opened. */
