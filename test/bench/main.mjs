@@ -40,7 +40,7 @@ const options = new Command('npm run bench --')
   .option('--tsconfig <path>', 'what tsc builds', 'tsconfig.json')
   .option('--entry <path>', "API Extractor's entry, from the output folder", 'index.d.ts')
   .option('--rounds <count>', 'samples of each', toCount, 10)
-  .option('--saves <count>', 'saves in the endurance run', toCount, 1000)
+  .option('--saves <count>', 'saves in the endurance run', toCount, 2000)
   .addOption(
     new Option('--only <parts...>', 'run just these').choices([
       'check',
@@ -198,7 +198,13 @@ async function timeOneRepository() {
   };
   if (wants('server') || wants('endurance')) {
     subject.stage({});
+    let idleSaves = 0;
     const server = await openServer(bin, subject, file);
+    // The first of these is also the first since the server started.
+    for (const kind of wants('server') ? ['signature', 'body', 'signature'] : []) {
+      const ms = await server.save(...kinds[kind](90 + idleSaves++), 5000);
+      printRow(`save after 5 s idle, ${kind} edit`, summarize([{ ms }]));
+    }
     for (const [kind, against] of wants('server')
       ? [
           ['body', peers.cover],
@@ -220,10 +226,10 @@ async function timeOneRepository() {
         samples.push({
           ms: await server.save(...kinds[save % 5 ? 'body' : 'signature'](100 + save)),
         });
-        if (save % Math.ceil(options.saves / 5) === 0) memory.push(server.megabytes().toFixed(0));
+        if (save % Math.ceil(options.saves / 10) === 0) memory.push(server.megabytes().toFixed(0));
       }
       printRow(
-        `${options.saves} saves in a row; MB after each fifth: ${memory.join(', ')}`,
+        `${options.saves} saves in a row; MB after each tenth: ${memory.join(', ')}`,
         summarize(samples),
       );
     }

@@ -107,12 +107,12 @@ async function stageUntested(code, repo) {
 
 async function runGate(code) {
   const { page, gate } = code;
+  await code.enlargeGate();
   await code.command('Gatepost: Run Gate');
   await code.expectText(gate, '66% covered');
   await code.expectText(code.status, 'Gate: blocked');
   await code.command('View: Toggle Problems');
   await code.expectText(page.locator('.markers-panel'), 'No test ran this line. (staged)');
-  await code.widenSideBar();
   await code.screenshot('blocked');
   await code.command('View: Toggle Panel Visibility');
   await code.row('No test ran this line').click();
@@ -315,7 +315,8 @@ async function tickNothingThatFailed(code) {
   await code.dialog('Nothing is staged in shop').getByRole('button', { name: 'Cancel' }).click();
   const steps = await openWalkthrough(code);
   expect(await steps.locator('.complete').count()).toBe(0);
-  await code.command('View: Close Editor');
+  // The page takes the focus as it loads, which would close the palette.
+  await code.page.locator('.tab.active .codicon-close').click();
 }
 
 async function walkThrough(code) {

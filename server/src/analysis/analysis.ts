@@ -10,8 +10,18 @@ export interface Subject extends Pick<CheckOptions, 'amend' | 'message'> {
   base?: string;
 }
 
-/** `save` judges only the saved files; `all` the index and coverage too; `thorough` adds witnesses and fixes. */
+/**
+ * `save` judges only the saved files. `all` adds their callers, the index and coverage.
+ * `thorough` adds witnesses and fixes.
+ */
 export type Pass = 'save' | 'all' | 'thorough';
+
+export interface Order {
+  pass: Pass;
+  subject: Subject;
+  /** The files that were saved or opened since the last analysis, from the root. */
+  paths: string[];
+}
 
 /** Only these gain from a `thorough` pass. */
 export const isBreak = ({ code }: Finding): boolean =>

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { readSmallFile, toContent } from '../git/blobs';
 import { findReports } from '../reports/report-files';
 import { CHECK_TITLES, type CheckName } from '../findings/catalogue';
 import type { Gate } from '../gate/gate';
@@ -8,13 +10,14 @@ import { GateError } from '../support/errors';
 import {
   type Analysis,
   isBreak,
-  type Pass,
+  type Order,
   type Problem,
   type Staged,
   type Subject,
 } from './analysis';
 import { LastCoverage } from './last-coverage';
-import { savedFiles } from './saved-files';
+import { madeUpBreak } from './rehearsal';
+import { savedFiles, textIn } from './saved-files';
 
 interface Attempt {
   judgement?: Judgement;
@@ -31,21 +34,26 @@ const ON_SAVE = FOR_SAVED.filter((name) => name !== 'coverage');
 
 /** Judges one repository's index and saved files. */
 export class Analyst {
+  /** `measured` is the latest full look at the saved files. */
   private last?: { staged: Attempt; measured: Attempt };
+  private readonly savedSince = new Set<string>();
   private readonly lastCoverage = new LastCoverage();
 
   constructor(readonly gate: Gate) {}
 
-  async analyse(pass: Pass, subject: Subject, checkpoint: () => void): Promise<Analysis> {
+  async analyse({ pass, subject, paths }: Order, checkpoint: () => void): Promise<Analysis> {
     const isThorough = pass === 'thorough';
     const options = { ...subject, witnesses: isThorough, fixes: isThorough, checkpoint };
+    for (const path of paths) this.savedSince.add(path);
     const kept = pass === 'save' ? this.last : undefined;
     const staged = kept?.staged ?? (await this.attempt(options));
-    const only = kept ? ON_SAVE : FOR_SAVED;
-    const saved = await this.attempt({ ...options, target: 'worktree', only });
+    const saved = kept
+      ? await this.afterSave(kept.measured, options)
+      : await this.attempt({ ...options, target: 'worktree', only: FOR_SAVED });
     const measured = kept?.measured ?? saved;
     checkpoint();
     this.last = { staged, measured };
+    if (!kept) this.savedSince.clear();
 
     const { judgement, refusal } = staged;
     const problems = distinct([
@@ -71,6 +79,15 @@ export class Analyst {
     };
   }
 
+  /** Judges a made-up break of an open file, so that the first real one finds the compiler warm. */
+  async rehearse(path: string, checkpoint: () => void): Promise<void> {
+    const since = this.last?.measured.judgement?.change;
+    const text = since && madeUpBreak(since.target, path);
+    if (!text) return;
+    const edits = { since, files: new Map([[path, Buffer.from(text)]]) };
+    await this.attempt({ edits, only: ['fences'], witnesses: false, callers: false, checkpoint });
+  }
+
   /** Looks where the last judgements looked. With nothing changed, no report matters. */
   async reportStamp(): Promise<string> {
     const searches = Object.values(this.last ?? {}).flatMap((attempt) => {
@@ -88,6 +105,21 @@ export class Analyst {
       .flat()
       .map(({ file, size, modified }) => `${file} ${size} ${modified}`)
       .join('\n');
+  }
+
+  /** Reads only the files that the editor saved or opened. The next pass looks at everything. */
+  private async afterSave(measured: Attempt, options: CheckOptions): Promise<Attempt> {
+    const since = measured.judgement?.change;
+    const files = new Map<string, Buffer>();
+    for (const path of this.savedSince) {
+      const bytes = readSmallFile(join(this.gate.repository.root, path));
+      if (bytes) files.set(path, bytes);
+    }
+    const edits = since && files.size === this.savedSince.size ? { since, files } : undefined;
+    const isAsJudged = ([path, bytes]: [string, Buffer]): boolean =>
+      toContent(bytes, path).text === textIn(since?.target, path);
+    if (edits && [...files].every(isAsJudged)) return measured;
+    return this.attempt({ ...options, target: 'worktree', only: ON_SAVE, callers: false, edits });
   }
 
   private async attempt(options: CheckOptions): Promise<Attempt> {

@@ -46,9 +46,12 @@ export function savedFiles(
   return files.all;
 }
 
-function markFindings(files: Files, { staged, saved }: Judgements): void {
+function markFindings(files: Files, judgements: Judgements): void {
+  const { staged, saved } = judgements;
   const unmatched = new Set(placed(staged).filter((finding) => !isCoverage(finding)));
-  const inSaved = placed(saved).filter((finding) => !isCoverage(finding));
+  const inSaved = placed(saved)
+    .filter((finding) => !isCoverage(finding))
+    .concat(earlierCallers(files, judgements));
   const twinOf = twinFinder([...unmatched], inSaved);
   for (const finding of inSaved) {
     const fixes = saved?.fixes.get(finding.id) ?? [];
@@ -68,6 +71,17 @@ function markFindings(files: Files, { staged, saved }: Judgements): void {
       fixes: staged?.fixes.get(finding.id)?.filter(({ kind }) => kind !== 'edit') ?? [],
     });
   }
+}
+
+/** A save's first pass looks for no callers. Those found before stay while a signature differs. */
+function earlierCallers(files: Files, { saved, measured }: Judgements): Placed[] {
+  if (saved === measured || !placed(saved).some(({ code }) => code.startsWith('fence.'))) return [];
+  return placed(measured).flatMap((finding) => {
+    if (finding.code !== 'fence.stale_caller') return [];
+    const before = textIn(measured?.change.target, finding.path) ?? '';
+    const carrier = new Carrier(before, files.get(finding.path).text ?? '');
+    return carrier.keeps(finding) ? carrier.place(finding) : [];
+  });
 }
 
 /** A finding that is staged too weighs what the verdict says, whatever the saved files declare. */
@@ -219,7 +233,7 @@ class Files {
   }
 }
 
-function textIn(snapshot: Snapshot | undefined, file: string): string | undefined {
+export function textIn(snapshot: Snapshot | undefined, file: string): string | undefined {
   try {
     return snapshot?.read(file);
   } catch {

@@ -1,6 +1,7 @@
 import { execute } from '../sandbox/execute';
 import { FeedbackLog, type FeedbackRecord } from '../evidence/feedback-log';
 import { Comparisons } from '../git/comparisons';
+import { editedChange } from '../git/edited-change';
 import { Repository } from '../git/repository';
 import { selectChange } from '../git/select-change';
 import { stoppedStep } from '../git/sequencer';
@@ -36,7 +37,9 @@ export class Gate {
 
   /** Rejects with a `GateError` when there is no change to judge, such as with unmerged paths. */
   async check(options: CheckOptions = {}): Promise<Judgement> {
-    const change = await selectChange(this.repository, this.comparisons, options);
+    const change =
+      (options.edits && editedChange(this.repository.blobs, options.edits)) ??
+      (await selectChange(this.repository, this.comparisons, options));
     const policy = loadPolicy(change.target);
     const evidence = new Evidence(this.repository, this.comparisons, change, policy, options);
     if (options.run && !change.isEmpty && policy.errors.length === 0) await evidence.run();

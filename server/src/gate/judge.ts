@@ -54,6 +54,7 @@ export async function judge(
           entries,
           witnesses: options.witnesses ?? true,
           fixes: options.fixes ?? false,
+          callers: options.callers,
           ignored: (paths) => repository.ignored(paths),
           checkpoint,
         });

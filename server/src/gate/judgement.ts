@@ -3,6 +3,7 @@ import type { CheckName } from '../findings/catalogue';
 import type { Finding, Fix, Place, TestFailure } from '../findings/finding';
 import type { Report } from '../findings/report';
 import type { Change } from '../git/change';
+import type { Edits } from '../git/edited-change';
 import type { Selection } from '../git/select-change';
 import type { CommitRequest, MadeCommit } from './commit';
 
@@ -22,6 +23,10 @@ export interface CheckOptions extends Selection {
   witnesses?: boolean;
   /** Quick fixes that edit code. Each is compiled before it is offered, so only an editor asks. */
   fixes?: boolean;
+  /** Default true. Without the search for stale callers, the result is no verdict. */
+  callers?: boolean;
+  /** Judges these edits of an earlier change, and does not look at the other files again. */
+  edits?: Edits;
   /** Leaves the other checks out. The result is then no verdict. */
   only?: CheckName[];
   /** Keeps the report as the last one, and notes a tree that passed, for a hand-off. */

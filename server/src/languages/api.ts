@@ -10,6 +10,8 @@ export interface ApiRequest {
   witnesses: boolean;
   /** Quick fixes are compiled before they are offered, so only an editor asks for them. */
   fixes: boolean;
+  /** False leaves out the search for stale callers, so that an editor can mark the cause first. */
+  callers?: boolean;
   /** Those of `paths` that git ignores. */
   ignored: (paths: string[]) => Promise<Set<string>>;
   /** Throws once the result is no longer wanted. Cheap; call it between pieces of compiler work. */

@@ -3,8 +3,7 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Uris } from './uris';
 
 export interface BufferEvents {
-  /** Opened or saved. */
-  onSettled(uri: string, file: string): void;
+  onSettled(uri: string, file: string, how: 'saved' | 'opened'): void;
   /** Typed in, or closed. */
   onEdited(file: string): void;
 }
@@ -22,13 +21,13 @@ export class Buffers {
     private readonly uris: Uris,
     events: BufferEvents,
   ) {
-    const settle = (uri: string): void => {
+    const settle = (uri: string, how: 'saved' | 'opened'): void => {
       const file = uris.learn(uri);
       if (!file) return;
       if (this.documents.get(uri)) this.open.set(uris.keyOf(file), { uri, file });
-      events.onSettled(uri, file);
+      events.onSettled(uri, file, how);
     };
-    this.documents.onDidOpen(({ document }) => settle(document.uri));
+    this.documents.onDidOpen(({ document }) => settle(document.uri, 'opened'));
     this.documents.onDidChangeContent(({ document }) => {
       const file = uris.fileOf(document.uri);
       if (file) events.onEdited(file);
@@ -39,7 +38,7 @@ export class Buffers {
     });
     this.documents.listen(connection);
     // In place of the one that `listen` set, which drops the save of a file that is not open.
-    connection.onDidSaveTextDocument(({ textDocument }) => settle(textDocument.uri));
+    connection.onDidSaveTextDocument(({ textDocument }) => settle(textDocument.uri, 'saved'));
   }
 
   get files(): string[] {

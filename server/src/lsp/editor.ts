@@ -34,7 +34,7 @@ export class Editor {
       (error) => connection.console.error(error.stack ?? error.message),
     );
     this.buffers = new Buffers(connection, this.uris, {
-      onSettled: (uri, file) => void this.settled(uri, file),
+      onSettled: (uri, file, how) => void this.settled(uri, file, how),
       onEdited: (file) => this.edited(file),
     });
     this.workspace = new Workspace(this.uris, {
@@ -78,12 +78,12 @@ export class Editor {
     void this.connection.sendNotification(ShowMessageNotification.type, { type, message });
   }
 
-  private async settled(uri: string, file: string): Promise<void> {
+  private async settled(uri: string, file: string, how: 'saved' | 'opened'): Promise<void> {
     // Why there is no repository was said once, at the start.
     const session = await this.workspace.require(uri).catch(() => undefined);
     if (!session) return;
     clearTimeout(this.typing.get(session));
-    session.saved(file);
+    session.settled(file, how);
   }
 
   /** Squiggles and marks follow their lines while the user types. Nothing is judged. */

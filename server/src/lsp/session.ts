@@ -11,8 +11,9 @@ import type { Uris } from './uris';
 
 const POLL_MS = 250;
 const MOST_POLL_MS = 1500;
-// A burst of saves never pays for the index, coverage or witnesses.
-const THOROUGH_DELAY_MS = 250;
+// A burst of saves never pays for the index, coverage, callers or witnesses.
+const THOROUGH_DELAY_MS = 50;
+const REHEARSAL_DELAY_MS = 1000;
 const SPINNER_DELAY_MS = 700;
 const MOST_POLLED_SOURCES = 200;
 
@@ -40,6 +41,8 @@ export class Session {
   private readonly unanswered = new Set<string>();
   /** The pass that is owed, from the wish for it until it is on show. */
   private owed?: 'save' | 'all';
+  /** The file that was last opened, until the compiler has been warmed for it. */
+  private cold?: string;
   private draining?: Promise<void>;
   private finishing?: Promise<void>;
   private cancellation = new CancellationTokenSource();
@@ -90,16 +93,15 @@ export class Session {
   }
 
   /** The file was saved or opened. */
-  saved(file: string): void {
+  settled(file: string, how: 'saved' | 'opened'): void {
+    if (how === 'opened') this.cold = file;
     this.unanswered.add(file);
     void this.schedule(this.stamps.changed().some((other) => other !== file) ? 'all' : 'save');
   }
 
   /** Another program wrote these. */
   async touched(files: string[]): Promise<void> {
-    const paths = files
-      .filter((file) => !this.stamps.has(file))
-      .flatMap((file) => this.host.uris.within(this.root, file) ?? []);
+    const paths = this.pathsOf(files.filter((file) => !this.stamps.has(file)));
     const ignored = await this.host.engine
       .ask(engine.Ignored, { root: this.root, paths })
       .catch(() => new Set());
@@ -177,6 +179,22 @@ export class Session {
     const { token } = this.cancellation;
     if (this.analysis?.isFinal === false)
       this.finishing = sleep(THOROUGH_DELAY_MS).then(() => this.analyse('thorough', token));
+    if (this.cold) void this.rehearse(this.cold, token);
+  }
+
+  private async rehearse(file: string, token: CancellationToken): Promise<void> {
+    await this.finishing;
+    await sleep(REHEARSAL_DELAY_MS);
+    const [path] = this.pathsOf([file]);
+    if (!path || token.isCancellationRequested) return;
+    this.cold = undefined;
+    await this.host.engine
+      .ask(engine.Rehearse, { root: this.root, path }, token)
+      .catch(() => undefined);
+  }
+
+  private pathsOf(files: Iterable<string>): string[] {
+    return [...files].flatMap((file) => this.host.uris.within(this.root, file) ?? []);
   }
 
   private async analyse(pass: Pass, token: CancellationToken): Promise<void> {
@@ -185,7 +203,7 @@ export class Session {
     const started = Date.now();
     const spinner = pass === 'all' ? setTimeout(() => this.spin(), SPINNER_DELAY_MS) : undefined;
     const analysis = await this.host.engine
-      .ask(engine.Analyse, { pass, root, subject }, token)
+      .ask(engine.Analyse, { pass, root, subject, paths: this.pathsOf(this.unanswered) }, token)
       .catch((error: unknown) => failedAnalysis(subject, error));
     clearTimeout(spinner);
     if (token.isCancellationRequested) return;

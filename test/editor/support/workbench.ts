@@ -100,7 +100,7 @@ export class Workbench {
   async expectText(locator, text) {
     // The editor draws spaces as no-break spaces.
     const read = async () => (await locator.allInnerTexts()).join('\n').replaceAll('\u00a0', ' ');
-    await expect.poll(read).toContain(text);
+    await expect.poll(read, { timeout: PATIENCE_MS }).toContain(text);
   }
 
   async pick(query, filter) {
@@ -146,6 +146,8 @@ export class Workbench {
 
   /** Unsaved edits come back with the window. */
   async reload() {
+    // A browser cannot back them up as it leaves. VS Code does so a second after the last key.
+    await this.page.waitForTimeout(3000);
     const loaded = this.page.waitForEvent('load');
     await this.command('Developer: Reload Window');
     await loaded;
@@ -153,13 +155,19 @@ export class Workbench {
     await this.status.waitFor();
   }
 
-  async widenSideBar() {
-    const { x, y, width } = await this.page.locator('.part.sidebar').boundingBox();
-    await this.page.mouse.move(x + width, y + 200);
-    await this.page.mouse.down();
-    await this.page.mouse.move(x + 500, y + 200, { steps: 3 });
-    await this.page.mouse.up();
-    await this.page.mouse.move(x + 900, y + 600);
+  /** VS Code draws only the rows that fit. */
+  async enlargeGate() {
+    const { mouse } = this.page;
+    const drag = async (from, to) => {
+      await mouse.move(...from);
+      await mouse.down();
+      await mouse.move(...to, { steps: 3 });
+      await mouse.up();
+    };
+    const { x, y, width } = await this.gate.boundingBox();
+    await drag([x + 150, y], [x + 150, 270]);
+    await drag([x + width, 200], [x + 500, 200]);
+    await mouse.move(x + 900, 600);
   }
 
   /** In both themes, for a person to look at. */

@@ -45,13 +45,13 @@ export async function analyse(request: ApiRequest): Promise<ApiAnalysis> {
 }
 
 function keptComparison(sides: Sides, request: ApiRequest): ExportComparison {
-  const { comparison, entries, witnesses, fixes } = request;
+  const { comparison, entries, witnesses, fixes, callers } = request;
   const files = comparison.files.map(({ oldPath, path, fingerprint }) => [
     oldPath,
     path,
     fingerprint,
   ]);
-  const key = digest(JSON.stringify([entries, witnesses, fixes, files]));
+  const key = digest(JSON.stringify([entries, witnesses, fixes, callers, files]));
   const cache = remember(kept, comparison.base, () => new LRUCache<string, Kept>({ max: 8 }));
   const known = cache.get(key);
   if (known?.disks.every((disk) => disk.isUnchanged())) return known.exports;

@@ -86,6 +86,7 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
     for (const change of changesOf(pairing, own, fencing, request)) changes.push(change);
   });
   if (request.fixes) dropFixesThatFailToCompile(sides, changes);
+  if (request.callers === false) return { changes, staleCallers: [], unchecked: [] };
   return { changes, ...findStaleCallers(sides, edits, causes) };
 }
 

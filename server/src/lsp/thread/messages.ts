@@ -9,7 +9,7 @@ import {
   SharedArraySenderStrategy,
 } from 'vscode-languageserver/node';
 import type { MessagePort, Worker } from 'node:worker_threads';
-import type { Analysis, Pass, Subject } from '../../analysis/analysis';
+import type { Analysis, Order, Subject } from '../../analysis/analysis';
 import type { RepositoryPaths } from '../../analysis/git-state';
 import type { ProgressEvent } from '../../gate/judgement';
 import type { Judged, ReviewResult, RunResult, Verification } from '../../protocol';
@@ -29,9 +29,8 @@ type At<Params = unknown> = Params & { root: string };
 
 export const Open = new RequestType<At, RepositoryPaths, void>('open');
 export const Close = new NotificationType<At>('close');
-export const Analyse = new RequestType<At<{ pass: Pass; subject: Subject }>, Analysis, void>(
-  'analyse',
-);
+export const Analyse = new RequestType<At<Order>, Analysis, void>('analyse');
+export const Rehearse = new RequestType<At<{ path: string }>, void, void>('rehearse');
 /** Text that changes whenever a coverage report appears, changes or goes. */
 export const Reports = new RequestType<At, string, void>('reports');
 export const RunGate = new RequestType<At<Run>, RunOutcome, void>('run');

@@ -43,7 +43,11 @@ export function serveEngine(port: MessagePort): void {
   connection.onNotification(messages.Close, ({ root }) => void analysts.delete(root));
   connection.onRequest(
     messages.Analyse,
-    at((analyst, { pass, subject }, token) => analyst.analyse(pass, subject, checkpointOf(token))),
+    at((analyst, order, token) => analyst.analyse(order, checkpointOf(token))),
+  );
+  connection.onRequest(
+    messages.Rehearse,
+    at((analyst, { path }, token) => analyst.rehearse(path, checkpointOf(token))),
   );
   connection.onRequest(
     messages.RunGate,
