@@ -19,7 +19,7 @@ const sign = (negative) =>
 const VITEST_PROJECT = {
   '.gitignore': 'node_modules\ncoverage\n',
   'package.json': { private: true, type: 'module', devDependencies: { vitest: '*' } },
-  'vitest.config.js': `export default { test: { coverage: { exclude: ['src/**'], thresholds: { 100: true, autoUpdate: true } } } };\n`,
+  'vitest.config.js': `export default { test: { coverage: { thresholds: { 100: true, autoUpdate: true } } } };\n`,
   'src/[sign].js': 'export function sign(n) {\n  return 1;\n}\n',
   'test/sign.test.js': spec('../src/[sign].js', 'expect(m.sign(1)).toBe(1)'),
   'test/unrelated.test.js': spec('node:os', 'expect(1).toBe(2)'),

@@ -1,7 +1,13 @@
 import type { FeedbackRecord } from '../evidence/feedback-log';
+import type { TestRunPart } from '../evidence/test-runs';
 import { redact } from '../support/redact';
-import type { Fact } from '../findings/finding';
+import type { Fact, Fix } from '../findings/finding';
 import { listSome } from '../support/text';
+
+export type Install = NonNullable<TestRunPart['install']>;
+
+export const installFixes = (install?: Install): Fix[] | undefined =>
+  install && [{ kind: 'install', title: `Run ${install.command}`, ...install }];
 
 /** A required command or a test run, with its latest record for the target. */
 export interface CommandEvidence {
@@ -11,14 +17,22 @@ export interface CommandEvidence {
   record?: FeedbackRecord;
   /** Why the gate tried and could not start it, and the remedy. */
   obstacle?: string;
+  install?: Install;
 }
 
 export function checkCommands(commands: CommandEvidence[], fingerprint: string): Fact[] {
-  return commands.flatMap(({ name, command, isRequired, record, obstacle }): Fact[] => {
+  return commands.flatMap(({ name, command, isRequired, record, obstacle, install }): Fact[] => {
     const about = { identity: `${command} ${fingerprint}` };
     const subject = redact(name === command ? `\`${command}\`` : `The command "${name}"`);
     if (obstacle)
-      return [{ code: 'tests.not_run', detail: `The tests did not run. ${obstacle}`, ...about }];
+      return [
+        {
+          code: 'tests.not_run',
+          detail: `The tests did not run. ${obstacle}`,
+          fixes: installFixes(install),
+          ...about,
+        },
+      ];
     if (!record) {
       const detail = `${subject} has not run on this content. Run \`gatepost check --run\`.`;
       return isRequired

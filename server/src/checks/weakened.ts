@@ -1,7 +1,6 @@
-import { runnerIn } from '../runners/test-runners';
+import { suitesIn } from '../runners/suites';
 import type { Fact } from '../findings/finding';
 import type { Comparison } from '../git/change';
-import { packageFolders } from '../workspace/manifests';
 import type { Snapshot } from '../git/snapshot';
 import { loadPolicy, type Policy, readPolicyFile } from '../policy/policy';
 import { boardSchema, POLICY_FILES, type Task } from '../policy/schemas';
@@ -87,9 +86,7 @@ export function checkWeakening(
 function displacedRunner(base: Snapshot, before: Policy, after: Policy): Loosening[] {
   const { command } = after.config.coverage;
   if (!command || before.config.coverage.command || /test|jest|cov/i.test(command)) return [];
-  const runner = packageFolders(base)
-    .map((folder) => runnerIn(base, folder))
-    .find(Boolean);
+  const runner = suitesIn(base)[0];
   return runner
     ? [
         {

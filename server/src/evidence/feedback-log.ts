@@ -67,6 +67,11 @@ export class FeedbackLog {
     );
   }
 
+  /** The records that count for a content. */
+  about(contentId: string): FeedbackRecord[] {
+    return this.read(contentId).filter((record) => record.content_id === contentId);
+  }
+
   append(outcome: Outcome, about: Circumstances): Promise<FeedbackRecord> {
     return withLock(this.folder, 'feedback', () => {
       const key = commandKey(about.command);

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, pruneFolder, readOwnJson, writeAtomically } from '../support/files';
-import type { FeedbackRecord } from './feedback-log';
 import type { ReportFile } from '../reports/report-files';
+import { listFolder, pruneFolder, readOwnJson, writeAtomically } from '../support/files';
+import { digest } from '../support/text';
+import type { FeedbackRecord } from './feedback-log';
 
-/** One command of the gate's own test run. */
+/** One command of the gate's own test run. Paths are from the repository root. */
 export interface TestRunPart {
   name: string;
   /** Changes with what the command is asked to run and measure. */
@@ -12,10 +13,25 @@ export interface TestRunPart {
   /** Absent where the runner is not installed. */
   record?: FeedbackRecord;
   reports: ReportFile[];
-  /** The files it was limited to. Absent for a full run, the only kind that gives totals. */
+  /** The test files that ran, where the runner names them. */
+  testFiles?: string[];
+  /** The files it answers for. Absent for `coverage.command`, the only run that gives totals. */
   measures?: string[];
+  /** Of those, the ones that the runner's own settings leave out. */
+  excluded?: string[];
+  /** Of those, the ones that a test may have run although the reports omit them. */
+  unseen?: string[];
   /** Why it measured nothing, and the remedy. */
   problem?: string;
+  /** The remedy as a shell line. */
+  install?: { command: string; folder: string };
+}
+
+/** What ran on one content. */
+export interface TestRun {
+  parts: TestRunPart[];
+  /** For each change that led to this content, the keys of the parts that it needs. */
+  plans: Record<string, string[]>;
 }
 
 const RUNS_KEPT = 30;
@@ -32,17 +48,18 @@ export class TestRuns {
     return listFolder(this.folder).length === 0;
   }
 
-  /** A run whose reports were lost or damaged is no evidence, and runs again. */
-  load(contentId: string): TestRunPart[] | undefined {
-    const isWhole = (parts: TestRunPart[]): boolean =>
-      parts.every(({ reports }) =>
-        reports.every(({ file, size }) => fs.statSync(file).size === size),
-      );
-    return readOwnJson(path.join(this.folder, contentId, 'run.json'), isWhole);
+  /** A run that was damaged, or whose reports were, is no evidence and runs again. */
+  load(contentId: string): TestRun {
+    const stored = readOwnJson<TestRun & { seal: string }>(
+      path.join(this.folder, contentId, 'run.json'),
+      (run) => run.seal === sealOf(contentId, run),
+    );
+    return { parts: stored?.parts ?? [], plans: stored?.plans ?? {} };
   }
 
-  save(contentId: string, parts: TestRunPart[]): void {
-    writeAtomically(path.join(this.folder, contentId, 'run.json'), JSON.stringify(parts));
+  save(contentId: string, run: TestRun): void {
+    const text = JSON.stringify({ ...run, seal: sealOf(contentId, run) });
+    writeAtomically(path.join(this.folder, contentId, 'run.json'), text);
     pruneFolder(this.folder, RUNS_KEPT);
   }
 
@@ -52,3 +69,9 @@ export class TestRuns {
     return fs.mkdtempSync(path.join(this.folder, contentId, 'report-'));
   }
 }
+
+const sealOf = (contentId: string, { parts, plans }: TestRun): string =>
+  digest(
+    JSON.stringify([contentId, parts, plans]),
+    ...parts.flatMap(({ reports }) => reports.map(({ file }) => fs.readFileSync(file))),
+  );

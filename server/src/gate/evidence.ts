@@ -1,26 +1,24 @@
 import type { CommandEvidence } from '../checks/commands';
-import { type CoverageEvidence, measurableFiles } from '../checks/coverage';
+import type { CoverageEvidence } from '../checks/coverage';
 import { FeedbackLog, type FeedbackRecord } from '../evidence/feedback-log';
 import { type FailedRun, LastFailure } from '../evidence/last-failure';
 import type { TestsState } from '../findings/report';
-import { hasTests } from '../runners/test-plan';
+import { suitesIn } from '../runners/suites';
 import { MeasuredTexts } from '../evidence/measured-texts';
 import { redact } from '../support/redact';
 import { findReports, namedReports, type ReportFile } from '../reports/report-files';
-import { type TestJob, testJobs } from '../runners/run-tests';
 import { commandKey } from '../support/shell-words';
-import { TargetRunner } from '../runners/target-runner';
-import { type TestRunPart, TestRuns } from '../evidence/test-runs';
+import { type TestRun, type TestRunPart, TestRuns } from '../evidence/test-runs';
 import type { Change } from '../git/change';
 import type { Comparisons } from '../git/comparisons';
 import { packageFolders } from '../workspace/manifests';
 import type { Repository } from '../git/repository';
 import { identify, textUnchangedSince, type TreeContent } from '../git/working-tree';
-import { requiredCommands } from '../policy/least-privilege';
 import type { Policy } from '../policy/policy';
 import { BOOKKEEPING } from '../policy/schemas';
 import { isCode } from '../support/file-kinds';
 import { once } from '../support/once';
+import { commandsFor, gatherEvidence, latest, planKey } from './evidence-run';
 import type { CheckOptions } from './judgement';
 
 /** The evidence about one target: what ran on it, and which reports describe it. */
@@ -28,7 +26,8 @@ export class Evidence {
   private readonly log: FeedbackLog;
   private readonly runs: TestRuns;
   private readonly content: () => Promise<TreeContent>;
-  private readonly jobs: () => TestJob[];
+  private running?: Promise<void>;
+  private stored?: TestRun;
 
   constructor(
     private readonly repository: Repository,
@@ -37,64 +36,39 @@ export class Evidence {
     private readonly policy: Policy,
     private readonly options: CheckOptions,
   ) {
-    const { coverage } = policy.config;
     this.log = new FeedbackLog(repository.evidenceDir);
     this.runs = new TestRuns(repository.evidenceDir);
     this.content = once(() => identify(repository, change.tree, BOOKKEEPING));
-    this.jobs = once(() =>
-      testJobs(
-        repository.root,
-        change,
-        coverage,
-        measurableFiles(change, coverage).map(({ path }) => path),
-      ),
-    );
   }
 
   /** Runs the required commands and the tests, unless they have passed on this content. */
-  async run(): Promise<void> {
-    const { repository, log, change, policy, options } = this;
-    const content = await this.content();
-    const runner = new TargetRunner({
-      ...options,
-      repository,
-      log,
-      change,
-      content,
-      carry: policy.config.carry,
-      taskId: policy.contract?.task_id,
+  run(): Promise<void> {
+    return this.runWhile(() => Promise.resolve());
+  }
+
+  /** Does `work` while the commands run. Whatever it asks about them waits for their end. */
+  async runWhile<T>(work: () => Promise<T>): Promise<T> {
+    const { repository, change, policy, options, log, runs } = this;
+    const failed = new AbortController();
+    const signal = AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]);
+    const context = { ...options, repository, change, log, signal, content: await this.content() };
+    // The compiler holds this thread, so it must not begin before the first command has.
+    await new Promise<void>((onStart) => {
+      this.running = gatherEvidence({ ...context, onStart }, policy, runs, options.rerun);
+      this.running.then(onStart, () => onStart());
     });
-    const isSettled = (name: string, record?: FeedbackRecord): boolean =>
-      record?.exit_code === 0 && !options.rerun?.includes(name);
     try {
-      // The tests go first: where a required command is the same line, their record serves for it.
-      const ranNow = new Set<string>();
-      const parts = this.runs.load(content.contentId) ?? [];
-      // That there was nothing to run is a result too.
-      if (this.jobs().length === 0) this.runs.save(content.contentId, parts);
-      for (const job of this.jobs()) {
-        const earlier = parts.find(({ key }) => key === job.key);
-        if (earlier && !earlier.problem && isSettled(job.name, earlier.record)) continue;
-        const part = {
-          name: job.name,
-          key: job.key,
-          ...(await job.run(runner, this.runs.newReportFolder(content.contentId))),
-        };
-        ranNow.add(job.command);
-        if (part.record?.content_id === null) continue;
-        parts.splice(earlier ? parts.indexOf(earlier) : parts.length, 1, part);
-        this.runs.save(content.contentId, parts);
-      }
-      for (const { name, run, timeoutSeconds } of requiredCommands(policy))
-        if (!ranNow.has(run) && !isSettled(redact(name), latest(await this.records(), run)))
-          await runner.run({ name: redact(name), command: run, folder: '', timeoutSeconds });
+      const result = await work();
+      await this.running;
+      return result;
     } finally {
-      runner.dispose();
+      failed.abort();
+      await this.running?.catch(() => undefined);
     }
   }
 
   async commands(): Promise<CommandEvidence[]> {
-    const required = requiredCommands(this.policy);
+    const required = commandsFor(this.change, this.policy);
     const records = required.length > 0 ? await this.records() : [];
     const tests = (await this.ownRun()) ?? [];
     return [
@@ -104,9 +78,9 @@ export class Evidence {
         isRequired: true,
         record: latest(records, run),
       })),
-      ...tests.flatMap(({ name, record, problem }): CommandEvidence[] =>
+      ...tests.flatMap(({ name, record, problem, install }): CommandEvidence[] =>
         !record
-          ? [{ name, command: name, isRequired: false, obstacle: problem }]
+          ? [{ name, command: name, isRequired: false, obstacle: problem, install }]
           : !required.some(({ run }) => commandKey(run) === record.command_key)
             ? [{ name, command: record.command, isRequired: false, record }]
             : [],
@@ -118,7 +92,7 @@ export class Evidence {
     const commands = await this.commands();
     if (commands.some(({ record }) => record && record.exit_code !== 0)) return 'failed';
     if (commands.some(({ record }) => !record)) return 'not_run';
-    if (!this.policy.config.coverage.command && !hasTests(this.change.target))
+    if (!this.policy.config.coverage.command && suitesIn(this.change.target).length === 0)
       return commands.length > 0 ? 'passed' : 'none';
     return (await this.ownRun()) ? 'passed' : 'not_run';
   }
@@ -129,6 +103,7 @@ export class Evidence {
 
   /** The task's records; without a task, those of the target. */
   async taskRecords(): Promise<FeedbackRecord[]> {
+    await this.running;
     const task = this.policy.contract?.task_id;
     return task === undefined
       ? this.records()
@@ -178,23 +153,25 @@ export class Evidence {
           ? (textUnchangedSince(root, path, Infinity) ?? change.target.read(path))
           : undefined),
       whyNoRun: (path) =>
-        ownRun?.find(({ measures }) => measures?.includes(path) ?? true)?.problem ??
-        (options.run && !areNamed ? NO_RUNNER : undefined),
+        ownRun?.find(({ measures, problem }) => problem && (measures?.includes(path) ?? true)) ??
+        (ownRun ? NO_RUNNER : undefined),
     };
   }
 
   /** The gate's own test run on the target, where it has run all that this change needs. */
-  private async ownRun(): Promise<TestRunPart[] | undefined> {
+  async ownRun(): Promise<TestRunPart[] | undefined> {
+    await this.running;
     if (this.runs.isEmpty()) return undefined;
-    const stored = this.runs.load((await this.content()).contentId);
-    if (!stored) return undefined;
-    const parts = this.jobs().map((job) => stored.find(({ key }) => key === job.key));
-    return parts.every((part) => part !== undefined) ? parts : undefined;
+    const { parts, plans } = (this.stored ??= this.runs.load((await this.content()).contentId));
+    const needed = plans[planKey(this.change)]?.map((key) =>
+      parts.find((part) => part.key === key),
+    );
+    return needed?.every((part) => part !== undefined) ? needed : undefined;
   }
 
   private async records(): Promise<FeedbackRecord[]> {
-    const { contentId } = await this.content();
-    return this.log.read(contentId).filter((record) => record.content_id === contentId);
+    await this.running;
+    return this.log.about((await this.content()).contentId);
   }
 
   private async baseReports(): Promise<ReportFile[]> {
@@ -203,9 +180,11 @@ export class Evidence {
       return namedReports(repository.root, [options.baseCoverage]);
     if (!change.baseCommit || this.runs.isEmpty()) return [];
     const { contentId } = await identify(repository, change.baseCommit.id, BOOKKEEPING);
-    return (this.runs.load(contentId) ?? []).flatMap((part) =>
-      !part.measures && part.record?.exit_code === 0 ? part.reports : [],
-    );
+    return this.runs
+      .load(contentId)
+      .parts.flatMap((part) =>
+        !part.measures && part.record?.exit_code === 0 ? part.reports : [],
+      );
   }
 
   private async editedFiles(): Promise<string[]> {
@@ -215,8 +194,7 @@ export class Evidence {
   }
 }
 
-const NO_RUNNER =
-  'Neither Vitest nor Jest measures it. Set `coverage.command` in .gatepost/config.json, or pass a report with --coverage.';
-
-const latest = (records: FeedbackRecord[], command: string): FeedbackRecord | undefined =>
-  records.findLast((record) => record.command_key === commandKey(command) && record.cwd === '.');
+const NO_RUNNER = {
+  problem:
+    'No test runner that the gate knows measures it. Set `coverage.command` in .gatepost/config.json, or pass a report with --coverage.',
+};

@@ -18,6 +18,8 @@ export interface RequiredCommand {
   name: string;
   run: string;
   timeoutSeconds: number;
+  /** It is required only when one of these changed. */
+  paths?: string[];
 }
 
 export const scopesOf = ({ config, contract }: Policy): Scope[] =>
@@ -71,9 +73,18 @@ export function requiredCommands(policy: Policy): RequiredCommand[] {
   const criteria = scopesOf(policy).flatMap((scope) => scope.acceptance_criteria);
   const all = [
     ...policy.config.commands,
-    ...criteria.map((run) => ({ name: undefined, run, timeout_s: DEFAULT_TIMEOUT_S })),
+    ...criteria.map((run) => ({
+      name: undefined,
+      run,
+      timeout_s: DEFAULT_TIMEOUT_S,
+      paths: undefined,
+    })),
   ];
   return all
     .filter(({ run }, index) => all.findIndex((other) => other.run === run) === index)
-    .map(({ name, run, timeout_s }) => ({ name: name ?? run, run, timeoutSeconds: timeout_s }));
+    .map(({ name, run, timeout_s }) => {
+      const lists = all.filter((other) => other.run === run).map(({ paths }) => paths);
+      const paths = lists.every((list) => list !== undefined) ? lists.flat() : undefined;
+      return { name: name ?? run, run, timeoutSeconds: timeout_s, paths };
+    });
 }

@@ -96,7 +96,7 @@ const fence = z.strictObject({
 
 const coverage = z.strictObject({
   command: optional(
-    'A shell command that runs all tests and writes a report. By default Vitest or Jest is found and runs the related tests.',
+    "A shell command that runs all tests and writes a report. By default each package's own runner is found and run.",
     z.nullable(text),
   ),
   timeout_s: preset('How long the test run may take, in seconds.', seconds, DEFAULT_TIMEOUT_S),
@@ -118,6 +118,7 @@ const coverage = z.strictObject({
 const command = z.strictObject({
   name: optional('What to call it in reports.', text),
   run: about('The shell command, run in the repository root.', text),
+  paths: optional('Globs. With them, it is required only when a matching path changed.', texts),
   timeout_s: preset('How long it may take, in seconds.', seconds, DEFAULT_TIMEOUT_S),
 });
 

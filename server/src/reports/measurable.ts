@@ -1,13 +1,26 @@
 import path from 'node:path';
 import { packageOf, readLoosely } from '../workspace/manifests';
 import type { Snapshot } from '../git/snapshot';
-import { isCode, isDeclaration, isFixture, isScript, isTest } from '../support/file-kinds';
+import {
+  isCode,
+  isDeclaration,
+  isFixture,
+  isModule,
+  isScript,
+  isTest,
+} from '../support/file-kinds';
 import { globMatcher, normalizeGlob, type PathMatcher } from '../support/globs';
 
 const CONFIGURATION = /\.config\.[^/]+$|(^|\/)\.[^/]+$/;
 // Runners never measure their own set-up files, and stories are run by a person.
 const TEST_SUPPORT =
   /\.stories\.[^/]+$|(^|\/)((jest|vitest|tests?|global)[.-]?(setup|teardown)|setup[.-]?(tests?|jest|vitest))\.[^/]+$/i;
+
+const PROGRAM =
+  /\.(py|go|rb|rs|java|kt|scala|groovy|cs|fs|vb|php|swift|dart|exs?|erl|hs|ml|clj|lua|pl|pm|r|jl|zig|c|cc|cpp|cxx|m|mm)$/i;
+
+/** Source that tests are expected to run, even where no report lists its kind. */
+export const isProgram = (file: string): boolean => isModule(file) || PROGRAM.test(file);
 
 /** JavaScript and TypeScript are one kind, since one tool measures them all. */
 export const kindOf = (file: string): string =>

@@ -1,69 +1,83 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { TestRunPart } from '../evidence/test-runs';
 import type { Change } from '../git/change';
-import { packageFolders } from '../workspace/manifests';
 import type { Config } from '../policy/schemas';
-import { digest } from '../support/text';
 import { findReports, namedReports, type ReportFile } from '../reports/report-files';
+import { GateError } from '../support/errors';
+import { commandText } from '../support/shell-words';
+import { digest } from '../support/text';
+import { packageFolders } from '../workspace/manifests';
+import { isInside } from '../workspace/paths';
+import { workspaceOf } from '../workspace/workspace';
+import { isLack, type Lack, type Suite } from './adapter';
+import { leftOutByWrapper } from './coverage-settings';
+import { dryLaunch } from './describe';
+import { pathIn, type RunEvent } from './events';
+import { runSuite, type SuiteResult } from './run-suite';
+import { shortcutHeld } from './shortcut';
 import type { TargetRunner } from './target-runner';
 import { type PlannedRun, planTests } from './test-plan';
-import { missingPart, runnerArguments, runnerScript, vitestProviders } from './test-runners';
-import type { TestRunPart } from '../evidence/test-runs';
 
 export interface TestJob {
   name: string;
   key: string;
   command: string;
+  /** What is not installed now. An earlier run that lacked something else is out of date. */
+  lack(): Promise<Lack | undefined>;
   run(runner: TargetRunner, reportFolder: string): Promise<Omit<TestRunPart, 'name' | 'key'>>;
 }
 
-// Windows takes 32,000 characters on a command line, and each file is named twice.
-const LONGEST_FILE_LIST = 8000;
-
-/** `coverage.command`, or else Vitest or Jest in each package that the change can affect. */
+/** `coverage.command`, or else each suite that the change can affect. */
 export function testJobs(
-  root: string,
   change: Change,
   coverage: Config['coverage'],
   measurable: string[],
 ): TestJob[] {
   return coverage.command
-    ? [configuredJob(root, change, coverage, coverage.command)]
-    : planTests(change, measurable).map((planned) => relatedJob(root, planned, coverage.timeout_s));
+    ? [configuredJob(change, coverage, coverage.command)]
+    : planTests(change, measurable).map((planned) => suiteJob(change, planned, coverage.timeout_s));
 }
 
-function configuredJob(
-  repositoryRoot: string,
-  change: Change,
-  coverage: Config['coverage'],
-  command: string,
-): TestJob {
-  const name = 'coverage';
+// File times come from a coarser clock than `Date`, on some file systems by whole seconds.
+const CLOCK_TICK_MS = 2000;
+
+/** Call before a command. What it returns copies the reports that the command wrote into a folder. */
+async function watchReports(
+  { target }: Change,
+  configured: string[],
+): Promise<(root: string, folder: string) => Promise<ReportFile[]>> {
   const find = (root: string): Promise<ReportFile[]> =>
-    findReports(root, packageFolders(change.target), coverage.reports);
+    findReports(root, packageFolders(target), configured);
+  // An older report that lies there, or is committed, is not this run's.
+  const before = new Map((await find(target.root)).map(({ file, modified }) => [file, modified]));
+  const started = Date.now() - CLOCK_TICK_MS;
+  const isTracked = (root: string, file: string): boolean =>
+    root !== target.root && target.blobId(pathIn(root, file) ?? '') !== undefined;
+  return async (root, folder) =>
+    (await find(root))
+      .filter(({ file, modified }) => modified !== before.get(file) && modified >= started)
+      .filter(({ file }) => !isTracked(root, file))
+      .map((report, index) => {
+        const file = path.join(folder, `${index}-${path.basename(report.file)}`);
+        fs.copyFileSync(report.file, file);
+        return { ...report, file };
+      });
+}
+
+function configuredJob(change: Change, coverage: Config['coverage'], command: string): TestJob {
+  const name = 'coverage';
   return {
     name,
     key: digest(command),
     command,
+    lack: () => Promise.resolve(undefined),
     async run(runner, reportFolder) {
-      // An older report that lies there, or is carried or committed, is not this run's.
-      const before = new Map(
-        (await find(repositoryRoot)).map(({ file, modified }) => [file, modified]),
-      );
-      const { record, root } = await runner.run({
-        name,
-        command,
-        folder: '',
-        timeoutSeconds: coverage.timeout_s,
-      });
-      const started = Date.parse(record.started_at) - CLOCK_TICK_MS;
-      const reports = (await find(root))
-        .filter(({ file, modified }) => modified !== before.get(file) && modified >= started)
-        .map((report, index) => {
-          const file = path.join(reportFolder, `${index}-${path.basename(report.file)}`);
-          fs.copyFileSync(report.file, file);
-          return { ...report, file };
-        });
+      await runner.root();
+      const collect = await watchReports(change, coverage.reports);
+      const job = { name, command, folder: '', timeoutSeconds: coverage.timeout_s };
+      const { record, root } = await runner.run(job);
+      const reports = await collect(root, reportFolder);
       const problem =
         '`coverage.command` wrote no report. Make it write one to coverage/, or name the place in `coverage.reports`.';
       return { record, reports, problem: reports.length === 0 ? problem : undefined };
@@ -71,60 +85,80 @@ function configuredJob(
   };
 }
 
-// File times come from a coarser clock than `Date`, on some file systems by whole seconds.
-const CLOCK_TICK_MS = 2000;
+/** How the log names a suite's run. The real arguments hold paths that differ from run to run. */
+const wordsFor = ({ adapter, args, nodeFlags = [] }: Suite): string =>
+  adapter.name === 'test script'
+    ? args[0]!
+    : [adapter.name, commandText([...nodeFlags.filter((flag) => flag !== '--test'), ...args])]
+        .join(' ')
+        .trim();
 
-function relatedJob(repositoryRoot: string, planned: PlannedRun, timeoutSeconds: number): TestJob {
-  const { folder, measures, alsoMeasures, settings } = planned;
-  const name = folder ? `${planned.name} (${folder})` : planned.name;
-  const fits = (files?: string[]): string[] | undefined =>
-    files && files.join(' ').length <= LONGEST_FILE_LIST ? files : undefined;
-  const relatedTo = fits(planned.relatedTo);
-  const measure = fits(measures.map((file) => path.posix.relative(`/${folder}`, `/${file}`)));
-  const recordedAs = [planned.name, ...(relatedTo ? ['related', ...relatedTo] : ['run'])];
+function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): TestJob {
+  const { suite, measures, alsoMeasures, relatedTo } = planned;
+  const { name, folder } = suite;
+  const home = change.target.root;
+  const files = [...measures, ...alsoMeasures];
+  const command = wordsFor(suite);
   return {
     name,
-    key: digest(JSON.stringify(planned)),
-    command: recordedAs.join(' '),
+    key: digest(JSON.stringify({ ...planned, suite: { ...suite, adapter: suite.adapter.name } })),
+    command,
+    async lack() {
+      const launch = await dryLaunch(suite, home, files);
+      return isLack(launch) ? launch : launch.lack;
+    },
     async run(runner, reportFolder) {
-      const problem = missingPart(repositoryRoot, planned);
-      const script = runnerScript(repositoryRoot, planned);
-      if (!script) return { reports: [], measures, problem };
+      const obstacle = await dryLaunch(suite, home, files);
+      if (isLack(obstacle)) return { reports: [], measures, ...obstacle };
 
-      const providers = vitestProviders(repositoryRoot, folder);
-      const args = runnerArguments(planned.name, {
-        flags: settings.flags,
-        relatedTo,
-        measure,
-        measureOutside: measure && fits(alsoMeasures),
-        reportFolder:
-          problem || measures.length + alsoMeasures.length === 0 ? undefined : reportFolder,
-        provider: providers.length === 1 ? providers[0] : undefined,
-      });
-      const node = await findNode();
-      const { record, root } = await runner.run({
-        name,
-        folder,
-        command: [node.program, ...settings.nodeFlags, script, ...args],
-        recordedAs,
-        timeoutSeconds,
-        // Under CI a runner writes no snapshots, so it leaves the user's files alone.
-        env: { ...settings.env, CI: 'true', NO_COLOR: '1', ...node.env },
-      });
-      const file = path.join(reportFolder, 'coverage-final.json');
-      const reports = fs.existsSync(file)
-        ? namedReports(root, [file]).map((report) => ({ ...report, folder }))
-        : [];
+      const collect = suite.adapter.name === 'test script' && (await watchReports(change, []));
+      const { record, root, result } = await runner.perform(
+        { name, folder, command },
+        async (place) => {
+          const coverage = files.length > 0 ? { files, folder: reportFolder } : undefined;
+          const attempt = async (relatedTo?: string[]): Promise<SuiteResult> => {
+            const result = await runSuite(suite, {
+              ...place,
+              home,
+              timeoutSeconds,
+              coverage,
+              relatedTo,
+            });
+            if ('problem' in result) throw new GateError(result.problem);
+            return result;
+          };
+          const first = await attempt(relatedTo);
+          const isEnough =
+            !first.isShortcut ||
+            first.outcome.exitCode !== 0 ||
+            shortcutHeld(workspaceOf(change.target), place.root, planned, first);
+          return isEnough ? first : attempt();
+        },
+      );
+
+      const reports = [
+        ...namedReports(root, result.reports).map((report) => ({ ...report, folder })),
+        ...(collect ? await collect(root, reportFolder) : []),
+      ];
+      const paths = (pick: (event: RunEvent) => string | undefined): string[] =>
+        result.events.flatMap((event) => pathIn(root, pick(event) ?? '') ?? []);
+      // Tests that follow a build may load its output, so their silence about the source proves nothing.
+      const roots = suite.before?.length ? [] : paths((event) => event.measuredRoot);
+      const unseen = paths((event) => event.unseen);
+      const isLeftOut = leftOutByWrapper(change.target, suite);
+      const isLost = files.length > 0 && reports.length === 0 && record.exit_code !== 0;
       const failure = `${name} failed before it wrote a report. Mend the test run first.`;
-      const isLost = reports.length === 0 && record.exit_code !== 0;
-      return { record, reports, measures, problem: problem ?? (isLost ? failure : undefined) };
+      return {
+        record,
+        reports,
+        measures,
+        testFiles: result.testFiles,
+        excluded: [...paths((event) => event.excluded), ...measures.filter(isLeftOut)],
+        unseen: measures.filter(
+          (file) => unseen.includes(file) || !roots.some((folder) => isInside(folder, file)),
+        ),
+        ...(result.lack ?? (isLost && { problem: failure })),
+      };
     },
   };
-}
-
-/** The project's own Node where there is one: native modules are built for it, not for an editor's. */
-async function findNode(): Promise<{ program: string; env?: NodeJS.ProcessEnv }> {
-  const { default: which } = await import('which');
-  const program = await which('node', { nothrow: true });
-  return program ? { program } : { program: process.execPath, env: { ELECTRON_RUN_AS_NODE: '1' } };
 }

@@ -1,16 +1,17 @@
 import path from 'node:path';
+import type { TestFailure } from '../findings/finding';
 import type { Change } from '../git/change';
 import { packageFolders } from '../workspace/manifests';
 import type { Repository } from '../git/repository';
 import { hasUnwatchedFiles, identify, type TreeContent } from '../git/working-tree';
 import { BOOKKEEPING } from '../policy/schemas';
 import { Cancelled } from '../support/errors';
-import { execute, type Execution } from '../sandbox/execute';
+import { execute, type Execution, type Outcome } from '../sandbox/execute';
 import type { FeedbackLog, FeedbackRecord } from '../evidence/feedback-log';
 import { LastFailure } from '../evidence/last-failure';
 import { redact } from '../support/redact';
 import { clearAbandonedScratch, Scratch } from '../sandbox/scratch';
-import { commandText } from '../support/shell-words';
+import { plural } from '../support/text';
 
 export type ProgressEvent =
   | { kind: 'started'; name: string; command: string }
@@ -19,12 +20,18 @@ export type ProgressEvent =
   /** One more test file has finished. `text` says so in words: "3 of 12 test files finished". */
   | { kind: 'files'; name: string; done: number; total?: number; text: string };
 
-export interface Job extends Pick<Execution, 'command' | 'timeoutSeconds' | 'env'> {
+export interface Job {
   name: string;
   /** From the repository root. */
   folder: string;
-  /** How the log names it, where the real arguments hold paths that differ from run to run. */
-  recordedAs?: Execution['command'];
+  /** As the log names it. */
+  command: string;
+}
+
+/** Where a job runs, and who listens. */
+export interface Place extends Pick<Execution, 'signal' | 'onOutput' | 'onStart'> {
+  root: string;
+  onFile: (done: number, total?: number) => void;
 }
 
 export interface RunContext {
@@ -34,7 +41,10 @@ export interface RunContext {
   content: TreeContent;
   carry: string[];
   taskId?: string;
+  /** Runs in a copy even where the working tree equals the target. */
+  mustCopy?: boolean;
   signal?: AbortSignal;
+  onStart?: () => void;
   onProgress?: (event: ProgressEvent) => void;
 }
 
@@ -47,24 +57,46 @@ export class TargetRunner {
     clearAbandonedScratch(context.repository);
   }
 
-  /** `root` is where it ran, and lasts until `dispose`. */
-  async run(job: Job): Promise<{ record: FeedbackRecord; root: string }> {
-    const { repository, log, change, content, taskId, signal, onProgress } = this.context;
-    if (signal?.aborted) throw new Cancelled();
-    if (!this.scratch && change.tree && !(await this.canRunInPlace())) {
+  /** The checkout that commands run in. A copy lasts until `dispose`. */
+  async root(): Promise<string> {
+    const { repository, change, carry, mustCopy } = this.context;
+    if (!this.scratch && (mustCopy || (change.tree && !(await this.canRunInPlace())))) {
       this.scratch = new Scratch(repository);
-      await this.scratch.fill(change.tree, packageFolders(change.target), this.context.carry);
+      await this.scratch.fill(change.tree, packageFolders(change.target), carry);
     }
+    return this.scratch?.root ?? repository.root;
+  }
 
-    const { name, recordedAs: command = job.command } = job;
-    const root = this.scratch?.root ?? repository.root;
-    onProgress?.({ kind: 'started', name, command: redact(commandText(command)) });
-    const outcome = await execute({
-      ...job,
-      cwd: path.join(root, job.folder),
+  /** Runs a shell line, and records it. */
+  run(job: Job & { timeoutSeconds: number }): Promise<{ record: FeedbackRecord; root: string }> {
+    return this.perform(job, async (place) => ({
+      outcome: await execute({ ...job, ...place, cwd: path.join(place.root, job.folder) }),
+    }));
+  }
+
+  /** Records `work` as one run. It is done again in a copy if the working tree changes under it. */
+  async perform<Result extends { outcome: Outcome; failures?: TestFailure[] }>(
+    job: Job,
+    work: (place: Place) => Promise<Result>,
+  ): Promise<{ record: FeedbackRecord; root: string; result: Result }> {
+    const { repository, log, change, content, taskId, signal, onStart, onProgress } = this.context;
+    if (signal?.aborted) throw new Cancelled();
+    const { name, command } = job;
+    const root = await this.root();
+    onProgress?.({ kind: 'started', name, command: redact(command) });
+    const result = await work({
+      root,
       signal,
+      onStart,
       onOutput: (text) => onProgress?.({ kind: 'output', name, text }),
+      onFile(done, total) {
+        const count = total
+          ? `${done} of ${plural(total, 'test file')}`
+          : plural(done, 'test file');
+        onProgress?.({ kind: 'files', name, done, total, text: `${count} finished` });
+      },
     });
+    const { outcome, failures } = result;
     // A cancelled run says nothing about the content, and must not hide an earlier result.
     const isValid =
       !signal?.aborted && (this.scratch !== undefined || (await this.worktreeIsTarget()));
@@ -74,11 +106,12 @@ export class TargetRunner {
       content: isValid ? content : undefined,
       taskId,
       absentPaths: outcome.exitCode === 0 ? undefined : this.scratch?.absent.slice(0, 20),
+      failures: failures?.length ? failures : undefined,
     });
     if (signal?.aborted) throw new Cancelled();
     if (isValid) new LastFailure(repository.evidenceDir).note(name, record);
     // The working tree moved under the command. A copy cannot, so the second attempt is the last.
-    return isValid || !change.tree ? { record, root } : this.run(job);
+    return isValid || !change.tree ? { record, root, result } : this.perform(job, work);
   }
 
   dispose(): void {

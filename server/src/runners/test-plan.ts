@@ -1,112 +1,128 @@
-import path from 'node:path';
 import type { Change, ChangedFile } from '../git/change';
-import { allDependencies, manifestIn, packageFolders } from '../workspace/manifests';
-import type { Snapshot } from '../git/snapshot';
-import { isFixture, isScript, isTest } from '../support/file-kinds';
+import { isModule } from '../support/file-kinds';
 import { foldersAbove } from '../support/files';
-import { type RunnerRequest, runnerIn, type TestRunner } from './test-runners';
-import { type ScriptSettings, scriptSettings } from './test-script';
+import { append, unique } from '../support/maps';
+import { allDependencies } from '../workspace/packages';
+import { isInside, nameOf } from '../workspace/paths';
+import { roleByName } from '../workspace/roles';
+import { type Workspace, workspaceOf } from '../workspace/workspace';
+import type { Suite } from './adapter';
+import { JAVASCRIPT } from './node-tools';
+import { suitesIn } from './suites';
 
-export interface PlannedRun extends TestRunner, Pick<RunnerRequest, 'relatedTo'> {
-  /** The changed files that this run is to measure, from the repository root. */
+/** A suite that the change can affect. Paths are from the repository root. */
+export interface PlannedRun {
+  suite: Suite;
+  /** The tests that reach these files are enough. Undefined where every test must run. */
+  relatedTo?: string[];
+  /** The changed files that this run is to measure. */
   measures: string[];
-  /** Changed files of packages that this one depends on. Its tests may be the ones that run them. */
+  /** Changed files of other packages, which its tests may be the ones to run. */
   alsoMeasures: string[];
-  settings: ScriptSettings;
 }
 
-const IMPORTABLE = /\.(json|vue|svelte|astro|s?css|graphql|gql)$/;
-const AFFECTS_EVERY_TEST = /(^|\/)(vite|vitest|jest|babel)\.(config|workspace|setup)\.[^/]+$/;
+const NO_TEST_READS =
+  /^\.(gatepost|github|vscode|idea|changeset|husky|devcontainer|circleci)\/|(^|\/)(\.(git|npm|prettier|vscode|docker)ignore|\.editorconfig|\.mailmap|CODEOWNERS|(README|CHANGELOG|CHANGES|HISTORY|CONTRIBUTING|LICEN[CS]E|NOTICE|AUTHORS|SECURITY)([-.]\w+)?(\.(md|rst|txt))?)$/i;
+const DOCUMENT = /^[^/]+\.(md|rst|adoc)$|^docs?\/.+\.(mdx?|rst|adoc|txt|png|jpe?g|gif|svg|webp)$/;
+const SHARED_SETTINGS = /lock|^pnpm-workspace\.|^go\.work/;
+// Such packages are seldom installed, so only a change of their own runs their tests.
+const SHOWCASE =
+  /(^|\/)(examples?|demos?|playgrounds?|templates?|bench(marks?)?|docs|website)(\/|$)/;
 
-/** Tests read snapshots and fixtures from disk, so no import leads to them. */
-const isTestData = (file: string): boolean => !isScript(file) && (isFixture(file) || isTest(file));
-const testOfSnapshot = (file: string): string => file.replace(/__snapshots__\/(.+)\.snap$/, '$1');
-
-export const hasTests = (target: Snapshot): boolean =>
-  packageFolders(target).some((folder) => !isFixture(`${folder}/`) && runnerIn(target, folder));
-
-/** One run for each package whose tests the change can affect. */
+/** One run for each suite that the change can affect. */
 export function planTests(change: Change, measurable: readonly string[]): PlannedRun[] {
-  const { target } = change;
-  const relevant = change.files.filter(
-    ({ path }) =>
-      (isScript(path) || IMPORTABLE.test(path) || isTestData(path)) &&
-      !path.startsWith('.gatepost/'),
-  );
-  if (relevant.length === 0) return [];
+  const workspace = workspaceOf(change.target);
+  const suites = suitesIn(change.target);
+  const related = new Map<Suite, string[]>();
+  const whole = new Set<Suite>();
 
-  const folders = packageFolders(target).filter((folder) => !isFixture(`${folder}/`));
-  const runners = new Map(folders.map((folder) => [folder, runnerIn(target, folder)]));
-  const ownerOf = (file: string): string | undefined =>
-    foldersAbove(file).find((folder) => runners.get(folder));
-  const importers = importersInOtherPackages(target, folders, relevant);
-
-  return [...runners.values()].flatMap((runner) => {
-    if (!runner) return [];
-    const isOwn = (file: string): boolean => ownerOf(file) === runner.folder;
-    const changed = relevant.filter((file) => isOwn(file.path));
-    const present = changed.filter((file) => file.status !== 'deleted').map((file) => file.path);
-    const related = [
-      ...new Set([...present.map(testOfSnapshot), ...importers.filter(isOwn)]),
-    ].sort();
-    // A runner finds related tests through imports, and those do not lead to a file that is gone.
-    const needsAll = changed.some(
-      ({ status, oldPath }) =>
-        AFFECTS_EVERY_TEST.test(oldPath) ||
-        isTestData(testOfSnapshot(oldPath)) ||
-        ((status === 'deleted' || status === 'renamed') && !isTest(oldPath)),
-    );
-    if (related.length === 0 && !needsAll) return [];
-    const relatedTo = related.map((file) => path.posix.relative(`/${runner.folder}`, `/${file}`));
-    const measures = measurable.filter((file) => present.includes(file));
-    // Jest measures nothing outside its root.
-    const seesOthers = runner.name === 'vitest' && importers.some(isOwn);
-    const alsoMeasures = seesOthers
-      ? measurable.filter((file) => !isOwn(file) && ownerOf(file) !== undefined)
-      : [];
-    const settings = scriptSettings(manifestIn(target, runner.folder), runner.name);
-    return [
-      { ...runner, relatedTo: needsAll ? undefined : relatedTo, measures, alsoMeasures, settings },
-    ];
-  });
-}
-
-/** Files that import, by name, a workspace package that changed or that depends on one. */
-function importersInOtherPackages(
-  target: Snapshot,
-  folders: string[],
-  changed: ChangedFile[],
-): string[] {
-  const folderOf = (file: string): string =>
-    foldersAbove(file).find((folder) => folders.includes(folder)) ?? '';
-  const manifests = new Map(folders.map((folder) => [folder, manifestIn(target, folder)]));
-  const affected = new Set(
-    changed.filter((file) => !isTest(file.path)).map((file) => folderOf(file.path)),
-  );
-  const names = new Set<string>();
-  const dependents = new Set<string>();
-  // A Set visits what is added while it is iterated.
-  for (const folder of affected) {
-    const name = manifests.get(folder)?.name;
-    for (const [other, manifest] of manifests) {
-      if (!name || !allDependencies(manifest).includes(name)) continue;
-      names.add(name);
-      dependents.add(other);
-      affected.add(other);
+  for (const file of change.files) {
+    for (const path of unique([file.path, file.oldPath])) {
+      if (isDocument(workspace, path)) continue;
+      const owners = ownersOf(suites, path);
+      const tracedAs = traceable(workspace, file, path);
+      if (tracedAs === undefined)
+        for (const suite of [...owners, ...mayReach(workspace, suites, path, owners)])
+          whole.add(suite);
+      else if (workspace.has(tracedAs))
+        for (const suite of owners) append(related, suite, tracedAs);
     }
   }
-  if (dependents.size === 0) return [];
-  const candidates = target
-    .list()
-    .filter((file) => isScript(file) && dependents.has(folderOf(file)));
-  target.preload(candidates);
-  const mentions = [...names].flatMap((name) => [
-    `'${name}'`,
-    `"${name}"`,
-    `'${name}/`,
-    `"${name}/`,
-  ]);
-  return candidates.filter((file) =>
-    mentions.some((mention) => target.read(file)?.includes(mention)),
+
+  // A runner's own search stops at its package, so imports that cross packages are followed here.
+  const importable = change.files.map(({ path }) => path).filter(isImportable);
+  const reachesOthers = new Set<Suite>();
+  for (const suite of suites) {
+    if (suite.adapter.language !== JAVASCRIPT || SHOWCASE.test(suite.folder)) continue;
+    const isOwn = (path: string): boolean => ownersOf(suites, path).includes(suite);
+    const foreign = importable.filter((path) => !isOwn(path));
+    if (foreign.length === 0) continue;
+    for (const importer of [...workspace.imports.dependents(foreign)].filter(isOwn)) {
+      append(related, suite, importer);
+      reachesOthers.add(suite);
+    }
+  }
+
+  return suites
+    .filter((suite) => whole.has(suite) || related.has(suite))
+    .map((suite) => {
+      const inLanguage = measurable.filter((path) => suite.adapter.language.test(path));
+      const measures = inLanguage.filter((path) => ownersOf(suites, path).includes(suite));
+      return {
+        suite,
+        relatedTo: whole.has(suite) ? undefined : unique(related.get(suite)!).sort(),
+        measures,
+        alsoMeasures:
+          reachesOthers.has(suite) || whole.has(suite)
+            ? inLanguage.filter((path) => !measures.includes(path))
+            : [],
+      };
+    });
+}
+
+const isImportable = (path: string): boolean => isModule(path) || path.endsWith('.json');
+
+function isDocument({ packages }: Workspace, path: string): boolean {
+  if (roleByName(path) === 'fixture' || isModule(path)) return path.startsWith('.gatepost/');
+  const folder = packages.owning(path)?.folder;
+  return NO_TEST_READS.test(path) || DOCUMENT.test(folder ? path.slice(folder.length + 1) : path);
+}
+
+/** The suites of the nearest folder that has any. A file in a runner's language goes to that runner. */
+export function ownersOf(suites: Suite[], path: string): Suite[] {
+  const above = suites.filter(({ folder }) => isInside(folder, path));
+  const speaking = above.filter(({ adapter }) => adapter.language.test(path));
+  const candidates = speaking.length > 0 ? speaking : above;
+  const nearest = foldersAbove(path).find((at) => candidates.some(({ folder }) => folder === at));
+  return candidates.filter(({ folder }) => folder === nearest);
+}
+
+/** The file whose importers are all that a change can reach; undefined where imports do not tell. */
+function traceable(workspace: Workspace, file: ChangedFile, path: string): string | undefined {
+  const test = path.replace(/__snapshots__\/(.+)\.snap$/, '$1');
+  if (!isModule(test)) return undefined;
+  const role = roleByName(test);
+  // No import leads to a file that is gone. A test that is gone reaches nothing; a helper does.
+  if (!workspace.has(test) || (file.status === 'renamed' && path === file.oldPath))
+    return /\.(test|spec)\.[^/]+$/.test(test) ? test : undefined;
+  return role === 'source' || role === 'test' ? test : undefined;
+}
+
+/** Beside its owners: the suites that inherit a shared setting, or that use the file's package. */
+function mayReach(workspace: Workspace, suites: Suite[], path: string, owners: Suite[]): Suite[] {
+  const { packages } = workspace;
+  const home = packages.owning(path);
+  const isShared =
+    owners.length === 0 || roleByName(path) === 'config' || SHARED_SETTINGS.test(nameOf(path));
+  const users = new Set(home?.name ? [home] : []);
+  // A Set visits what is added while it is iterated.
+  for (const { name } of users)
+    for (const other of packages.all())
+      if (name && allDependencies(other.manifest).includes(name)) users.add(other);
+  const folders = [...users].map(({ folder }) => folder);
+  return suites.filter(
+    ({ folder }) =>
+      !SHOWCASE.test(folder) &&
+      (folders.includes(folder) || (isShared && isInside(home?.folder ?? '', `${folder}/`))),
   );
 }

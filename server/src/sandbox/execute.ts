@@ -13,6 +13,8 @@ export interface Execution {
   /** Hands the command this process's input, and passes its output on as it comes. */
   attached?: boolean;
   signal?: AbortSignal;
+  /** The command has been started. */
+  onStart?: () => void;
   /** Redacted, in whole lines. */
   onOutput?: (text: string) => void;
   /** As it comes, uncut and unredacted: for an answer that is read and never stored. */
@@ -77,6 +79,7 @@ export async function execute(execution: Execution): Promise<Outcome> {
   });
 
   const watchdog = startWatchdog(child.pid);
+  execution.onStart?.();
   const result = await child;
   watchdog?.kill();
   clearTimeout(timer);

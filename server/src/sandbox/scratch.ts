@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { checkOut } from '../git/checkout';
+import { splitNul } from '../git/command';
 import type { Repository } from '../git/repository';
 import { ignoredPaths } from '../git/working-tree';
 import { isVendored } from '../support/file-kinds';
@@ -40,9 +41,12 @@ export class Scratch {
     fs.mkdirSync(this.root);
   }
 
-  async fill(tree: string, packages: string[], carry: string[]): Promise<void> {
+  /** With no `tree`, copies the working tree. */
+  async fill(tree: string | undefined, packages: string[], carry: string[]): Promise<void> {
     const { repository } = this;
-    for (const submodule of await checkOut(repository, tree, this.root)) {
+    for (const submodule of tree
+      ? await checkOut(repository, tree, this.root)
+      : await this.copyWorktree()) {
       if (listFolder(path.join(repository.root, submodule)).length === 0) continue;
       remove(path.join(this.root, submodule));
       link(path.join(repository.root, submodule), path.join(this.root, submodule), true);
@@ -53,6 +57,19 @@ export class Scratch {
 
   dispose(): void {
     discard(this.parent);
+  }
+
+  /** Returns the paths of the submodules, as `checkOut` does. */
+  private async copyWorktree(): Promise<string[]> {
+    const { root, git } = this.repository;
+    const flags = ['--cached', '--others', '--exclude-standard', '-z'];
+    return splitNul(await git.run(['ls-files', ...flags])).filter((file) => {
+      const [source, copy] = [path.join(root, file), path.join(this.root, file)];
+      const stat = fs.lstatSync(source, { throwIfNoEntry: false });
+      if (stat?.isDirectory()) fs.mkdirSync(copy, { recursive: true });
+      else if (stat) fs.cpSync(source, copy, { verbatimSymlinks: true });
+      return stat?.isDirectory();
+    });
   }
 
   private linkModules(folder: string): void {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path, { type PlatformPath } from 'node:path';
-import { errorCode } from './errors';
+import { errorCode, GateError } from './errors';
 import { decodeText } from './text';
 
 export function readBytes(file: string): Buffer | undefined {
@@ -90,6 +90,18 @@ export function pruneFolder(folder: string, keep: number): void {
     .forEach(({ place }) => discard(place));
 }
 
+/** For the folder of the gate's own evidence. Asked before a long run, so that none is wasted. */
+export function assertWritable(folder: string): void {
+  try {
+    fs.mkdirSync(folder, { recursive: true });
+    fs.rmdirSync(fs.mkdtempSync(path.join(folder, 'probe-')));
+  } catch (error) {
+    throw new GateError(
+      `Cannot write to ${folder} (${errorCode(error)}), where runs are recorded. Make it writable, or delete it.`,
+    );
+  }
+}
+
 /** Runs `work` while no other process holds the lock `name`. A killed holder's lock expires. */
 export async function withLock<T>(
   folder: string,
@@ -97,7 +109,8 @@ export async function withLock<T>(
   work: () => T | Promise<T>,
 ): Promise<T> {
   const { lock } = await import('proper-lockfile');
-  fs.mkdirSync(folder, { recursive: true });
+  // The lock would be retried for a minute.
+  assertWritable(folder);
   const release = await lock(path.join(folder, name), {
     realpath: false,
     retries: { retries: 600, minTimeout: 10, maxTimeout: 100, randomize: true },

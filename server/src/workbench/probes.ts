@@ -6,7 +6,8 @@ import { measurableFiles } from '../checks/coverage';
 import { rowsOf } from '../checks/weakened';
 import { findReports } from '../reports/report-files';
 import { wordsOf } from '../support/shell-words';
-import { installedAt, missingPart, runnerIn } from '../runners/test-runners';
+import { describeSuites } from '../runners/describe';
+import { installedAt } from '../runners/node-tools';
 import type { Gate } from '../gate/gate';
 import type { Change } from '../git/change';
 import { allDependencies, manifestIn, packageFolders } from '../workspace/manifests';
@@ -67,20 +68,24 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
     );
   },
 
-  test_runner({ root, change, policy }) {
-    if (policy.config.coverage.command) return fine('`coverage.command` runs the tests.');
-    const runners = packagesOf(change).flatMap((folder) => runnerIn(change.target, folder) ?? []);
-    if (runners.length === 0)
+  async test_runner({ change, policy }) {
+    const { command } = policy.config.coverage;
+    if (command) return fine(`\`coverage.command\` runs the tests: ${command}`);
+    const suites = await describeSuites(change.target);
+    if (suites.length === 0)
       return trouble(
         'warn',
-        'Neither Vitest nor Jest was found.',
-        'Set `coverage.command` in .gatepost/config.json.',
+        'No test runner was found.',
+        'Add a `test` script, or set `coverage.command` in .gatepost/config.json.',
       );
-    const problem = runners.map((runner) => missingPart(root, runner)).find(Boolean);
-    if (problem) return trouble('warn', 'The gate cannot measure coverage.', problem);
-    return fine(
-      `${listSome(runners.map(({ name, folder }) => (folder ? `${name} in ${folder}` : name)))}, with coverage.`,
-    );
+    const detail = suites
+      .map(
+        ({ name, reason, command }) =>
+          `${name}, because ${reason}${command ? `: ${command}` : '.'}`,
+      )
+      .join('\n');
+    const problems = suites.flatMap(({ lack }) => lack?.problem ?? []);
+    return problems.length > 0 ? trouble('warn', detail, problems.join(' ')) : fine(detail);
   },
 
   async commands({ root, change, policy }) {

@@ -1,3 +1,5 @@
+import type { TestRunPart } from '../../evidence/test-runs';
+import { installFixes } from '../commands';
 import type { Fact, Fix, Place } from '../../findings/finding';
 import type { LineState } from '../../findings/report';
 import type { Snapshot } from '../../git/snapshot';
@@ -62,15 +64,20 @@ export function lineFacts(target: Snapshot, { file }: ChangedCode, verdict: File
   return [...uncovered, ...partial, ...stale];
 }
 
-/** `problem` says why running the tests did not or would not help. */
-export function missingFact({ file, lines }: ChangedCode, problem?: string): Fact {
+/** Why running the tests did not or would not help. */
+export type Hindrance = Pick<TestRunPart, 'problem' | 'install'>;
+
+export function missingFact(
+  { file, lines }: ChangedCode,
+  { problem, install }: Hindrance = {},
+): Fact {
   return {
     code: 'coverage.missing',
     detail: `No coverage report measures the ${plural(lines.length, 'changed line')} of this file. ${problem ?? REFRESH}`,
     identity: file.fingerprint,
     path: file.path,
     line: lines[0],
-    fixes: problem ? undefined : RUN_TESTS,
+    fixes: problem ? installFixes(install) : RUN_TESTS,
   };
 }
 

@@ -5,12 +5,12 @@ import type { FileCoverage, PatchCoverage } from '../../findings/report';
 import { type Change, type ChangedFile, preloadFiles } from '../../git/change';
 import type { Snapshot } from '../../git/snapshot';
 import type { Config } from '../../policy/schemas';
-import { isCode, isScript } from '../../support/file-kinds';
+import { isCode, isModule, isScript } from '../../support/file-kinds';
 import { plural } from '../../support/text';
 import { executableLines } from '../../languages/executable';
-import { lineFacts, linesIn, missingFact, percentText, REFRESH } from './facts';
+import { type Hindrance, lineFacts, linesIn, missingFact, percentText, REFRESH } from './facts';
 import { PathMatcher } from '../../reports/match-paths';
-import { measurableIn, topFolderOf } from '../../reports/measurable';
+import { isProgram, measurableIn, topFolderOf } from '../../reports/measurable';
 import { type ChangedCode, FileMeasurer, type FileVerdict } from '../../reports/measure-file';
 import {
   openSources,
@@ -29,7 +29,7 @@ export interface CoverageEvidence extends SourceOptions {
   baseReports: () => Promise<ReportFile[]>;
   isBaseNamed: boolean;
   /** Why running the gate would measure nothing here. */
-  whyNoRun: (path: string) => string | undefined;
+  whyNoRun: (path: string) => Hindrance | undefined;
 }
 
 export interface CoverageInput {
@@ -43,6 +43,13 @@ export interface CoverageInput {
 
 // Code that tests do not usually load. A run limited to the change cannot tell from its neighbours.
 const TOOLING = /^(\..*|scripts?|tools?|examples?|demos?|docs?|bench(marks?)?|playground|e2e)$/;
+
+const UNTESTED =
+  'The tests do not reach this folder. Test it, or list it under `coverage.exclude`.';
+const UNSEEN =
+  'The test run cannot tell whether it ran. Set `coverage.command` to a command that writes a report, or list it under `coverage.exclude`.';
+
+const isMarkup = (path: string): boolean => isModule(path) && !isScript(path);
 
 /** The changed files whose lines tests should run. */
 export function measurableFiles(change: Change, policy: Config['coverage']): ChangedFile[] {
@@ -71,7 +78,10 @@ export async function checkCoverage(
   for (const code of changedCode) {
     input.checkpoint();
     const { path } = code.file;
-    const part = evidence.ownRun?.find(({ measures }) => measures?.includes(path) ?? true);
+    const parts = evidence.ownRun?.filter(({ measures }) => measures?.includes(path) ?? true) ?? [];
+    if (parts.length > 0 && parts.every(({ excluded }) => excluded?.includes(path))) continue;
+    // Of several suites, the one that could not measure has the last word: its tests may run the line.
+    const part = parts.find(({ problem, unseen }) => problem ?? unseen?.includes(path)) ?? parts[0];
     const verdict = ownRunVerdict(target, code, measurer.measure(code), part, sources);
     if (verdict) {
       facts.push(...lineFacts(target, code, verdict));
@@ -83,10 +93,14 @@ export async function checkCoverage(
         uncovered: linesIn(verdict, 'uncovered'),
         unknown: linesIn(verdict, 'unknown'),
       });
-    } else if (isScript(path) || measurer.knowsKind(path)) {
-      const untested =
-        part && 'The tests do not reach this folder. Test it, or list it under `coverage.exclude`.';
-      facts.push(missingFact(code, part?.problem ?? untested ?? evidence.whyNoRun(path)));
+    } else if (isProgram(path) || measurer.knowsKind(path)) {
+      const problem = part?.unseen?.includes(path) ? UNSEEN : UNTESTED;
+      facts.push(
+        missingFact(
+          code,
+          part ? { ...part, problem: part.problem ?? problem } : evidence.whyNoRun(path),
+        ),
+      );
     }
   }
 
@@ -113,8 +127,8 @@ async function findChangedCode(
   { change, policy, checkpoint }: CoverageInput,
   hasReport: boolean,
 ): Promise<ChangedCode[]> {
-  // Without a report, only scripts are known to be source.
-  const files = measurableFiles(change, policy).filter(({ path }) => hasReport || isScript(path));
+  // Without a report, only the languages that have coverage tools are known to be source.
+  const files = measurableFiles(change, policy).filter(({ path }) => hasReport || isProgram(path));
   preloadFiles(change, files);
   const found: ChangedCode[] = [];
   for (const file of files) {
@@ -150,7 +164,8 @@ function ownRunVerdict(
     ({ state }) => state === 'covered' || state === 'partial',
   );
   if (!hasRun && TOOLING.test(topFolderOf(target, path).top)) return undefined;
-  return verdict ?? (isScript(path) ? allUncovered() : undefined);
+  if (sources.some((source) => source.files().has(path))) return verdict;
+  return part.unseen?.includes(path) || isMarkup(path) ? undefined : allUncovered();
 }
 
 async function totalFacts(
@@ -160,7 +175,7 @@ async function totalFacts(
   const floor = policy.total_floor;
   if (evidence.ownRun?.some((part) => part.measures)) {
     const detail =
-      'Only related tests ran, which gives no total to hold against `coverage.total_floor`. Set `coverage.command` to a full run.';
+      'The gate’s own test run gives no total to hold against `coverage.total_floor`. Set `coverage.command` to a full run.';
     return floor === null ? [] : [{ code: 'coverage.missing', detail, identity }];
   }
   const baseReports = await evidence.baseReports();

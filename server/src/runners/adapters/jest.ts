@@ -1,0 +1,62 @@
+import path from 'node:path';
+import type { Adapter } from '../adapter';
+import { fitsCommandLine, optionNames, readArguments } from '../arguments';
+import reporter from '../injected/jest-reporter.cjs?raw';
+import { detectByName, JAVASCRIPT, startNode } from '../node-tools';
+
+const RULES = {
+  one: optionNames(`c config env test-environment preset root-dir w max-workers test-timeout t
+    test-name-pattern shard coverage-directory coverage-provider coverage-threshold output-file
+    changed-since collect-coverage-from`),
+  many: optionNames(`projects select-projects ignore-projects roots test-match test-regex
+    (test|coverage|module|transform)(-path)?-ignore-patterns test-path-patterns? setup-files(-after-env)?
+    reporters coverage-reporters`),
+  dropped:
+    optionNames(`watch watch-all (no-)?watchman u update-snapshot ci json output-file reporters
+    o only-changed changed-since last-commit pass-with-no-tests (no-|collect-)?coverage
+    coverage-(directory|threshold|reporters)`),
+};
+
+export const jest: Adapter = {
+  name: 'jest',
+  language: JAVASCRIPT,
+  isCalled: (program) => program === 'jest',
+  detect: detectByName('jest', /^jest\.config\.\w+$/),
+
+  async launch(request) {
+    const { suite, work, measure, relatedTo, only, bail } = request;
+    const node = await startNode(request, 'jest');
+    if ('problem' in node) return node;
+    const args = readArguments(suite.args, RULES);
+    const coverage = [
+      '--coverage',
+      '--coverageReporters=json',
+      `--coverageDirectory=${path.join(work, 'coverage')}`,
+      '--coverageThreshold={}',
+    ];
+    const whole = [
+      ...node.words,
+      ...args.all,
+      '--reporters=default',
+      `--reporters=${path.join(work, 'reporter.cjs')}`,
+      ...(measure.length > 0 ? coverage : ['--coverage=false']),
+      ...(bail ? ['--bail=1'] : []),
+      '--ci',
+      '--passWithNoTests',
+      '--watchman=false',
+    ];
+    const chosen = only
+      ? [...whole, '--runTestsByPath', ...only]
+      : relatedTo && [...whole, '--findRelatedTests', ...relatedTo];
+    // Choosing files overrules the script's own filters.
+    const hasFilters = args.operands.length > 0 || args.names.some((name) => /PathPat/i.test(name));
+    const isChosen = chosen && !hasFilters && fitsCommandLine(chosen);
+    return {
+      command: isChosen ? chosen : whole,
+      env: node.env,
+      helpers: { 'reporter.cjs': reporter },
+      isShortcut: isChosen && !only,
+      coverage: measure.length > 0 ? { report: 'coverage/coverage-final.json' } : undefined,
+    };
+  },
+};

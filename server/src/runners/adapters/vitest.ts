@@ -1,0 +1,86 @@
+import path from 'node:path';
+import { type Adapter, type Lack, type LaunchRequest } from '../adapter';
+import { fitsCommandLine, optionNames, readArguments } from '../arguments';
+import reporter from '../injected/vitest-reporter.mjs?raw';
+import {
+  detectByName,
+  installedAt,
+  installedManifest,
+  installLine,
+  JAVASCRIPT,
+  startNode,
+  where,
+} from '../node-tools';
+
+const RULES = {
+  one: optionNames(`c config r root dir mode environment pool project exclude t test-name-pattern
+    test-timeout hook-timeout max-workers min-workers retry bail shard workspace reporter
+    output-file\\S* coverage\\.(provider|reporter|include|exclude|reports-directory)`),
+  dropped: optionNames(`w watch run ui open u update reporter output-file\\S* pass-with-no-tests
+    allow-only (no-)?coverage coverage\\.(enabled|reporter|reports-directory|thresholds\\S*)`),
+};
+
+export const vitest: Adapter = {
+  name: 'vitest',
+  language: JAVASCRIPT,
+  isCalled: (program, [verb]) => program === 'vitest' && !/^(bench|typecheck)$/.test(verb ?? ''),
+  detect: detectByName('vitest', /^vitest\.(config|workspace)\.\w+$/),
+
+  async launch(request) {
+    const { suite, work, measure, relatedTo, only, bail } = request;
+    const node = await startNode(request, 'vitest');
+    if ('problem' in node) return node;
+    const hasVerb = /^(run|watch|dev)$/.test(suite.args[0] ?? '');
+    const args = readArguments(suite.args.slice(Number(hasVerb)), RULES);
+    const coverage = measure.length > 0 ? coverageFlags(request, args.names) : [];
+    const isMeasured = Array.isArray(coverage) && coverage.length > 0;
+    const flags = [
+      '--run',
+      '--passWithNoTests',
+      '--allowOnly',
+      '--reporter=default',
+      `--reporter=${path.join(work, 'reporter.mjs')}`,
+      ...(bail && !args.names.includes('--bail') ? ['--bail=1'] : []),
+      ...(isMeasured ? coverage : ['--coverage.enabled=false']),
+    ];
+    const files = only ?? relatedTo;
+    const chosen = [...node.words, only ? 'run' : 'related', ...(files ?? []), ...args.options];
+    // `related` takes no filters, so a script that has some runs whole.
+    const isChosen = files && args.operands.length === 0 && fitsCommandLine([...chosen, ...flags]);
+    return {
+      command: [...(isChosen ? chosen : [...node.words, ...args.all]), ...flags],
+      env: node.env,
+      helpers: { 'reporter.mjs': reporter },
+      isShortcut: isChosen && !only,
+      coverage: isMeasured ? { report: 'coverage/coverage-final.json' } : undefined,
+      lack: Array.isArray(coverage) ? undefined : coverage,
+    };
+  },
+};
+
+function coverageFlags(request: LaunchRequest, given: string[]): string[] | Lack {
+  const { suite, home, work, measure } = request;
+  const { folder } = suite;
+  const providers = ['v8', 'istanbul'].filter((name) =>
+    installedAt(home, folder, `@vitest/coverage-${name}`),
+  );
+  if (providers.length === 0) {
+    // A provider works only with the Vitest of its own version.
+    const version = /^[\w.-]+$/.exec(installedManifest(home, folder, 'vitest').version ?? '');
+    const install = installLine(home, folder, `@vitest/coverage-v8@${version?.[0] ?? 'latest'}`)!;
+    const problem = `Vitest has no coverage provider${where(folder)}. Run \`${install.command}\`.`;
+    return { problem, install };
+  }
+  const isSole = providers.length === 1 && !given.includes('--coverage.provider');
+  return [
+    '--coverage.enabled=true',
+    '--coverage.reporter=json',
+    `--coverage.reportsDirectory=${path.join(work, 'coverage')}`,
+    '--coverage.reportOnFailure=true',
+    '--coverage.thresholds=false',
+    ...(isSole ? [`--coverage.provider=${providers[0]}`] : []),
+    ...(measure.some((file) => !file.startsWith(folder && `${folder}/`))
+      ? ['--coverage.allowExternal']
+      : []),
+  ];
+}

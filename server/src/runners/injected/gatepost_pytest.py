@@ -1,0 +1,71 @@
+"""Tells the gate what pytest did; see RunEvent in events.ts."""
+
+import collections
+import fnmatch
+import json
+import os
+
+import pytest
+
+HERE = os.path.dirname(__file__)
+tests_left = collections.Counter()
+compared = {}
+
+
+def emit(**event):
+    with open(os.path.join(HERE, "events.jsonl"), "a", encoding="utf-8") as file:
+        file.write(json.dumps(event) + "\n")
+
+
+def file_of(node):
+    return str(getattr(node, "path", None) or node.fspath)
+
+
+def pytest_collection_finish(session):
+    tests_left.update(map(file_of, session.items))
+    emit(total=len(tests_left))
+
+
+def pytest_assertrepr_compare(op, left, right):
+    compared.clear()
+    if op in ("==", "is"):
+        compared.update(received=repr(left), expected=repr(right))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item):
+    compared.clear()
+    yield
+    tests_left[file_of(item)] -= 1
+    if tests_left[file_of(item)] == 0:
+        emit(finished=file_of(item))
+
+
+def pytest_exception_interact(node, call, report):
+    file = file_of(node)
+    lines = [entry.lineno + 1 for entry in call.excinfo.traceback if str(entry.path) == file]
+    declared = getattr(node, "location", (None, None))[1]
+    failure = {
+        "name": " > ".join(report.nodeid.split("::")[1:]),
+        "file": file,
+        "line": lines[-1] if lines else (declared or 0) + 1,
+        "message": call.excinfo.exconly(tryshort=True),
+    }
+    emit(failure=dict(failure, **(compared if call.excinfo.errisinstance(AssertionError) else {})))
+
+
+def pytest_sessionfinish(session):
+    plugin = session.config.pluginmanager.getplugin("_cov")
+    cov = getattr(getattr(plugin, "cov_controller", None), "cov", None)
+    if cov is None:
+        return
+    settings = cov.config
+    # With a list of sources, a file that the report omits may be outside the list.
+    if not (settings.source or settings.source_pkgs or settings.run_include):
+        emit(measuredRoot=os.getcwd())
+    omitted = (settings.run_omit or []) + (settings.report_omit or [])
+    patterns = [glob if glob.startswith("*") else os.path.abspath(glob) for glob in omitted]
+    with open(os.path.join(HERE, "request.json"), encoding="utf-8") as request:
+        for file in json.load(request)["measure"]:
+            if any(fnmatch.fnmatch(file, pattern) for pattern in patterns):
+                emit(excluded=file)

@@ -1,0 +1,28 @@
+import path from 'node:path';
+import events from './events.cjs';
+
+const { emit, valuesOf } = events;
+
+// It prints nothing: the `spec` reporter runs beside it.
+export default async function* report(source) {
+  const names = [];
+  const files = new Set();
+  for await (const { type, data } of source) {
+    // Each file is a test too, named by its path.
+    const isFile = data?.nesting === 0 && data.file === path.resolve(data.name ?? '');
+    if (type === 'test:enqueue' && isFile) emit({ total: files.add(data.file).size });
+    if (type === 'test:complete' && isFile) emit({ finished: data.file });
+    if (type === 'test:start') names.splice(data.nesting, Infinity, data.name);
+    if (type !== 'test:fail' || data.todo) continue;
+
+    const { error } = data.details;
+    if (/^(subtestsFailed|cancelledByParent)$/.test(error.failureType)) continue;
+    const cause = error.cause ?? error;
+    const name = isFile ? '' : [...names.slice(0, data.nesting), data.name].join(' > ');
+    const { stack, message = String(cause) } = cause;
+    emit({
+      failure: { name, file: data.file, line: data.line, stack, message, ...valuesOf(cause) },
+    });
+  }
+  yield '';
+}

@@ -1,0 +1,61 @@
+import events from './events.cjs';
+
+const { emit, isInside, request } = events;
+
+function emitError(name, file, line, error) {
+  // These frames are mapped to the source. Those of `error.stack` may not be.
+  const frames = (error.stacks ?? []).map((at) => `at ${at.file}:${at.line}:${at.column}`);
+  const { message = String(error), expected, actual } = error;
+  const hasValues = typeof expected === 'string' && expected !== actual;
+  const stack = frames.join('\n') || error.stack;
+  emit({
+    failure: { name, file, line, stack, message, ...(hasValues && { expected, received: actual }) },
+  });
+}
+
+function emitFailures(task, file, names) {
+  const [error] = task.result?.state === 'fail' ? (task.result.errors ?? []) : [];
+  if (error) emitError(names.join(' > '), file, task.location?.line, error);
+  for (const child of task.tasks ?? []) emitFailures(child, file, [...names, child.name]);
+}
+
+/** Vitest 3 renamed the hooks, and calls both kinds. The gate drops what it hears twice. */
+export default class Reporter {
+  onInit(vitest) {
+    this.vitest = vitest;
+  }
+
+  onTestRunStart(specifications) {
+    emit({ total: new Set(specifications.map(({ moduleId }) => moduleId)).size });
+  }
+
+  onTestModuleEnd({ moduleId }) {
+    emit({ finished: moduleId });
+  }
+
+  onTestRunEnd(modules, errors) {
+    this.onFinished(
+      modules.map(({ task }) => task),
+      errors,
+    );
+  }
+
+  onFinished(files = [], errors = []) {
+    for (const file of files) {
+      emit({ finished: file.filepath });
+      emitFailures(file, file.filepath, []);
+    }
+    for (const error of errors) emitError('', error.VITEST_TEST_PATH, undefined, error);
+
+    const { config, projects = [], coverageProvider: provider } = this.vitest;
+    for (const project of [this.vitest, ...projects])
+      for (const setup of [project.config.setupFiles, project.config.globalSetup].flat())
+        emit({ setup });
+    emit({ measuredRoot: config.root });
+    for (const file of request.measure.filter((file) => isInside(config.root, file))) {
+      const isIncluded =
+        provider?.isIncluded?.(file) ?? provider?.testExclude?.shouldInstrument(file);
+      if (isIncluded === false) emit({ excluded: file });
+    }
+  }
+}

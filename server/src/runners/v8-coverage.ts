@@ -1,0 +1,147 @@
+import fs from 'node:fs';
+import type { Profiler } from 'node:inspector';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { mergeScriptCovs } from '@bcoe/v8-coverage';
+import { parse } from 'acorn';
+import convert, { type Options } from 'ast-v8-to-istanbul';
+import { isScript, isVendored } from '../support/file-kinds';
+import { listFolder, readBytes, readOwnJson } from '../support/files';
+import { append } from '../support/maps';
+import { pathIn } from './events';
+
+type SourceMap = NonNullable<Options['sourceMap']>;
+type Report = Record<string, unknown>;
+
+/**
+ * Turns V8's raw counts into Istanbul reports of the `wanted` files. A file that ran in two builds,
+ * as a module and as CommonJS, is in two reports. `unseen` files ran as code that cannot be mapped.
+ */
+export async function mapV8Coverage(
+  folder: string,
+  root: string,
+  wanted: string[],
+): Promise<{ reports: Report[]; unseen: string[] }> {
+  const { scripts, texts } = readCounts(folder, root);
+  if (!scripts) return { reports: [], unseen: wanted };
+  const reports: Report[] = [{}];
+  const unseen: string[] = [];
+  for (const [key, counts] of scripts) {
+    const [file, length] = JSON.parse(key) as [string, number];
+    const place = path.join(root, file);
+    const onDisk = readBytes(place)?.toString();
+    // Node drops the byte-order mark of a module, and keeps that of CommonJS.
+    const code = [texts.get(key), onDisk, onDisk?.replace(/^\uFEFF/, '')].find(
+      (text) => text?.length === length,
+    );
+    const map = code === undefined ? undefined : sourceMapOf(code, place);
+    const sources = map?.sources.map((source) => pathIn(root, source ?? '')) ?? [file];
+    const measured = wanted.filter((one) => one === file || sources.includes(one));
+    if (measured.length === 0) continue;
+
+    const isFaithful = map ? isCurrent(map, place) : code !== undefined && keepsLines(code, onDisk);
+    const converted = isFaithful ? await toIstanbul(code!, place, counts, map) : {};
+    for (const one of measured) {
+      const data = Object.entries(converted).find(([at]) => pathIn(root, at) === one)?.[1];
+      if (!data) unseen.push(one);
+      else {
+        if (reports.every((report) => one in report)) reports.push({});
+        reports.find((report) => !(one in report))![one] = data;
+      }
+    }
+  }
+  // Output that has no source map hides which source it came from.
+  const stemOf = (file: string): string => path.posix.basename(file).replace(/\..*/, '');
+  const ran = [...scripts.keys()].map((key) => (JSON.parse(key) as [string])[0]);
+  const built = ran.filter((file) => /(^|\/)(dist\w*|build|out|lib)\//.test(file)).map(stemOf);
+  const isHidden = (file: string): boolean =>
+    !isScript(file) || (!ran.includes(file) && built.includes(stemOf(file)));
+  return { reports, unseen: [...unseen, ...wanted.filter(isHidden)] };
+}
+
+/** The counts and the executed text of the project's own scripts, by their path and length. */
+function readCounts(
+  folder: string,
+  root: string,
+): { scripts?: Map<string, Profiler.ScriptCoverage[]>; texts: Map<string, string> } {
+  let scripts: Map<string, Profiler.ScriptCoverage[]> | undefined;
+  const texts = new Map<string, string>();
+  const keyOf = (url: string, length = 0): string | undefined => {
+    const file = pathIn(root, url);
+    return file && !isVendored(file) ? JSON.stringify([file, length]) : undefined;
+  };
+  type Written = { result?: Profiler.ScriptCoverage[]; texts?: [url: string, text: string][] };
+  for (const { name } of listFolder(folder)) {
+    const written = readOwnJson<Written>(path.join(folder, name), Boolean);
+    for (const [url, text] of written?.texts ?? []) texts.set(keyOf(url, text.length) ?? '', text);
+    if (written?.result) scripts ??= new Map();
+    for (const script of written?.result ?? []) {
+      const key = keyOf(script.url, script.functions[0]?.ranges[0]?.endOffset);
+      if (key) append(scripts!, key, script);
+    }
+  }
+  return { scripts, texts };
+}
+
+/** With absolute `sources`. */
+function sourceMapOf(code: string, place: string): SourceMap | undefined {
+  const at = code.lastIndexOf('//# sourceMappingURL=');
+  const url = /^.*?=(\S+)/.exec(at < 0 ? '' : code.slice(at))?.[1];
+  if (!url) return undefined;
+  try {
+    const isInline = url.startsWith('data:');
+    const base = new URL(isInline ? '' : url, pathToFileURL(place));
+    const bytes = isInline
+      ? Buffer.from(url.split('base64,')[1]!, 'base64')
+      : fs.readFileSync(base);
+    const map = JSON.parse(bytes.toString()) as SourceMap;
+    const prefix = map.sourceRoot ? map.sourceRoot.replace(/\/?$/, '/') : '';
+    const sources = map.sources.map((source) =>
+      path.isAbsolute(source ?? '')
+        ? pathToFileURL(source!).href
+        : new URL(prefix + source, base).href,
+    );
+    return { ...map, sourceRoot: undefined, sources };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Output that was built before its source last changed describes other lines. */
+function isCurrent(map: SourceMap, place: string): boolean {
+  const modified = (file: string | URL): number =>
+    fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return map.sources.every(
+    (source) => !source?.startsWith('file:') || modified(new URL(source)) <= modified(place),
+  );
+}
+
+/** Node strips types by writing spaces over them, and adds a comment at the end. */
+function keepsLines(code: string, original = ''): boolean {
+  const lengths = (text: string): string =>
+    text
+      .replace(/^\uFEFF|\/\/# sourceURL=.*\s*$/g, '')
+      .trimEnd()
+      .split('\n')
+      .map(({ length }) => length)
+      .join();
+  return lengths(code) === lengths(original);
+}
+
+async function toIstanbul(
+  code: string,
+  place: string,
+  counts: Profiler.ScriptCoverage[],
+  sourceMap?: SourceMap,
+): Promise<Report> {
+  const coverage = { ...mergeScriptCovs(counts), url: pathToFileURL(place).href };
+  for (const sourceType of ['module', 'commonjs'] as const) {
+    try {
+      const ast = parse(code, { ecmaVersion: 'latest', sourceType });
+      return await convert({ code, ast, coverage, sourceMap });
+    } catch {
+      // Sloppy code and a top-level `return` parse only as CommonJS.
+    }
+  }
+  return {};
+}
