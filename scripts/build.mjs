@@ -5,11 +5,11 @@ import { build } from 'esbuild';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const readable = process.argv.includes('--debug');
 
-/** `import text from './file?raw'`, as in Vite: code that the gate hands to the user's test runner. */
+/** `import text from './file?raw'`, as in Vite: code for the user's test runner, and declarations. */
 const asText = {
   name: 'raw',
   setup: (bundler) =>
-    bundler.onLoad({ filter: /[\\/]injected[\\/]/ }, async ({ path }) => ({
+    bundler.onLoad({ filter: /[\\/]injected[\\/]|\.d\.ts$/ }, async ({ path }) => ({
       contents: await readFile(path),
       loader: 'text',
     })),
@@ -73,7 +73,14 @@ await Promise.all([
       tsMorphOnDemand,
       apart(/^\.\.\/lsp\/server$/, 'lsp'),
       apart(/^\.\.\/mcp\/server$/, 'mcp'),
+      apart(/^\.\/vue-tools$/, 'vue-tools'),
+      apart(/^\.\/svelte-tools$/, 'svelte-tools'),
     ],
+  }),
+  build({
+    ...common,
+    entryPoints: ['server/src/languages/typescript/embedded/*-tools.ts'],
+    plugins: [asText, tsMorphOnDemand, apart(/^typescript$/, 'compiler')],
   }),
   build({
     ...common,

@@ -1,14 +1,22 @@
 import { pathsOf } from '../git/change';
-import { isManifest, isScript, isVendored } from '../support/file-kinds';
+import { isComponent, isManifest, isScript, isVendored } from '../support/file-kinds';
 import { isTsconfig } from '../workspace/paths';
+import { Sides } from '../workspace/sides';
 import type { ApiAnalysis, ApiRequest } from './api';
+import { retypedJson } from './json';
 
 const matters = (path: string): boolean =>
-  (isScript(path) || isManifest(path) || isTsconfig(path)) && !isVendored(path);
+  (isScript(path) || isComponent(path) || isManifest(path) || isTsconfig(path)) &&
+  !isVendored(path);
 
 /** What the change does to signatures. Undefined, with no compiler loaded, where it can do nothing. */
 export async function analyseApi(request: ApiRequest): Promise<ApiAnalysis | undefined> {
-  if (!request.comparison.files.flatMap(pathsOf).some(matters)) return undefined;
+  const { comparison } = request;
+  if (
+    !comparison.files.flatMap(pathsOf).some(matters) &&
+    retypedJson(new Sides(comparison)).length === 0
+  )
+    return undefined;
   const { analyse } = await import('./typescript/analyse');
   return analyse(request);
 }

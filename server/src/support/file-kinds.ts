@@ -18,6 +18,12 @@ const NOT_CODE =
 /** JavaScript or TypeScript, declaration files included. */
 export const isScript = (path: string): boolean => SCRIPT.test(path);
 export const isComponent = (path: string): boolean => /\.(vue|svelte)$/.test(path);
+/** JSON that a script may import, as opposed to the settings of a package. */
+export const isJsonModule = (path: string): boolean =>
+  path.endsWith('.json') &&
+  !/(^|\/)(package(-lock)?|[tj]sconfig[^/]*|\.[^/]*)\.json$|(^|\/)\.(gatepost|vscode|changeset)\//.test(
+    path,
+  );
 /** A file that can import another. */
 export const isModule = (path: string): boolean =>
   isScript(path) || isComponent(path) || path.endsWith('.astro');

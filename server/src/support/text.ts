@@ -34,3 +34,9 @@ export function listSome(items: readonly string[], most = 3): string {
   const shown = items.slice(0, most).join(', ');
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
+
+/** As git and editors count lines. The compiler also breaks them at U+2028 and U+2029. */
+export const lineStartsOf = (text: string): number[] => [
+  0,
+  ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1),
+];

@@ -1,5 +1,6 @@
-import { isDeclaration, isScript } from '../support/file-kinds';
+import { isComponent, isDeclaration, isScript } from '../support/file-kinds';
 import { remember, unique } from '../support/maps';
+import { exportsMap, publishedManifest } from './conditions';
 import type { Files } from './files';
 import { isRecord, type Package, type Packages, textOrNothing } from './packages';
 import { bestPattern, isInside, matchWildcard, withoutExtension } from './paths';
@@ -16,7 +17,9 @@ export interface Entries {
 
 const isTyped = (target: string): boolean => /\.[cm]?tsx?$/.test(target);
 const mayBeCode = (target: string): boolean =>
-  isScript(target) || !/\.[a-z][a-z0-9]*$/i.test(target.replace(/\.(esm|cjs|umd|min)$/, ''));
+  isScript(target) ||
+  isComponent(target) ||
+  !/\.[a-z][a-z0-9]*$/i.test(target.replace(/\.(esm|cjs|umd|min)$/, ''));
 
 /** What each package exposes, traced back to source. */
 export class EntryPoints {
@@ -126,13 +129,11 @@ export class EntryPoints {
 const isSweptIn = (source: string, star: string): boolean =>
   servesTests(roleByName(source.slice(Math.max(0, source.lastIndexOf(withoutExtension(star))))));
 
-function subpathsOf({ manifest }: Package): Record<string, unknown> {
-  const published = isRecord(manifest.publishConfig) ? manifest.publishConfig : {};
-  const { exports, types, typings, main, module } = { ...manifest, ...published };
-  const bySubpath = isRecord(exports) && Object.keys(exports).some((key) => key.startsWith('.'));
-  const subpaths: Record<string, unknown> = bySubpath ? { ...exports } : {};
-  if (!bySubpath && exports !== undefined) subpaths['.'] = exports;
-  const fields = { types: types ?? typings, module, main };
+function subpathsOf(owner: Package): Record<string, unknown> {
+  const manifest = publishedManifest(owner);
+  const { types, typings, main, module, svelte } = manifest;
+  const subpaths = { ...exportsMap(manifest) };
+  const fields = { types: types ?? typings, svelte, module, main };
   if (subpaths['.'] === undefined && Object.values(fields).some(textOrNothing))
     subpaths['.'] = fields;
   // `"exports": "./index.js"` beside `"types"`: older resolvers, and the author, mean those types.

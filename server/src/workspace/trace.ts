@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isDeclaration, isScript } from '../support/file-kinds';
+import { isComponent, isDeclaration, isScript } from '../support/file-kinds';
 import { unique } from '../support/maps';
 import { once } from '../support/once';
 import { bundlerEntries } from './bundlers';
@@ -77,9 +77,13 @@ export class Tracer {
       const [head = ''] = pattern.split('*');
       const stars = files.flatMap((path) => {
         const star =
-          path.startsWith(head) && isScript(path) && matchWildcard(pattern, withoutExtension(path));
+          path.startsWith(head) &&
+          (isScript(path) || isComponent(path)) &&
+          matchWildcard(pattern, withoutExtension(path));
         if (!star || this.packages.owning(path) !== this.owner) return [];
-        return hasExtension || !pattern.endsWith('*') ? [star] : [`${star}.js`];
+        return hasExtension || !pattern.endsWith('*') || isComponent(path)
+          ? [star]
+          : [`${star}.js`];
       });
       if (stars.length > 0) return stars;
     }
@@ -154,6 +158,7 @@ export class Tracer {
     for (const stem of stems)
       for (const name of [stem, `${stem}/index`]) {
         const path = joinPath(this.owner.folder, name);
+        if (isComponent(path) && this.files.has(path)) return path;
         const extension = extensions.find((ending) => this.files.has(path + ending));
         if (extension) return path + extension;
       }

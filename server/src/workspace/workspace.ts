@@ -1,5 +1,13 @@
 import type { Snapshot } from '../git/snapshot';
-import { isDeclaration, isManifest, isModule, isScript, isVendored } from '../support/file-kinds';
+import {
+  isComponent,
+  isDeclaration,
+  isJsonModule,
+  isManifest,
+  isModule,
+  isScript,
+  isVendored,
+} from '../support/file-kinds';
 import { remember } from '../support/maps';
 import { Disk } from './disk';
 import { EntryPoints } from './entry-points';
@@ -76,18 +84,19 @@ export class Workspace extends Files {
     );
   }
 
-  /** A script that the compiler can read: tests are, vendored and Flow files are not. */
+  /** A module that the compiler can read: tests and components are, vendored and Flow files are not. */
   isCompilable(path: string): boolean {
-    if (!isScript(path) || isVendored(path)) return false;
+    if (!(isScript(path) || isComponent(path) || isJsonModule(path)) || isVendored(path))
+      return false;
     const text = this.snapshot.read(path);
     if (text === undefined) return false;
     const mayBeFlow = /\.[cm]?jsx?$/.test(path) && text.includes('@flow');
     return !mayBeFlow || !/@flow\b/.test(FLOW_PRAGMA.exec(text.slice(0, 10_000))?.[0] ?? '');
   }
 
-  /** A script whose exports have signatures worth comparing. */
+  /** A script or component whose exports have signatures worth comparing. */
   hasSignatures(path: string): boolean {
-    if (!this.isCompilable(path)) return false;
+    if (isJsonModule(path) || !this.isCompilable(path)) return false;
     return !servesTests(this.apparentRole(path)) || !servesTests(this.roleOf(path));
   }
 

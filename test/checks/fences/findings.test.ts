@@ -30,7 +30,7 @@ test('a finding says what changed, where, and shows code that it breaks', async 
   );
   expect(findings).toMatchObject([
     {
-      detail: '`parse` now requires a second argument, `options`, which breaks existing calls.',
+      detail: '`parse()` now requires a second argument, `options`.',
       symbol: 'parse',
       line: 1,
       column: NEW.indexOf('options') + 1,
@@ -51,8 +51,7 @@ test('witnesses', async () => {
     'export declare function f(a: string«, b?: number→»): void;': "f('text', 1);",
     'export declare function f(): string«→ | null»;': 'const result: string = f();',
     'export declare function f(): Promise<{ «a: 1→» }>;': '(await f()).a;',
-    'export declare function f(then: (e: { «a: 1→» }) => void): void;':
-      'f((given) => { given.a; });',
+    'export declare function f(then: (e: { «a: 1→» }) => void): void;': 'f((e) => { e.a; });',
     "export type Side = 'left'« | 'right'→»;": "const value: Side = 'right';",
     "export type Side = 'left' | 'right'«→ | 'up'»;": 'const result: "left" | "right" = value;',
     'export class Shelf { «has(): void {}→» }': 'declare const value: Shelf;\nvalue.has;',
@@ -60,7 +59,11 @@ test('witnesses', async () => {
     'interface Row { a: 1«→; b: 2» } export declare function f(rows: Row[]): void;':
       'f([{ a: 1 }]);',
     'export enum Level { Low«, High→» }': 'Level.High;',
-    'export default function (a«?→»: 1): void {}': 'main();',
+    'export default function (a«?→»: 1): void {}': "import case13 from 'sample/case13';\ncase13();",
+    'export declare function json<T>(): Promise<T«→ | undefined»>;':
+      'const result: number = (await json<number>());',
+    'interface O { «a?: 1;→» b?: 1 } export declare function extend(edit: (o: O) => void): void; export declare function send(o: O): void;':
+      'send({ a: 1 });',
     // Nothing stops compiling here, so there must be no witness.
     'export enum Level { Low = «1→2» } export declare function f(a: Level): void;': undefined,
   };
@@ -68,6 +71,28 @@ test('witnesses', async () => {
   expect(found.map(([{ witness }]) => witness)).toEqual(
     Object.values(cases).map((text) => text && expect.stringContaining(text)),
   );
+});
+
+test('sentences say what changed, in the names that users write', async () => {
+  const cases = {
+    'export interface Reply { json<J>(): Promise<J«→ | undefined»> } export declare const r: Reply;':
+      '`json()` can now resolve to `undefined`.',
+    'export declare function f(): «string→number»;':
+      '`f()` now returns `number` instead of `string`.',
+    'export declare function f(): { items: { «id: 1→» }[] };': '`f().items[].id` was removed.',
+    'export declare function f(text: string« | null→»): void;':
+      'The parameter `text` of `f()` can no longer be `null`.',
+    'export declare function f(options: { wait«?→»: 1 }): void;':
+      '`options.wait` of `f()` is now required.',
+    'export class Shelf { constructor(«→size: 1») {} }':
+      '`new Shelf()` now requires an argument, `size`.',
+    'declare function serve(o: serve.Options): void; declare namespace serve { interface Options { «port?: 1→» } } export = serve;':
+      '`Options.port` was removed.',
+    'export default function start(«→port: 1»): void {}':
+      '`start()` now requires an argument, `port`.',
+  };
+  const found = await judgeEach(Object.keys(cases).map(variants));
+  expect(found.map(([{ detail }]) => detail)).toEqual(Object.values(cases));
 });
 
 test('one edit to a shared type is one finding that lists what it reaches', async () => {

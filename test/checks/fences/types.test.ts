@@ -13,7 +13,7 @@ test('direction decides what a change to a named type means', async () => {
   const table = {
     breaking: [
       ...[IN, IN + OUT, ''].map((use) => gainsRequired + use),
-      ...[OUT, IN + OUT, '', 'export declare function make(): T | undefined;'].map(
+      ...[OUT, '', 'export declare function make(): T | undefined;'].map(
         (use) => gainsMember + use,
       ),
       ...[IN, OUT, OPTIONAL_IN, ''].map((use) => losesMember + use),
@@ -42,6 +42,7 @@ test('direction decides what a change to a named type means', async () => {
       `${gainsRequired} export declare function make(): Promise<Readonly<T>[]>;`,
       `${gainsRequired} export declare function take(value: Partial<T>): void;`,
       gainsMember + IN,
+      gainsMember + IN + OUT,
       gainsMember + OPTIONAL_IN,
       enumGains + IN,
       `export interface T { a: string« | null→» } ${OUT}`,
@@ -224,4 +225,33 @@ test('a JavaScript constructor function may become a class', async () => {
   const text =
     '«function Queue() { this.size = 0; }→class Queue { constructor() { this.size = 0; } }»\nexport { Queue };';
   expect(await misjudged({ nothing: [text] }, { extension: 'js' })).toEqual([]);
+});
+
+test('the shortest way sets the direction', async () => {
+  const hooks = `export interface Options { onFailure?: (failure: Failure) => void }
+    export declare function send(options?: Options): void;
+    export declare function extend(edit: (defaults: Options) => Options): void;`;
+  const twoWay = 'export declare function send(verb: Verb): { verb: Verb };';
+  expect(
+    await misjudged({
+      breaking: [
+        `export interface Failure { error: Error«→ | null» } ${hooks}`,
+        `export interface Failure { error: Error; «attempts: 1→» } ${hooks}`,
+        'export interface O { a: 1«→; b: 1» } export declare const defaults: O; export declare function f(o: O): void;',
+        'export interface O { a: 1«→; b: 1» } export declare class C { constructor(o: O); options: O }',
+        `export type Verb = 'get' | 'post'«→ | 1»; ${twoWay}`,
+        `export type Verb = 'get' | 'post'«→ | null»; ${twoWay}`,
+        `export enum Verb { Get, Post«→, Put» } ${twoWay}`,
+        "export type Verb = 'get' | 'post'«→ | 'put'»; export declare function last(): Verb;",
+      ],
+      risky: [
+        `export interface Failure { error: Error«→; attempts: 1» } ${hooks}`,
+        `export interface Failure { attempts: «number→0» } ${hooks}`,
+        `export interface Failure { a: 1«→; b: 1» } export type Unused = Failure[]; ${hooks}`,
+        `export type Verb = 'get' | 'post'«→ | 'put'»; ${twoWay}`,
+        `export type Verb = 'get' | 'post'«→ | (string & {})»; ${twoWay}`,
+        `export interface Verb { code: 1 | 2«→ | 3» } ${twoWay}`,
+      ],
+    }),
+  ).toEqual([]);
 });

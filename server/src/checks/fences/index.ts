@@ -10,6 +10,7 @@ import type { Package } from '../../workspace/packages';
 import { placeOfText } from '../../workspace/places';
 import { Sides } from '../../workspace/sides';
 import { factsOf } from './changes';
+import { manifestChanges } from './manifest';
 import { release, type Release } from './release';
 
 export interface FenceInput extends Pick<ApiRequest, 'comparison' | 'entries'> {
@@ -24,7 +25,11 @@ export function checkFences({ comparison, entries, analysis, messages }: FenceIn
   if (!analysis) return { facts: [], bumps: [] };
   const sides = new Sides(comparison);
   const { changes, staleCallers, unchecked, syntaxErrors, unstagedImports } = analysis;
-  const { facts, bumps } = release(sides, factsOf(changes, staleCallers), messages);
+  const { facts, bumps } = release(
+    sides,
+    [...factsOf(changes, staleCallers), ...manifestChanges(sides)],
+    messages,
+  );
   const coded = (code: Code, observations: Observation[]): Fact[] =>
     observations.map((observation) => ({ code, ...observation }));
   const stale = staleCallers.map(({ observation }) => observation);

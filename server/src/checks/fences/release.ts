@@ -123,7 +123,7 @@ function changesetFix(
   const lines = named.map(
     ({ name, version }) => `"${name}": ${PARTS[Math.min(1, breakingPart(version))]}\n`,
   );
-  const name = `${fact.symbol?.replace(/\W+/g, '-').toLowerCase()}-${digest(fact.identity).slice(0, 6)}`;
+  const name = `${(fact.symbol ?? 'package').replace(/\W+/g, '-').toLowerCase()}-${digest(fact.identity).slice(0, 6)}`;
   return {
     kind: 'create',
     title: 'Declare the break: add and stage a changeset',

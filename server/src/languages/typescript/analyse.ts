@@ -2,13 +2,14 @@ import { LRUCache } from 'lru-cache';
 import { pathsOf, preloadFiles } from '../../git/change';
 import type { Snapshot } from '../../git/snapshot';
 import { GateError } from '../../support/errors';
-import { isScript } from '../../support/file-kinds';
+import { isModule } from '../../support/file-kinds';
 import { remember } from '../../support/maps';
 import { digest, listSome } from '../../support/text';
 import type { Disk } from '../../workspace/disk';
 import { Sides } from '../../workspace/sides';
 import type { ApiAnalysis, ApiRequest, ExportComparison } from '../api';
 import { compareExports } from './compare-exports';
+import { withFrameworks } from './embedded';
 import {
   refuseUnreadableSettings,
   syntaxErrors,
@@ -26,16 +27,16 @@ const kept = new WeakMap<Snapshot, LRUCache<string, Kept>>();
 
 export async function analyse(request: ApiRequest): Promise<ApiAnalysis> {
   const { comparison } = request;
-  const scripts = comparison.files.filter((file) => pathsOf(file).some(isScript));
+  const scripts = comparison.files.filter((file) => pathsOf(file).some(isModule));
   preloadFiles(comparison, scripts);
   const sides = new Sides(comparison, request.checkpoint);
   refuseUnreadableSettings(sides);
   try {
-    return {
+    return await withFrameworks(async () => ({
       syntaxErrors: syntaxErrors(sides),
       unstagedImports: await unstagedImports(sides, request.ignored),
       ...keptComparison(sides, request),
-    };
+    }));
   } catch (error) {
     if (!(error instanceof RangeError) || !/call stack/i.test(error.message)) throw error;
     throw new GateError(

@@ -1,8 +1,9 @@
-import { isScript } from '../../support/file-kinds';
 import { addNew, append, unique } from '../../support/maps';
 import type { Sides } from '../../workspace/sides';
 import type { ApiChange, ApiRequest, ExportComparison } from '../api';
+import { retypedJson } from '../json';
 import { type Cause, causesAmong } from './callers/causes';
+import { importsOfClosedSubpaths } from './callers/closed-subpaths';
 import { findStaleCallers } from './callers/stale-callers';
 import { type Export, exportsOf, type Exposure, formOf } from './compare/exports';
 import { leadingTo } from './compare/flows';
@@ -23,12 +24,15 @@ import { dropFixesThatFailToCompile } from './report/compiling-fixes';
 export function compareExports(sides: Sides, request: ApiRequest): ExportComparison {
   const { base, target } = sides;
   const paths = unique(sides.files.flatMap(({ oldPath, path }) => [oldPath, path]));
-  const sources = paths.filter(
-    (path) => isScript(path) && (base.hasSignatures(path) || target.hasSignatures(path)),
-  );
+  const sources = paths.filter((path) => base.hasSignatures(path) || target.hasSignatures(path));
+  const redirected = redirectedImporters(sides);
   const edits = editsOf(
     sides,
-    unique([...sources.filter((path) => sides.differs(path)), ...redirectedImporters(sides)]),
+    unique([
+      ...sources.filter((path) => sides.differs(path)),
+      ...retypedJson(sides),
+      ...redirected.filter((path) => target.hasSignatures(path)),
+    ]),
   );
   const reshaped = paths.filter(
     (path) =>
@@ -87,7 +91,12 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
   });
   if (request.fixes) dropFixesThatFailToCompile(sides, changes);
   if (request.callers === false) return { changes, staleCallers: [], unchecked: [] };
-  return { changes, ...findStaleCallers(sides, edits, causes) };
+  const { staleCallers, unchecked } = findStaleCallers(sides, edits, causes);
+  return {
+    changes,
+    staleCallers: [...importsOfClosedSubpaths(sides, redirected), ...staleCallers],
+    unchecked,
+  };
 }
 
 const differs = ({ before, after }: Export): boolean =>

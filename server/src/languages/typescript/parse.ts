@@ -5,6 +5,10 @@ import { FileCache } from '../../support/file-cache';
 import { MEGABYTE } from '../../support/limits';
 import { remember } from '../../support/maps';
 import { once } from '../../support/once';
+import { lineStartsOf } from '../../support/text';
+import { isEmbedded, scriptOf } from './embedded';
+import type { Script } from './embedded/script';
+import { syntaxErrorsOf } from './internals';
 
 /** Where ts-morph keeps the `lib.*.d.ts` files that it bundles. */
 export const LIBRARY_FOLDER = '/node_modules/typescript/lib';
@@ -27,18 +31,49 @@ const parsed = new FileCache<ts.SourceFile>(16 * MEGABYTE, ({ text }) => text.le
 
 /** Parses a file once for every program that holds this `version` of it. */
 export function sourceFile(fileName: string, version: string, read: () => string): ts.SourceFile {
-  return parsed.get(fileName, version, () =>
-    ts.createSourceFile(
+  return parsed.get(fileName, version, () => {
+    const source = read();
+    const isOwn = fileName.startsWith('/gatepost/');
+    const script = isOwn && isEmbedded(fileName) ? scriptOf(fileName, source) : undefined;
+    const tree = ts.createSourceFile(
       fileName,
-      read(),
+      script?.text ?? source,
       {
         languageVersion: ts.ScriptTarget.Latest,
         // JSDoc is parsed in JavaScript files all the same.
         jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,
       },
-      fileName.startsWith('/gatepost/'),
-    ),
-  );
+      isOwn,
+      script && ts.ScriptKind[script.language.slice(1).toUpperCase() as 'TS'],
+    );
+    if (script) embeddings.set(tree, { ...script, source });
+    return tree;
+  });
+}
+
+const embeddings = new WeakMap<ts.SourceFile, Script & { source: string }>();
+
+/** Whether the user wrote the code at an offset. In a component, the framework's tools add much. */
+export const isWritten = (tree: ts.SourceFile, offset: number): boolean =>
+  !embeddings.has(tree) || embeddings.get(tree)!.origin(offset) !== undefined;
+
+/** The first reason why a file cannot be parsed. */
+export function syntaxErrorOf(
+  tree: ts.SourceFile,
+): { message: string; place: Required<Place> } | undefined {
+  const path = pathOf(tree)!;
+  const error = embeddings.get(tree)?.error;
+  if (error)
+    return { message: error.message, place: placeInText(tree, path, error.offset, error.offset) };
+  const [first] = syntaxErrorsOf(tree);
+  if (!first) return undefined;
+  // An error at the very end belongs on the last line that there is.
+  const start = Math.min(first.start, Math.max(0, tree.text.trimEnd().length - 1));
+  const end = Math.min(start + Math.max(first.length, 1), tree.text.length);
+  return {
+    message: ts.flattenDiagnosticMessageText(first.messageText, ' '),
+    place: placeOf(tree, path, start, end),
+  };
 }
 
 /** The syntax tree of a script, with parent links. Checks and programs share it: do not change it. */
@@ -48,17 +83,13 @@ export function parse(snapshot: Snapshot, path: string): ts.SourceFile | undefin
   return sourceFile(targetName(path), snapshot.blobId(path)!, () => text);
 }
 
-/** As git and editors count lines. The compiler also breaks them at U+2028 and U+2029. */
-export const lineStartsOf = (text: string): number[] => [
-  0,
-  ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1),
-];
-
 const lineStarts = new WeakMap<ts.SourceFile, number[]>();
 
-/** The line and column of an offset, both 1-based. */
+/** The line and column of an offset in the file as it is written, both 1-based. */
 export function positionAt(tree: ts.SourceFile, offset: number): [number, number] {
-  const starts = remember(lineStarts, tree, () => lineStartsOf(tree.text));
+  const starts = remember(lineStarts, tree, () =>
+    lineStartsOf(embeddings.get(tree)?.source ?? tree.text),
+  );
   const line = lastAtMost(starts, offset);
   return [line + 1, offset - starts[line]! + 1];
 }
@@ -74,8 +105,25 @@ function lastAtMost(numbers: number[], limit: number): number {
   return low;
 }
 
-/** Where the text between two offsets is. */
+/** Where the code between two offsets of a tree is written. */
 export function placeOf(
+  tree: ts.SourceFile,
+  path: string,
+  start: number,
+  end: number,
+): Required<Place> {
+  const script = embeddings.get(tree);
+  if (!script) return placeInText(tree, path, start, end);
+  const from = script.origin(start);
+  if (from === undefined)
+    return placeInText(tree, path, 0, Math.max(0, script.source.indexOf('\n')));
+  // Generated code can end anywhere in the file, so the mark stays on its line.
+  const lineEnd = `${script.source}\n`.indexOf('\n', from);
+  const last = script.origin(end - 1) ?? -1;
+  return placeInText(tree, path, from, Math.min(last < from ? lineEnd : last + 1, lineEnd));
+}
+
+function placeInText(
   tree: ts.SourceFile,
   path: string,
   start: number,

@@ -1,31 +1,26 @@
 import fs from 'node:fs';
-import { ts } from 'ts-morph';
 import { GateError } from '../../support/errors';
-import { isManifest } from '../../support/file-kinds';
+import { isComponent, isJsonModule, isManifest } from '../../support/file-kinds';
 import { unique } from '../../support/maps';
 import { Disk } from '../../workspace/disk';
 import { placeOfText } from '../../workspace/places';
 import { patched, Sides } from '../../workspace/sides';
 import type { Workspace } from '../../workspace/workspace';
 import type { ApiRequest, Observation } from '../api';
-import { syntaxErrorsOf } from './internals';
 import { outlineOf } from './outline/outline';
-import { parse, placeOf } from './parse';
+import { parse, syntaxErrorOf } from './parse';
 
 const isBroken = (side: Workspace, path: string): boolean =>
   side.hasSignatures(path) && !outlineOf(side.snapshot, path).isParsable;
 
-export function syntaxErrors({ files, target, checkpoint }: Sides): Observation[] {
-  return files.flatMap(({ path }): Observation[] => {
+export function syntaxErrors({ files, base, target, checkpoint }: Sides): Observation[] {
+  return files.flatMap(({ path, oldPath }): Observation[] => {
     checkpoint();
     if (!isBroken(target, path)) return [];
-    const file = parse(target.snapshot, path)!;
-    const { start, length, messageText } = syntaxErrorsOf(file)[0]!;
-    const message = ts.flattenDiagnosticMessageText(messageText, ' ');
-    // An error at the very end belongs on the last line that there is.
-    const at = Math.min(start, Math.max(0, file.text.trimEnd().length - 1));
+    // The bundled tools may not know a project's dialect, which this change is not to blame for.
+    if (isComponent(path) && isBroken(base, oldPath)) return [];
+    const { message, place } = syntaxErrorOf(parse(target.snapshot, path)!)!;
     const detail = `This file cannot be parsed, so its signatures are unknown: ${message}`;
-    const place = placeOf(file, path, at, Math.min(at + Math.max(length, 1), file.text.length));
     return [{ detail, ...place, identity: target.snapshot.blobId(path)! }];
   });
 }
@@ -62,7 +57,7 @@ export async function unstagedImports(
   };
   const missing: { path: string; specifier: string; file: string }[] = [];
   for (const { path } of files) {
-    if (!target.isCompilable(path) || target.isFixture(path)) continue;
+    if (isJsonModule(path) || !target.isCompilable(path) || target.isFixture(path)) continue;
     for (const specifier of outlineOf(target.snapshot, path).bindings.keys()) {
       if (target.resolve(specifier, path) !== undefined) continue;
       const file = target.resolver.byPath(specifier, path, isOnDisk);

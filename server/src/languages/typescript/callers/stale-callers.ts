@@ -9,7 +9,6 @@ import type { Edits } from '../impact/edits';
 import { Impact } from '../impact/impact';
 import { wordFinder } from '../impact/importers';
 import { EVERYTHING, type Names, outlineOf } from '../outline/outline';
-import { isJavaScript } from '../outline/statements';
 import { type CompileError, OwnProgram } from '../program/own-program';
 import { code } from '../report/wording';
 import type { Cause } from './causes';
@@ -89,11 +88,12 @@ class Search {
     for (const path of reached) {
       const config = target.tsconfigs.governing(path);
       const text = target.snapshot.read(path)!;
+      if (!isNameless && !finders.every((holdsWord) => holdsWord(text))) continue;
       const isChecked =
-        !isJavaScript(path) || config.options.checkJs === true || text.includes('@ts-check');
-      const mayUse = isNameless || finders.every((holdsWord) => holdsWord(text));
-      if (isChecked && mayUse && this.wordsIn(path, nearWords).size > 0)
-        append(groups, config, path);
+        config.options.checkJs === true ||
+        text.includes('@ts-check') ||
+        !outlineOf(target.snapshot, path).isJavaScript;
+      if (isChecked && this.wordsIn(path, nearWords).size > 0) append(groups, config, path);
     }
     return { groups: [...groups.values()], nearWords };
   }

@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { isComponent } from '../../../support/file-kinds';
 import { append } from '../../../support/maps';
 import type { Sides } from '../../../workspace/sides';
 import { type Impact, takesFrom } from '../impact/impact';
@@ -60,8 +61,11 @@ export function wordsNear(sides: Sides, impact: Impact, causes: Cause[]): UseWor
   return new Map(words.filter(([word]) => /^[\w$#-]+$/.test(word)));
 }
 
-/** The statements that use a needle, or a variable whose type may follow from one. */
+/** The statements that use one of the words, or a variable whose type may follow from one. */
 export function statementsUsing(file: ts.SourceFile, words: UseWords): Map<ts.Node, string[]> {
+  // A template's uses are spelled in the framework's own way, so all of a component is checked.
+  if (isComponent(file.fileName))
+    return new Map(file.statements.map((statement) => [statement, [...words.values()]]));
   const places = new Map<string, ts.Node[]>();
   for (const node of nodesIn(file)) {
     const specifier = inlineSpecifier(node);

@@ -53,6 +53,8 @@ export const EFFECTS = {
 
 export type Kind = keyof typeof EFFECTS;
 
+export type Role = 'prop' | 'event' | 'slot';
+
 /** One move from a type to a part of it. The nodes are that part's declarations. */
 export interface Step {
   kind:
@@ -74,7 +76,11 @@ export interface Step {
   holder?: ts.Type;
   /** For `call` and `construct`, the old signature. */
   signature?: ts.Signature;
+  /** What a component's user calls this property. */
+  role?: Role;
 }
+
+export const isCall = ({ kind }: Step): boolean => kind === 'call' || kind === 'construct';
 
 /** 1: flows as the whole does; -1: against it, as a parameter does; 0: both. */
 export type Polarity = 1 | -1 | 0;
@@ -96,6 +102,8 @@ export interface Position {
   isConstant?: boolean;
   isInternal?: boolean;
   isFrozen?: boolean;
+  /** What the first property on the way is to a component. */
+  role?: Role;
 }
 
 const NO_TYPES: Substitution = { sources: [], targets: [] };
@@ -149,6 +157,8 @@ export interface Difference extends Effect {
   after?: ts.Type;
   /** The members that a union gained or lost. */
   members?: readonly ts.Type[];
+  /** They are more of what it had: one more string in a union of strings. */
+  isMoreOfAKind?: boolean;
 }
 
 /**
@@ -161,7 +171,7 @@ export function effectAt(
   { polarity, cap, ignoresDirection, trail }: Position,
   local: Effect,
 ): Effect {
-  const isInSignature = trail.some(({ kind }) => kind === 'call' || kind === 'construct');
+  const isInSignature = trail.some(isCall);
   const limit = (level: Level): Level =>
     level === RISKY_IF_NAMED && (isInSignature || ignoresDirection)
       ? COMPATIBLE

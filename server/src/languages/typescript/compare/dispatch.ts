@@ -1,6 +1,7 @@
 import { ts } from 'ts-morph';
 import { BREAKING, COMPATIBLE, RISKY } from '../../api';
 import { isUnresolved } from '../internals';
+import { componentOf } from './components';
 import { compareDeferred } from './deferred';
 import { compareLeaves } from './leaves';
 import { compareNamed } from './named';
@@ -17,6 +18,8 @@ export const dispatch: Comparer = (walk, before, after, at) => {
   if (isUnresolved(before) || isUnresolved(after))
     return compareUnresolved(walk, before, after, at);
   if ((before.flags | after.flags) & ts.TypeFlags.Any) return compareAny(walk, before, after, at);
+  const [old, now] = [before, after].map((type) => componentOf(walk.pairing, type));
+  if (old && now) return void walk.edges.push({ unit: walk.pairing.unit('value', old, now), at });
   if (compareNamed(walk, before, after, at)) return;
   if (before.isUnion() || after.isUnion()) compareUnions(walk, before, after, at);
   else if ((before.flags | after.flags) & ts.TypeFlags.Object)

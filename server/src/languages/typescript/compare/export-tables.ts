@@ -22,6 +22,17 @@ export interface Exported {
 
 export type Table = Map<string, Exported>;
 
+/** Stands for all the names that an `export *` gives, where they cannot be listed. */
+export const unknownExport = (site: ts.ExportDeclaration): Exported => ({
+  symbol: ownSymbolOf(site.getSourceFile())!,
+  sites: [site],
+  isValue: false,
+  isType: false,
+  isInternal: false,
+  isFrozen: false,
+  isUnknown: true,
+});
+
 export function moduleTable(
   checker: Checker,
   file: ts.SourceFile,
@@ -91,7 +102,7 @@ export function ambientTable(checker: Checker, file: ts.SourceFile): Table {
       }
     }
   };
-  read(file.statements, '', !ts.isExternalModule(file) && !isJavaScript(file.fileName));
+  read(file.statements, '', !ts.isExternalModule(file) && !isJavaScript(file));
   return table;
 }
 

@@ -1,6 +1,7 @@
 import { ts } from 'ts-morph';
 import { unique } from '../../../support/maps';
 import type { Package } from '../../../workspace/packages';
+import { isRelative } from '../../../workspace/paths';
 import { starsOf } from '../impact/edits';
 import { EVERYTHING, outlineOf } from '../outline/outline';
 import { pathOf } from '../parse';
@@ -11,9 +12,10 @@ import {
   moduleTable,
   namespaceTable,
   type Table,
+  unknownExport,
 } from './export-tables';
 import type { Pairing } from './pairing';
-import { isEnum } from './symbols';
+import { isComponentSymbol, isEnum } from './symbols';
 
 const { SymbolFlags } = ts;
 
@@ -45,7 +47,12 @@ export function exportsOf(pairing: Pairing, exposure: Exposure): Export[] {
   const { checker, both } = pairing;
   const found: Export[] = [];
   const files = [both.before(exposure.before), both.after(exposure.after)];
-  const mayRemain = !!files[1] && !exposure.isAmbient && hasUnknownStar(pairing, files[1]);
+  const [oldStars, newStars] = [
+    unknownStars(pairing, 'base', files[0]),
+    unknownStars(pairing, 'target', files[1]),
+  ];
+  // A star that was as unknown before cannot have taken over a name that the base listed.
+  const mayRemain = !exposure.isAmbient && [...newStars.keys()].some((name) => !oldStars.has(name));
 
   const visit = (
     olds: Table,
@@ -74,7 +81,8 @@ export function exportsOf(pairing: Pairing, exposure: Exposure): Export[] {
       const areNamespaces = [old, now].every(
         ({ flags }) => !(flags & SymbolFlags.Value & ~SymbolFlags.ValueModule),
       );
-      if (before.isType && after.isType) record.units.push(pairing.unit('type', old, now));
+      if (before.isType && after.isType && !isComponentSymbol(old))
+        record.units.push(pairing.unit('type', old, now));
       if (
         old.flags & SymbolFlags.Value &&
         now.flags & SymbolFlags.Value &&
@@ -106,6 +114,9 @@ export function exportsOf(pairing: Pairing, exposure: Exposure): Export[] {
   );
   if (exposure.isAmbient) followMoves(pairing, olds!, news!);
   visit(olds!, news!, unique([...olds!.keys(), ...news!.keys()]), '', []);
+  for (const [specifier, site] of isAll && !exposure.isAmbient ? oldStars : [])
+    if (!newStars.has(specifier) && !isRelative(specifier))
+      found.push({ exposure, name: EVERYTHING, before: unknownExport(site), mayRemain, units: [] });
   return found;
 }
 
@@ -145,26 +156,23 @@ function isDangling({ both: { sides } }: Pairing, { isUnknown, sites }: Exported
   );
 }
 
-/** Whether a file passes on all of a module that is neither in the repository nor installed. */
-function hasUnknownStar({ checker, both }: Pairing, start: ts.SourceFile): boolean {
-  const files = new Set([start]);
+/** By specifier, each `export *` behind a file whose module is neither in the repository nor installed. */
+function unknownStars(
+  { checker, both }: Pairing,
+  side: 'base' | 'target',
+  start?: ts.SourceFile,
+): Map<string, ts.ExportDeclaration> {
+  const stars = new Map<string, ts.ExportDeclaration>();
+  const files = new Set(start ? [start] : []);
   for (const file of files)
-    for (const { moduleSpecifier: specifier, exportClause } of file.statements.filter(
-      ts.isExportDeclaration,
-    )) {
-      const path = pathOf(file);
-      if (exportClause || !specifier || !ts.isStringLiteral(specifier) || path === undefined)
-        continue;
-      const source = both.sides.target.resolve(specifier.text, path);
-      const loaded = both.after(source);
+    for (const statement of file.statements.filter(ts.isExportDeclaration)) {
+      const { moduleSpecifier: specifier, exportClause } = statement;
+      if (exportClause || !specifier || !ts.isStringLiteral(specifier)) continue;
+      const source = both.sides[side].resolve(specifier.text, pathOf(file)!);
+      const loaded = side === 'base' ? both.before(source) : both.after(source);
       if (loaded) files.add(loaded);
-      // A star that was as unknown before cannot have taken over a name that the base listed.
-      else if (
-        source === undefined &&
-        both.sides.differs(path) &&
-        !checker.getSymbolAtLocation(specifier)
-      )
-        if (!both.sides.base.snapshot.read(path)?.includes(specifier.text)) return true;
+      else if (source === undefined && !checker.getSymbolAtLocation(specifier))
+        stars.set(specifier.text, statement);
     }
-  return false;
+  return stars;
 }

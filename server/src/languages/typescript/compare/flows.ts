@@ -1,20 +1,39 @@
-import type { ts } from 'ts-morph';
+import { ts } from 'ts-morph';
 import { append, remember } from '../../../support/maps';
 import { BREAKING, COMPATIBLE, type Level, NONE, RISKY, RISKY_IF_NAMED } from '../../api';
 import { pathOf } from '../parse';
-import type { Difference, Direction, Edge, Effect, Unit } from './difference';
+import {
+  type Difference,
+  type Direction,
+  type Edge,
+  type Effect,
+  isCall,
+  type Polarity,
+  type Unit,
+} from './difference';
 import type { Export } from './exports';
 import type { Pairing } from './pairing';
 import { mentionedSymbols } from './symbols';
 
-/** How a unit was first reached at its worst: from an export, or by an edge of another unit. */
-export type Route = { from: Export } | { parent: Unit; direction: Direction; edge: Edge };
+/** The way from an export to a unit: at the export itself, or by an edge of another unit. */
+type Way = {
+  /** The worst that a difference can be along it. */
+  cap: Level;
+  /** Calls and callbacks on the way, and then all its steps: fewer is more ordinary. */
+  calls: number;
+  steps: number;
+} & ({ from: Export } | { parent: Unit; direction: Direction; edge: Edge });
+
+const DIRECTIONS: Direction[] = ['out', 'in'];
+/** The calls that an exported type which no signature uses counts for: any real way is shorter. */
+const NO_SIGNATURE = 1000;
+
+const isBetter = (way: Way, known?: Way): boolean =>
+  !known || (way.cap - known.cap || known.calls - way.calls || known.steps - way.steps) > 0;
 
 /** Which way each type passes through a set of exports, and so what its differences mean. */
 export class Flows {
-  /** For each way, the worst that a difference can be. */
-  private readonly caps = new Map<Unit, Effect>();
-  private readonly routes = new Map<Unit, Partial<Record<Direction, Route>>>();
+  private readonly ways = new Map<Unit, Partial<Record<Direction, Way>>>();
   private readonly exported = new Map<Unit, Export[]>();
   private readonly parents = new Map<Unit, Set<Unit>>();
 
@@ -26,40 +45,48 @@ export class Flows {
     const roots = [...this.exported.keys()];
     // What adds to another's interface, such as `Window`, is read by users and built by its owner.
     const augments = (unit: Unit): boolean =>
-      this.exported.get(unit)!.some(({ exposure }) => exposure.isAmbient) &&
-      pairing.checker
-        .getMergedSymbol(unit.after)
-        .declarations?.some((node) => pathOf(node) === undefined) === true;
+      this.exported.get(unit)!.some(({ exposure, name }) => {
+        const { declarations = [] } = pairing.checker.getMergedSymbol(unit.after);
+        // `declare module` in a module always adds to another, installed or not.
+        const isAddition = (node: ts.Node): boolean =>
+          pathOf(node) === undefined ||
+          (name.includes(':') && ts.isExternalModule(node.getSourceFile()));
+        return exposure.isAmbient && declarations.some(isAddition);
+      });
     const handedOut = roots.filter(
       (unit) => unit.meaning === 'value' || unit.isClass || augments(unit),
     );
-    this.spread(handedOut, ['out'], BREAKING);
+    this.spread(handedOut, ['out'], BREAKING, 0);
 
-    const unused = roots.filter((unit) => !this.caps.has(unit));
+    const unused = roots.filter((unit) => !this.ways.has(unit));
     const mentioned = unused.length > 0 ? this.mentionedBy(handedOut) : new Set<ts.Symbol>();
     // Signatures that use a type only through `Partial`, or as a plain `string`, show for
     // themselves what its change does. What is left is the less usual use of the type as such.
     this.spread(
       unused.filter((unit) => mentioned.has(unit.before)),
-      ['out', 'in'],
+      DIRECTIONS,
       RISKY,
+      NO_SIGNATURE,
     );
     this.spread(
       unused.filter((unit) => !mentioned.has(unit.before)),
-      ['out', 'in'],
+      DIRECTIONS,
       BREAKING,
+      NO_SIGNATURE,
     );
   }
 
   units(): Unit[] {
-    return [...this.caps.keys()];
+    return [...this.ways.keys()];
   }
 
   /** The level of a difference, and the way in which it hurts most. */
   judge(unit: Unit, difference: Difference): { level: Level; direction: Direction } {
-    const caps = this.caps.get(unit)!;
+    const caps = this.capsOf(unit);
+    const ways = this.ways.get(unit)!;
     const [out, taken] = [Math.min(difference.out, caps.out), Math.min(difference.in, caps.in)];
-    const direction = taken > out ? 'in' : 'out';
+    const isTakenFirst = taken === out && !!ways.in && !(ways.out && isBetter(ways.out, ways.in));
+    const direction = taken > out || isTakenFirst ? 'in' : 'out';
     const isNamed = unit.meaning === 'type' && this.exported.has(unit);
     const { kind, at } = difference;
     const isOwnMember =
@@ -70,6 +97,32 @@ export class Flows {
     const level = Math.max(out, taken);
     if (level !== RISKY_IF_NAMED) return { level, direction };
     return { level: isNamed && !unit.isClass ? RISKY : COMPATIBLE, direction };
+  }
+
+  /** The directions in which ordinary use passes the very part that differs. */
+  directionsAt(unit: Unit, { at: { polarity } }: Difference): Direction[] {
+    const caps = this.capsOf(unit);
+    return DIRECTIONS.filter(
+      (direction) =>
+        caps[direction] === BREAKING && this.ways.get(unit)![direction]!.calls < NO_SIGNATURE,
+    ).flatMap((direction) => directionsOfPart(direction, polarity));
+  }
+
+  /**
+   * The shortest way sets the direction, and what breaks only along a longer one is risky.
+   *
+   *     function send(hooks: Hooks): void;                     // one call: taken in
+   *     function extend(edit: (hooks: Hooks) => void): void;   // two: handed out, but rarely
+   */
+  private capsOf(unit: Unit): Effect {
+    const ways = this.ways.get(unit)!;
+    // Reading a constant or a field is no more ordinary than making one call.
+    const lengthOf = (way?: Way): number =>
+      way?.cap === BREAKING ? Math.max(way.calls, 1) : Infinity;
+    const shortest = Math.min(lengthOf(ways.out), lengthOf(ways.in));
+    const capOf = (way?: Way): Level =>
+      Math.min(way?.cap ?? NONE, lengthOf(way) > shortest ? RISKY : BREAKING);
+    return { out: capOf(ways.out), in: capOf(ways.in) };
   }
 
   /** The exports whose types hold a unit. */
@@ -86,7 +139,7 @@ export class Flows {
   ): { from: Export; root: Unit; direction: Direction; edges: Edge[] } | undefined {
     const edges: Edge[] = [];
     for (let [at, going] = [unit, direction]; edges.length < 20;) {
-      const routes = this.routes.get(at);
+      const routes = this.ways.get(at);
       const route = routes?.[going] ?? routes?.out ?? routes?.in;
       if (!route) return undefined;
       if ('from' in route) return { from: route.from, root: at, direction: going, edges };
@@ -99,34 +152,33 @@ export class Flows {
     return undefined;
   }
 
-  private spread(roots: Unit[], ways: Direction[], cap: Level): void {
-    const queue: [Unit, Direction, Level, Route][] = roots.flatMap((unit) =>
-      ways.map((direction): [Unit, Direction, Level, Route] => [
+  private spread(roots: Unit[], directions: Direction[], cap: Level, calls: number): void {
+    const queue = roots.flatMap((unit) =>
+      directions.map((direction): [Unit, Direction, Way] => [
         unit,
         direction,
-        cap,
-        { from: this.exported.get(unit)![0]! },
+        { cap, calls, steps: 0, from: this.exported.get(unit)![0]! },
       ]),
     );
-    for (const [unit, asked, limit, route] of queue) {
+    for (const [unit, asked, way] of queue) {
       const direction = unit.isClass ? 'out' : asked;
-      const caps = remember(this.caps, unit, () => ({ out: NONE, in: NONE }));
-      if (caps[direction] >= limit) continue;
-      caps[direction] = limit;
-      remember(this.routes, unit, (): Partial<Record<Direction, Route>> => ({}))[direction] = route;
+      const ways = remember(this.ways, unit, (): Partial<Record<Direction, Way>> => ({}));
+      if (!isBetter(way, ways[direction])) continue;
+      ways[direction] = way;
       for (const edge of unit.edges) {
-        const { polarity, ignoresDirection, isInternal } = edge.at;
+        const { polarity, ignoresDirection, isInternal, trail } = edge.at;
         if (isInternal) continue;
         remember(this.parents, edge.unit, () => new Set<Unit>()).add(unit);
-        const [along, against]: Direction[] =
-          direction === 'out' || ignoresDirection ? ['out', 'in'] : ['in', 'out'];
-        for (const next of polarity === 0 ? [along, against] : [polarity > 0 ? along : against])
-          queue.push([
-            edge.unit,
-            next!,
-            Math.min(limit, edge.at.cap),
-            { parent: unit, direction, edge },
-          ]);
+        const further = {
+          cap: Math.min(way.cap, edge.at.cap),
+          calls: way.calls + trail.filter(isCall).length,
+          steps: way.steps + trail.length,
+          parent: unit,
+          direction,
+          edge,
+        };
+        for (const next of directionsOfPart(ignoresDirection ? 'out' : direction, polarity))
+          queue.push([edge.unit, next, further]);
       }
     }
   }
@@ -141,7 +193,10 @@ export class Flows {
   }
 }
 
-/** A test for whether a unit, or one that it leads to, has such a difference. */
+const directionsOfPart = (whole: Direction, polarity: Polarity): Direction[] =>
+  DIRECTIONS.filter((part) => polarity === 0 || (part === whole) === polarity > 0);
+
+/** The units that have such a difference, or lead to one that has. */
 export function leadingTo(units: Unit[], matters: (difference: Difference) => boolean): Set<Unit> {
   const parents = new Map<Unit, Unit[]>();
   for (const unit of units) for (const edge of unit.edges) append(parents, edge.unit, unit);

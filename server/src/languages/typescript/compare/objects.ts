@@ -30,7 +30,8 @@ export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: 
     hasUnknownBase(checker, before) === hasUnknownBase(checker, after) ? at : capped(at);
   compareCallables(walk, before, after, place);
   compareProperties(walk, before, after, place);
-  compareIndexes(walk, before, after, place);
+  // The frameworks give a component's props, events and slots catch-alls of their own.
+  if (!at.role || at.trail.length > 0) compareIndexes(walk, before, after, place);
 }
 
 function isInstanceType(type: ts.Type): boolean {
@@ -103,12 +104,14 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
           .map((property) => [propertyKey(property), property]),
       ),
   );
+  const role = at.trail.length === 0 ? at.role : undefined;
   const place = (name: string, old?: ts.Symbol, now?: ts.Symbol): Position => {
     const step = {
       name,
       before: old?.declarations?.[0],
       after: now?.declarations?.[0],
       holder: before,
+      role: role === 'prop' && /^on[A-Z]/.test(name) ? 'event' : role,
     };
     const known = (old ?? now)!;
     const inside = enter(at, { kind: 'property', ...step });
@@ -122,7 +125,8 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
     if (now === old || flagsOf(old) & ModifierFlags.Private) continue;
     if (now) compareProperty(walk, old, now, place(name, old, now));
     else {
-      const isCovered = checker.getIndexInfoOfType(after, ts.IndexKind.String) !== undefined;
+      const isCovered =
+        !role && checker.getIndexInfoOfType(after, ts.IndexKind.String) !== undefined;
       const isHarmless =
         at.allowsExtraProperties ||
         isCovered ||
@@ -142,7 +146,9 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
     if (flags & ModifierFlags.Abstract) walk.note('madeAbstract', inside);
     else
       walk.note(
-        isOfClass || now.flags & SymbolFlags.Optional ? 'added' : 'requiredProperty',
+        isOfClass || role === 'slot' || now.flags & SymbolFlags.Optional
+          ? 'added'
+          : 'requiredProperty',
         inside,
       );
   }

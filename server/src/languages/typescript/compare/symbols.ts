@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { isComponent } from '../../../support/file-kinds';
 import { remember } from '../../../support/maps';
 import type { Checker } from '../internals';
 import { isTypedef, localNames } from '../outline/statements';
@@ -95,5 +96,11 @@ function referenceIn(node: ts.Node): ts.Node | undefined {
   if (ts.isExpressionWithTypeArguments(node)) return node.expression;
   return ts.isImportTypeNode(node) ? node.qualifier : undefined;
 }
+
+/** The default export of a `.vue` or `.svelte` file. */
+export const isComponentSymbol = ({ name, valueDeclaration: node }: ts.Symbol): boolean =>
+  !!node &&
+  isComponent(pathOf(node) ?? '') &&
+  (name === 'default' || name.endsWith('__SvelteComponent_'));
 
 export const isEnum = ({ flags }: ts.Symbol): boolean => (flags & ts.SymbolFlags.Enum) !== 0;

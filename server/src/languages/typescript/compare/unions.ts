@@ -66,9 +66,24 @@ export function compareUnions(walk: Walk, before: ts.Type, after: ts.Type, at: P
     const isMatchedOn =
       before.isUnion() &&
       unexpected.some((type) => !(type.flags & (TypeFlags.Undefined | TypeFlags.Null)));
-    walk.note(isMatchedOn ? 'memberGained' : 'widened', place, { ...types, members: unexpected });
+    const kinds = membersOf(before).map(literalKindOf);
+    walk.note(isMatchedOn ? 'memberGained' : 'widened', place, {
+      ...types,
+      members: unexpected,
+      isMoreOfAKind: unexpected.map(literalKindOf).every((kind) => kind && kinds.includes(kind)),
+    });
   }
   if (refused.length + unexpected.length === 0) walk.note('equivalent', at, types);
+}
+
+/** `string & {}` counts as a string literal: it is how a union says "these, or any other". */
+function literalKindOf(type: ts.Type): string | undefined {
+  if (type.flags & TypeFlags.EnumLike) return undefined;
+  const isOpen = type.isIntersection() && type.types.some(({ flags }) => flags & TypeFlags.String);
+  if (isOpen || type.flags & (TypeFlags.StringLiteral | TypeFlags.TemplateLiteral)) return 'string';
+  return type.flags & (TypeFlags.NumberLiteral | TypeFlags.BigIntLiteral)
+    ? String(type.flags)
+    : undefined;
 }
 
 export function compareIntersections(

@@ -1,10 +1,11 @@
 import { ts } from 'ts-morph';
 import { ownSymbolOf } from '../internals';
+import { compareComponents } from './components';
 import { enter, type Position, START, type Unit } from './difference';
 import { dispatch } from './dispatch';
 import type { Pairing } from './pairing';
 import { pairTypeParameters } from './signatures';
-import { isEnum, isInternal } from './symbols';
+import { isComponentSymbol, isEnum, isInternal } from './symbols';
 import { Walk } from './walk';
 
 const { SymbolFlags } = ts;
@@ -14,7 +15,8 @@ export function compareUnits(pairing: Pairing): void {
   for (const unit of pairing.units) {
     pairing.both.sides.checkpoint();
     const walk = new Walk(pairing, unit, dispatch);
-    if (unit.meaning === 'value') compareValues(walk, unit);
+    if ([unit.before, unit.after].every(isComponentSymbol)) compareComponents(walk);
+    else if (unit.meaning === 'value') compareValues(walk, unit);
     else if ([unit.before, unit.after].every(isEnum)) compareEnums(walk, unit);
     else compareTypes(walk, unit);
     if (walk.isExhausted) walk.note('exhausted', START);

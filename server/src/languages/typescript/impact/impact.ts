@@ -1,3 +1,4 @@
+import { isComponent } from '../../../support/file-kinds';
 import { addNew, append } from '../../../support/maps';
 import type { Sides } from '../../../workspace/sides';
 import { type Binding, EVERYTHING, type Names, type Outline, outlineOf } from '../outline/outline';
@@ -74,7 +75,7 @@ export class Impact {
           isNameless || mentionsOne(text) || TAKES_ALL.test(text);
         if (!texts.some(mayUse)) continue;
         append(this.uses, importer, { specifier, names });
-        if (texts.some((text) => PASSES_ON.test(text)))
+        if (isComponent(importer) || texts.some((text) => PASSES_ON.test(text)))
           this.follow(importer, specifier, names, intoTypes);
       }
     }

@@ -1,4 +1,4 @@
-import { isManifest, isScript } from '../../../support/file-kinds';
+import { isComponent, isManifest, isScript } from '../../../support/file-kinds';
 import type { Import } from '../../../workspace/imports';
 import { folderOf, isRelative, isTsconfig } from '../../../workspace/paths';
 import type { Sides } from '../../../workspace/sides';
@@ -10,10 +10,10 @@ export function importsTo({ base, target, mayResolveApart }: Sides, path: string
   const all = sides.flatMap((side) => (side.has(path) ? side.imports.to(path) : []));
   return [
     ...new Map(all.map((found) => [`${found.importer}\0${found.specifier}`, found])).values(),
-  ].filter(({ importer }) => isScript(importer));
+  ].filter(({ importer }) => isScript(importer) || isComponent(importer));
 }
 
-/** Source files with an import that means another file now, as `paths` or `exports` changed. */
+/** Files with an import that means another file now, as `paths` or `exports` changed. */
 export function redirectedImporters(sides: Sides): string[] {
   const routesOf = (side: Workspace, path: string): string => {
     const { exports, imports, main, module, types } = isManifest(path)
@@ -45,7 +45,9 @@ export function redirectedImporters(sides: Sides): string[] {
     .modules()
     .filter(
       (path) =>
-        target.imports.specifiersIn(path).some(isRedirected(path)) && target.hasSignatures(path),
+        target.imports.specifiersIn(path).some(isRedirected(path)) &&
+        target.isCompilable(path) &&
+        !target.isFixture(path),
     );
 }
 

@@ -27,7 +27,7 @@ export class Declarations {
         if (ts.isVariableStatement(statement) && isNarrowable(statement)) surface.mention(FLOW);
       }
     }
-    if (isJavaScript(file.fileName) && /@(typedef|callback)/.test(file.text))
+    if (isJavaScript(file) && /@(typedef|callback)/.test(file.text))
       for (const node of nodesIn(file))
         if (isTypedef(node) && node.name) surfaceOf(node.name.text).add(node.parent);
 

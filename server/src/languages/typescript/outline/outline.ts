@@ -3,8 +3,7 @@ import type { Snapshot } from '../../../git/snapshot';
 import { FileCache } from '../../../support/file-cache';
 import { MEGABYTE } from '../../../support/limits';
 import { append } from '../../../support/maps';
-import { syntaxErrorsOf } from '../internals';
-import { sourceFile, targetName } from '../parse';
+import { sourceFile, syntaxErrorOf, targetName } from '../parse';
 import { Declarations } from './declarations';
 import {
   AMBIENT,
@@ -42,6 +41,7 @@ export class Outline {
   /** The modules that it augments or declares. */
   readonly augments: string[] = [];
   readonly isParsable: boolean;
+  readonly isJavaScript: boolean;
   readonly size: number;
   private known?: Declarations;
 
@@ -49,8 +49,8 @@ export class Outline {
   constructor(private readonly tree: () => ts.SourceFile) {
     const file = tree();
     this.size = file.text.length;
-    this.isParsable = syntaxErrorsOf(file).length === 0;
-    const isJs = isJavaScript(file.fileName);
+    this.isParsable = !syntaxErrorOf(file);
+    const isJs = (this.isJavaScript = isJavaScript(file));
     const isModule = ts.isExternalModule(file);
     // In a declaration file with no export list, everything is exported.
     const exportsAll = file.isDeclarationFile && isModule && !file.statements.some(isExportList);

@@ -8,7 +8,8 @@ export const FLOW = 'control flow';
 /** The local name of a file's `declare global` and `declare module` blocks. */
 export const AMBIENT = 'declare';
 
-export const isJavaScript = (path: string): boolean => /\.[cm]?jsx?$/.test(path);
+export const isJavaScript = (node: ts.Node): boolean =>
+  (node.flags & ts.NodeFlags.JavaScriptFile) !== 0;
 
 export const isTypedef = (node: ts.Node): node is ts.JSDocTypedefTag | ts.JSDocCallbackTag =>
   ts.isJSDocTypedefTag(node) || ts.isJSDocCallbackTag(node);
@@ -39,14 +40,14 @@ export const boundNames = (name: ts.BindingName): string[] =>
     : name.elements.flatMap((part) => (ts.isBindingElement(part) ? boundNames(part.name) : []));
 
 const assignsExports = (statement: ts.Node): boolean =>
-  isJavaScript(statement.getSourceFile().fileName) &&
+  isJavaScript(statement) &&
   /\bexports\b\s*(\.[\w$]+\s*|\[.*?\]\s*)*=[^=]|\(\s*(module\.)?exports\s*,/.test(
     statement.getText(),
   );
 
 /** Every node of a file, in no promised order. In JavaScript, those of its JSDoc too. */
 export function* nodesIn(file: ts.SourceFile): Generator<ts.Node> {
-  const hasJsDocTypes = isJavaScript(file.fileName);
+  const hasJsDocTypes = isJavaScript(file);
   const pending: ts.Node[] = [file];
   for (let node = pending.pop(); node; node = pending.pop()) {
     yield node;

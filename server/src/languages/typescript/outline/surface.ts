@@ -38,7 +38,7 @@ export class Surface {
     /** For statements that matter only by what they narrow, which no function in them does. */
     private readonly skipsFunctions = false,
   ) {
-    this.isJs = isJavaScript(file.fileName);
+    this.isJs = isJavaScript(file);
   }
 
   mention(name: string): void {

@@ -2,9 +2,10 @@ import { ts } from 'ts-morph';
 import { addNew } from '../../../support/maps';
 import type { Sides } from '../../../workspace/sides';
 import type { Workspace } from '../../../workspace/workspace';
+import { isEmbedded } from '../embedded';
 import type { Checker } from '../internals';
 import { type Names, outlineOf } from '../outline/outline';
-import { isAmbientBlock, isJavaScript } from '../outline/statements';
+import { isAmbientBlock } from '../outline/statements';
 import { parse, targetName } from '../parse';
 import { ambientFiles, neededFiles } from './needed-files';
 import { strictOptions } from './options';
@@ -111,8 +112,9 @@ function filesToCopy(sides: Sides, imports: Names, globals: ReadonlySet<string>)
 
 /** The base's text of a file, with its globals and declared modules renamed. Lines stay in place. */
 function setApart(base: Workspace, path: string, globals: ReadonlySet<string>): string | undefined {
-  if (!base.isCompilable(path) || isJavaScript(path)) return undefined;
+  if (!base.isCompilable(path) || isEmbedded(path)) return undefined;
   const outline = outlineOf(base.snapshot, path);
+  if (outline.isJavaScript) return undefined;
   const used = [...globals].filter(
     (name) => outline.declarations.usersOf(name).length > 0 && !outline.declares(name),
   );

@@ -42,6 +42,8 @@ const FIXED: ts.CompilerOptions = {
   module: ts.ModuleKind.Preserve,
   moduleResolution: ts.ModuleResolutionKind.Bundler,
   allowJs: true,
+  // For components, which keep their own file names.
+  allowNonTsExtensions: true,
   allowImportingTsExtensions: true,
   resolveJsonModule: true,
   noEmit: true,

@@ -5,7 +5,7 @@ import type { Workspace } from '../../../workspace/workspace';
 import { errorsIn } from '../internals';
 import { type Names, outlineOf } from '../outline/outline';
 import { nodesIn } from '../outline/statements';
-import { pathOf, placeOf, targetName } from '../parse';
+import { isWritten, pathOf, placeOf, targetName } from '../parse';
 import { ambientFiles, neededFiles } from './needed-files';
 import { ownOptions } from './options';
 import { createProgram, mount } from './program';
@@ -79,6 +79,7 @@ export class OwnProgram {
         ts.isIdentifier(node) &&
         node.text === name.text &&
         isReference(node) &&
+        isWritten(name.getSourceFile(), node.getStart()) &&
         meaningOf(node) === symbol,
     );
   }
@@ -113,7 +114,8 @@ function describe(
   return diagnostics.flatMap(({ start = -1, length = 0, code, messageText, category }) => {
     const node = nodeAt(file, start);
     const statement = ts.findAncestor(node, (each) => statements.includes(each));
-    if (!statement || category !== ts.DiagnosticCategory.Error) return [];
+    if (!statement || category !== ts.DiagnosticCategory.Error || !isWritten(file, start))
+      return [];
     const text = typeof messageText === 'string' ? messageText : messageText.messageText;
     const place = placeOf(file, pathOf(file)!, start, start + length);
     return [{ place, code, message: text.replaceAll(targetName(''), ''), node, statement }];

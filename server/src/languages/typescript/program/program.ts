@@ -1,11 +1,14 @@
 import { ts } from 'ts-morph';
-import { isVendored } from '../../../support/file-kinds';
-import { remember } from '../../../support/maps';
+import { isComponent, isVendored } from '../../../support/file-kinds';
+import { remember, unique } from '../../../support/maps';
 import { digest } from '../../../support/text';
 import type { Disk } from '../../../workspace/disk';
 import { folderOf, isRelative } from '../../../workspace/paths';
 import type { Workspace } from '../../../workspace/workspace';
+import { frameworkOf, isEmbedded } from '../embedded';
 import { LIBRARY_FOLDER, readLibrary, sourceFile } from '../parse';
+
+const BUNDLED = '/node_modules/gatepost/';
 
 /** A repository file, as a program holds it. */
 export interface Mount {
@@ -53,8 +56,17 @@ export function createProgram({
   const cache = ts.createModuleResolutionCache(side.root, (name) => name, options);
   const placeOnDisk = (fileName: string): string => {
     const mount = mounts.get(fileName);
+    if (fileName.startsWith(BUNDLED)) return side.absolute(components[0]!);
     return mount ? side.absolute(mount.path) : fileName;
   };
+
+  // A framework's types come from the project where it is installed, and else from the gate.
+  const components = [...mounts.values()].map(({ path }) => path).filter(isComponent);
+  const bundled = new Map(
+    unique(components.map(frameworkOf)).flatMap(({ declarations }) => Object.entries(declarations)),
+  );
+  const bundledFile = (name: string): string | undefined =>
+    bundled.has(name) ? `${BUNDLED}${name}.d.ts` : undefined;
 
   const resolve = (specifier: string, importer: string): ts.ResolvedModuleFull | undefined => {
     const mount = mounts.get(importer);
@@ -67,7 +79,9 @@ export function createProgram({
     const from = placeOnDisk(importer);
     const found = ts.resolveModuleName(specifier, from, options, installed, cache).resolvedModule;
     // A link back into the repository leads to the working tree, which is not what is judged.
-    return found && isInstalled(found.resolvedFileName) ? found : undefined;
+    if (found && isInstalled(found.resolvedFileName)) return found;
+    const resolvedFileName = bundledFile(specifier);
+    return resolvedFileName ? { resolvedFileName, extension: ts.Extension.Dts } : undefined;
   };
 
   const read = (fileName: string): ts.SourceFile | undefined => {
@@ -84,6 +98,10 @@ export function createProgram({
       const text = readLibrary(fileName);
       return text === undefined ? undefined : sourceFile(fileName, '', () => text);
     }
+    if (fileName.startsWith(BUNDLED))
+      return sourceFile(fileName, '', () =>
+        bundled.get(fileName.slice(BUNDLED.length, -'.d.ts'.length))!,
+      );
     if (!installed.fileExists(fileName)) return undefined;
     return sourceFile(fileName, disk.stamp(fileName), () => disk.read(fileName) ?? '');
   };
@@ -102,19 +120,23 @@ export function createProgram({
     resolveModuleNameLiterals: (literals, importer) =>
       literals.map(({ text }) => ({ resolvedModule: resolve(text, importer) })),
     resolveTypeReferenceDirectiveReferences: (references, importer) =>
-      references.map((reference) =>
-        ts.resolveTypeReferenceDirective(
-          typeof reference === 'string' ? reference : reference.fileName,
-          placeOnDisk(importer),
-          options,
-          { ...installed, getCurrentDirectory: () => host.getCurrentDirectory() },
-        ),
-      ),
+      references.map((reference) => {
+        const name = typeof reference === 'string' ? reference : reference.fileName;
+        const found = ts.resolveTypeReferenceDirective(name, placeOnDisk(importer), options, {
+          ...installed,
+          getCurrentDirectory: () => host.getCurrentDirectory(),
+        });
+        const resolvedFileName = bundledFile(name);
+        return found.resolvedTypeReferenceDirective || !resolvedFileName
+          ? found
+          : { resolvedTypeReferenceDirective: { primary: true, resolvedFileName } };
+      }),
   };
   return ts.createProgram([...mounts.keys()], options, host);
 }
 
-const extensionOf = (fileName: string): string => /(\.d)?\.[^.]+$/.exec(fileName)?.[0] ?? '';
+const extensionOf = (fileName: string): string =>
+  isEmbedded(fileName) ? ts.Extension.Ts : (/(\.d)?\.[^.]+$/.exec(fileName)?.[0] ?? '');
 
 export const mount = (side: Workspace, path: string, nameOf: (path: string) => string): Mount => ({
   side,

@@ -1,9 +1,9 @@
 import type { Fix, TextEdit } from '../../../findings/finding';
-import { isComponent } from '../../../support/file-kinds';
 import { remember, unique } from '../../../support/maps';
+import { lineStartsOf } from '../../../support/text';
 import type { Sides } from '../../../workspace/sides';
 import type { ApiChange } from '../../api';
-import { lineStartsOf } from '../parse';
+import { isEmbedded } from '../embedded';
 import { OwnProgram } from '../program/own-program';
 
 /** Each costs a program, and nobody works through more than these in one go. */
@@ -45,7 +45,7 @@ export function dropFixesThatFailToCompile(sides: Sides, changes: ApiChange[]): 
         verdicts.size < MOST_FIXES &&
         unique(fix.edits.map(({ path }) => path)).every(
           (path) =>
-            !isComponent(path) &&
+            !isEmbedded(path) &&
             addsNoError(
               path,
               fix.edits.filter((edit) => edit.path === path),

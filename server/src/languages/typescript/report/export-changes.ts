@@ -7,13 +7,16 @@ import type { Exported } from '../compare/export-tables';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
 import { nameOf } from '../compare/symbols';
+import { isEmbedded } from '../embedded';
+import { EVERYTHING } from '../outline/outline';
 import { pathOf } from '../parse';
 import type { Draft, Scope } from './drafts';
 import { aliasFix } from './fixes';
 import { placeOfNode, placeOfRemoval } from './places';
 import { keyOf } from './subjects';
 import { importAttempts } from './witness-code';
-import { code, signatureText } from './wording';
+import { signatureText } from './signature-text';
+import { code, spokenName } from './wording';
 
 interface Event {
   /** Part of the finding's identity. */
@@ -68,7 +71,7 @@ export function exportChanges(
       event.renamed &&
       aliasFix(group.map(([each, { renamed }]) => [each, renamed]));
     const observation: Observation = {
-      detail: `${code(record.name)} ${event.says}.`,
+      detail: `${subjectOf(record)} ${event.says}.`,
       ...event.place,
       symbol: record.name,
       ...(oldSignature && { old_signature: oldSignature }),
@@ -91,6 +94,11 @@ export function exportChanges(
   });
 }
 
+function subjectOf({ name, before }: Export): string {
+  if (name === EVERYTHING) return code(before!.sites[0]!.getText().replace(/;$/, ''));
+  return name === 'default' ? 'The default export' : code(spokenName(name));
+}
+
 function eventOf(
   pairing: Pairing,
   { fence }: Scope,
@@ -104,7 +112,7 @@ function eventOf(
     exposure: { entry },
   } = record;
   const from = entry ? ` from ${code((entry.owner.name ?? '.') + entry.subpath.slice(1))}` : '';
-  const breaks = fence === 'frozen' ? ', and it is frozen' : ', which breaks code that imports it';
+  const breaks = fence === 'frozen' ? ', and it is frozen' : '';
   const at = (exported: Exported, which: number): Place => {
     const inRepository = exported.sites.filter(
       (site) => pathOf(site) !== undefined && !ts.isSourceFile(site),
@@ -116,6 +124,13 @@ function eventOf(
     return site ? placeOfNode(nameOf(site) ?? site) : { path: record.exposure.after!, line: 1 };
   };
 
+  if (record.name === EVERYTHING)
+    return {
+      kind: 'unknown',
+      level: RISKY,
+      says: 'was removed. That module is not installed, so which names are gone cannot be decided',
+      place: placeOfRemoval(sides, pairing.impact.edits, record),
+    };
   if (!after) {
     const place = renamed
       ? at(renamed.after!, -1)
@@ -124,7 +139,7 @@ function eventOf(
       return {
         kind: 'removed',
         level: BREAKING,
-        says: `was renamed to ${code(renamed.name)}${breaks}`,
+        says: `was renamed to ${code(spokenName(renamed.name))}${breaks}`,
         place,
         renamed,
       };
@@ -177,13 +192,8 @@ function eventOf(
       'moved to or from a module that cannot be found, so whether it changed cannot be decided',
     );
   if (before.isValue && !after.isValue)
-    return event(
-      'value',
-      BREAKING,
-      'is now only a type, which breaks code that uses it as a value',
-    );
-  if (before.isType && !after.isType)
-    return event('type', BREAKING, 'is no longer a type, which breaks code that uses it as one');
+    return event('value', BREAKING, 'is now only a type, and no longer a value');
+  if (before.isType && !after.isType) return event('type', BREAKING, 'is no longer a type');
   if (before.isValue !== after.isValue || before.isType !== after.isType)
     return event(
       'meaning',
@@ -198,7 +208,7 @@ function renamesIn(exports: Export[]): Map<Export, Export> {
   const groups = new Map<object, Map<string, Export[]>>();
   for (const record of exports.filter(({ before, after }) => !before || !after)) {
     const node = declarationOf(record.before ?? record.after);
-    if (!node || ts.isSourceFile(node)) continue;
+    if (!node || ts.isSourceFile(node) || isEmbedded(node.getSourceFile().fileName)) continue;
     const own = nameOf(node)?.getText();
     const words =
       node

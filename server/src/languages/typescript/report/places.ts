@@ -6,7 +6,7 @@ import type { Export } from '../compare/exports';
 import { nameOf } from '../compare/symbols';
 import type { Edits } from '../impact/edits';
 import { EVERYTHING } from '../outline/outline';
-import { pathOf, placeOf, positionAt } from '../parse';
+import { pathOf, placeOf } from '../parse';
 
 /** Of a node in the target. Whatever spans lines is marked by its name. */
 export function placeOfNode(node: ts.Node): Required<Place> {
@@ -23,7 +23,7 @@ export function placeOfNode(node: ts.Node): Required<Place> {
 }
 
 export const lineOf = (node: ts.Node): number =>
-  positionAt(node.getSourceFile(), node.getStart())[0];
+  placeOf(node.getSourceFile(), '', node.getStart(), node.end).line;
 
 /** The line of the target that stands where a line of the base stood. */
 export function placeAfter(sides: Sides, oldPath: string, oldLine: number): Place {

@@ -24,6 +24,9 @@ const BUILT_IN: Record<string, string> = {
   Map: 'new Map()',
   Set: 'new Set()',
   Uint8Array: 'new Uint8Array()',
+  Request: "new Request('text')",
+  Response: 'new Response()',
+  Headers: 'new Headers()',
   URL: "new URL('file:///')",
 };
 
@@ -40,7 +43,10 @@ export function sampleOf(checker: Checker, type: ts.Type, depth = 0): string {
   if (type.flags & TypeFlags.Literal)
     return checker.typeToString(type).replace(/^"([^'\\]*)"$/, "'$1'");
   if (depth > 3) return ANYTHING;
-  if (type.isUnion()) return inner(membersOf(checker.getNonNullableType(type))[0]!);
+  if (type.isUnion())
+    return type.types.some(({ flags }) => flags & TypeFlags.Void)
+      ? 'undefined'
+      : inner(membersOf(checker.getNonNullableType(type))[0]!);
   if (type.flags & TypeFlags.TypeParameter)
     return inner(type.getConstraint() ?? checker.getNumberType());
   if (!(type.flags & (TypeFlags.Object | TypeFlags.Intersection))) return ANYTHING;

@@ -1,8 +1,9 @@
 import { ts } from 'ts-morph';
+import { isComponent } from '../../../support/file-kinds';
 import type { Difference, Step, Unit } from '../compare/difference';
 import type { Pairing } from '../compare/pairing';
-import { isWithin, mentionedSymbols, nameOf, ownerOf } from '../compare/symbols';
-import { pathOf } from '../parse';
+import { isComponentSymbol, isWithin, mentionedSymbols, nameOf, ownerOf } from '../compare/symbols';
+import { isWritten, pathOf } from '../parse';
 
 /** The declaration that a difference is reported for: the one that was edited, where that is plain. */
 export interface Subject {
@@ -22,11 +23,16 @@ const mainDeclaration = (symbol: ts.Symbol, meaning: Unit['meaning']): ts.Node |
   symbol.declarations?.[0];
 
 export function subjectOf(pairing: Pairing, unit: Unit, { at: { trail } }: Difference): Subject {
-  const own = [...(unit.before.declarations ?? []), ...(unit.after.declarations ?? [])];
+  const isWholeFile = isComponentSymbol(unit.after);
+  const declared = [...(unit.before.declarations ?? []), ...(unit.after.declarations ?? [])];
+  // All that a component's file declares counts as the component's.
+  const own = isWholeFile ? declared.map((node) => node.getSourceFile()) : declared;
   const [before, after] = [unit.before, unit.after].map((symbol) =>
     mainDeclaration(symbol, unit.meaning),
   );
-  const isEdited = own.some((node) => pairing.isEdited(node));
+  const isEdited = declared.some((node) =>
+    isWholeFile ? pairing.both.sides.differs(pathOf(node)!) : pairing.isEdited(node),
+  );
   const isInherited =
     unit.meaning === 'type' &&
     trail[0]?.kind === 'property' &&
@@ -103,6 +109,14 @@ export function keyOf(
 /** The narrowest node of the target that shows a difference. */
 export function nodeOf({ after, trail }: Subject): ts.Node | undefined {
   const name = nameOf(after)?.getText();
+  const file = after?.getSourceFile();
+  const written =
+    file &&
+    isComponent(file.fileName) &&
+    trail.findLast(
+      ({ after: node }) => node?.getSourceFile() === file && isWritten(file, node.getStart()),
+    );
+  if (written) return written.after;
   const isOwn = (node?: ts.Node): node is ts.Node =>
     node !== undefined &&
     pathOf(node) !== undefined &&

@@ -1,21 +1,24 @@
-import type { ts } from 'ts-morph';
+import { ts } from 'ts-morph';
 import type { Fact } from '../../../findings/finding';
+import { isComponent } from '../../../support/file-kinds';
 import { append, remember, unique } from '../../../support/maps';
-import { compareText, plural } from '../../../support/text';
-import { type ApiChange, BREAKING, NONE, type Observation } from '../../api';
+import { compareText } from '../../../support/text';
+import { type ApiChange, BREAKING, NONE, type Observation, RISKY } from '../../api';
 import type { Difference, Unit } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import { Flows } from '../compare/flows';
 import type { Pairing } from '../compare/pairing';
-import { isFrozen, isInternal, nameOf } from '../compare/symbols';
+import { isComponentSymbol, isFrozen, isInternal, nameOf } from '../compare/symbols';
 import type { Fencing } from '../fencing';
+import { isAmbientBlock } from '../outline/statements';
 import { pathOf } from '../parse';
 import type { Attempt, Draft, Judged, Scope } from './drafts';
 import { signatureFixes } from './fixes';
 import { lineOf, placeAfter, placeOfNode } from './places';
 import { keyOf, nodeOf, type Subject, subjectOf } from './subjects';
 import { useAttempts } from './witness-code';
-import { code, consequence, phrase, signatureText, whatChanged } from './wording';
+import { signatureText } from './signature-text';
+import { code, consequence, phrase, spokenName, whatChanged } from './wording';
 
 const subjects = new WeakMap<Difference, Subject>();
 
@@ -48,17 +51,28 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
       append(groups, key, { unit, difference, subject, level, direction });
     }
 
-  const nameOfUnit = (unit: Unit): string => names.get(unit) ?? unit.after.name;
+  const nameOfUnit = (unit: Unit): string =>
+    names.get(unit) ??
+    (isComponentSymbol(unit.after)
+      ? spokenName('default', unit.after.valueDeclaration)
+      : unit.after.name);
   const reachedFrom = new Map<Unit, string[]>();
   return [...groups].flatMap(([key, judged]): Draft[] => {
     const [fence, declaration, member] = key.split('\0') as [ApiChange['fence'], string, string];
+    softenTwoWayUnions(flows, judged);
     // The worst, as the edited declaration itself shows it where it does.
     const isOwn = ({ unit, subject }: Judged): number =>
       Number(!!unit.after.declarations?.some((node) => node === subject.after));
     // A new required parameter makes those before it required too, and is the cause.
     const isCause = ({ difference }: Judged): number =>
       Number(difference.kind === 'requiredParameter');
-    judged.sort((a, b) => b.level - a.level || isOwn(b) - isOwn(a) || isCause(b) - isCause(a));
+    judged.sort(
+      (a, b) =>
+        b.level - a.level ||
+        isOwn(b) - isOwn(a) ||
+        isCause(b) - isCause(a) ||
+        a.subject.trail.length - b.subject.trail.length,
+    );
     const [worst] = judged as [Judged];
     const { subject, level, unit } = worst;
     const node = (subject.after ?? subject.before)!;
@@ -76,7 +90,7 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
     const frozen = scope.fence === 'frozen' ? scope.exports[0]!.name : undefined;
     const symbol = member ? `${name}.${member}`.replace('.[', '[') : name;
     const observation: Observation = {
-      ...describe(pairing, judged, name, nameOfUnit(unit), fence),
+      ...describe(pairing, judged, spokenName(name, node), spokenName(nameOfUnit(unit)), fence),
       ...(placeOf(pairing, worst) ?? {
         path: (exports[0]!.exposure.after ?? exports[0]!.exposure.before)!,
       }),
@@ -90,12 +104,25 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
     );
     const attempts = (): Attempt[] =>
       judged
-        .filter((each) => each.level === BREAKING)
+        .filter((each) => each.level === BREAKING && !isComponentSymbol(each.unit.after))
         .slice(0, 2)
         .flatMap((each) => useAttempts(pairing.checker, flows, each));
     if (fixes.length > 0 && fence !== 'internal') observation.fixes = fixes;
     return [{ change: { declaration, member, fence, level, packages, observation }, attempts }];
   });
+}
+
+/**
+ * Users mostly pass such a union on, and seldom match on every member.
+ *
+ *     type Verb = 'get' | 'post';                  // gains 'query': risky
+ *     function send(verb: Verb): { verb: Verb };
+ */
+function softenTwoWayUnions(flows: Flows, judged: Judged[]): void {
+  const grown = judged.filter(({ difference }) => difference.isMoreOfAKind);
+  const directions = grown.flatMap(({ unit, difference }) => flows.directionsAt(unit, difference));
+  if (unique(directions).length === 2)
+    for (const each of grown) each.level = Math.min(each.level, RISKY);
 }
 
 /** For each unit and each declaration, the plainest name that it is exported under. */
@@ -114,6 +141,12 @@ function placeOf({ both }: Pairing, { subject, unit }: Judged): Partial<Fact> | 
   const last = subject.trail.at(-1);
   const gone = last && !last.after && last === subject.member ? last.before : undefined;
   const oldPath = gone && pathOf(gone);
+  const isAugmentation = !!ts.findAncestor(
+    gone,
+    (node) => ts.isModuleDeclaration(node) && isAmbientBlock(node),
+  );
+  if (isAugmentation && oldPath !== undefined && both.sides.differs(oldPath))
+    return placeAfter(both.sides, oldPath, lineOf(gone!));
   const isOwn =
     oldPath !== undefined &&
     both.sides.differs(oldPath) &&
@@ -125,6 +158,7 @@ function placeOf({ both }: Pairing, { subject, unit }: Judged): Partial<Fact> | 
   if (!isOwn) return node && placeOfNode(node);
   // Where the member was, if that is still inside its declaration.
   const place = placeAfter(both.sides, oldPath, lineOf(gone!));
+  if (isComponent(oldPath)) return place;
   const first = lineOf(subject.after!);
   const lines = subject.after!.getText().split('\n').length;
   return place.line! > first && place.line! < first + lines ? place : placeOfNode(node!);
@@ -149,9 +183,8 @@ function describe(
       .map(say),
   );
   const what = isBlamed
-    ? `${code(name)} changed, and with it ${whatChanged(checker, unitName, difference).replace(/^[A-Z]/, (letter) => letter.toLowerCase())}`
-    : sayings[0]! +
-      (sayings.length > 1 ? `, with ${plural(sayings.length - 1, 'more change')} like it` : '');
+    ? `${code(name)} changed, so ${whatChanged(checker, unitName, difference)}`
+    : sayings[0]!;
   const ending =
     fence === 'frozen'
       ? `, but ${difference.at.isFrozen ? phrase(name, subject.trail.slice(0, 1)) : 'this type'} is frozen`
@@ -163,7 +196,7 @@ function describe(
   // The compiler orders a union by when it first met each member, which moving code can alter.
   const words = [...sayings, before, after].join(' ').match(/[\w$]+|[?[]/g) ?? [];
   return {
-    detail: `${what}${ending}.`,
+    detail: `${what.charAt(0).toUpperCase()}${what.slice(1)}${ending}.`,
     ...(before && { old_signature: before }),
     ...(after && { new_signature: after }),
     identity: [name, member?.name, ...words.sort()].join(' '),

@@ -1,23 +1,31 @@
+import { posix } from 'node:path';
 import { ts } from 'ts-morph';
-import type { Difference, Step } from '../compare/difference';
+import { type Difference, isCall, type Step } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import type { Flows } from '../compare/flows';
 import { defined, membersOf } from '../compare/shapes';
 import { isEnum } from '../compare/symbols';
-import type { Checker } from '../internals';
+import { type Checker, instantiate, type Substitution } from '../internals';
 import type { Attempt, Judged } from './drafts';
 import { ANYTHING, argumentsOf, asBody, asKey, objectOf, sampleOf } from './samples';
-import { typeText } from './wording';
+import { typeText } from './signature-text';
 
-/** How a user's file names an export. */
-function nameIn({ name }: Export): { imported: string; local: string } {
+/** How a user's file names an export. A default export goes by its package: `import ky from 'ky'`. */
+function nameIn({ name, exposure }: Export): { imported: string; local: string } {
   const [imported = '', ...members] = name.split('.');
-  return { imported, local: [imported === 'default' ? 'main' : imported, ...members].join('.') };
+  const module = exposure.entry
+    ? (exposure.entry.owner.name ?? '') + exposure.entry.subpath.slice(1)
+    : '';
+  const word = posix
+    .parse(module)
+    .name.replace(/[^\w$]+(.?)/g, (_, next: string) => next.toUpperCase());
+  const own = /^[a-z_$]/i.test(word) ? word : 'library';
+  return { imported, local: [imported === 'default' ? own : imported, ...members].join('.') };
 }
 
 function attempt(record: Export, isType: boolean, lines: string[]): Attempt {
-  const { imported } = nameIn(record);
-  const clause = imported === 'default' ? 'main' : `{ ${imported} }`;
+  const { imported, local } = nameIn(record);
+  const clause = imported === 'default' ? local.split('.')[0]! : `{ ${imported} }`;
   return { exposure: record.exposure, imported, clause: isType ? `type ${clause}` : clause, lines };
 }
 
@@ -45,7 +53,7 @@ export function useAttempts(
   const { from, root, edges } = route;
   const steps = [...edges.flatMap(({ at }) => at.trail), ...difference.at.trail];
   const { local } = nameIn(from);
-  return [0, 1].flatMap((variant) => {
+  return [0, 1, 2].flatMap((variant) => {
     const writer = new Writer(checker, difference, variant);
     if (root.meaning === 'value' || (isEnum(root.before) && difference.kind === 'removed'))
       return [attempt(from, false, [writer.use(local, steps)])];
@@ -68,10 +76,13 @@ export function useAttempts(
 }
 
 class Writer {
+  /** The type arguments that were written out in a call. */
+  private given: Substitution = { sources: [], targets: [] };
+
   constructor(
     private readonly checker: Checker,
     private readonly difference: Difference,
-    /** Which of two ways to choose, where there is a choice. */
+    /** Which way to choose, where there is a choice. */
     private readonly variant: number,
   ) {}
 
@@ -79,17 +90,15 @@ class Writer {
   use(value: string, [step, ...rest]: Step[]): string {
     const { checker } = this;
     if (!step) return this.rely(value);
-    const sure =
-      /[\w$]$/.test(value) && !value.includes('.') && !value.includes('(')
-        ? value
-        : this.variant
-          ? `${value}!`
-          : value;
-    if (step.kind === 'property')
-      return this.use(
-        asKey(step.name!) === step.name ? `${sure}.${step.name}` : `${sure}[${asKey(step.name!)}]`,
-        rest,
-      );
+    // A result or an element may be undefined, which only the compiler can tell.
+    const sure = this.variant === 2 && /[)\]]$/.test(value) ? `${value}!` : value;
+    if (step.kind === 'property') {
+      const property = step.holder && checker.getPropertyOfType(step.holder, step.name!);
+      const type = property && checker.getTypeOfSymbol(property);
+      const mark = type && rest.length > 0 && checker.getNonNullableType(type) !== type ? '!' : '';
+      const access = asKey(step.name!) === step.name ? `.${step.name}` : `[${asKey(step.name!)}]`;
+      return this.use(sure + access + mark, rest);
+    }
     if (step.kind === 'element') return this.use(`${sure}[${step.index}]`, rest);
     if (step.kind === 'index')
       return this.use(`${sure}[${step.name === 'number' ? 0 : "'key'"}]`, rest);
@@ -111,11 +120,13 @@ class Writer {
       );
       return `${callee}${argumentsOf(checker, step.signature, [index, given])};`;
     }
-    const named =
-      next?.kind === 'typeParameter' && this.variant ? step.signature.typeParameters : undefined;
-    const types = named
-      ? `<${named.map((parameter) => typeText(checker, parameter.getConstraint() ?? checker.getNumberType())).join(', ')}>`
-      : '';
+    const sources = (this.variant && !further.some(isCall) && step.signature.typeParameters) || [];
+    const targets = sources.map(
+      (parameter) => parameter.getConstraint() ?? checker.getNumberType(),
+    );
+    if (sources.length > 0) this.given = { sources, targets };
+    const types =
+      sources.length > 0 ? `<${targets.map((type) => typeText(checker, type)).join(', ')}>` : '';
     const call = callee + types + argumentsOf(checker, step.signature);
     return next?.kind === 'return' ? this.use(call, further) : `${call};`;
   }
@@ -153,11 +164,12 @@ class Writer {
     const result = step.signature.getReturnType();
     if (next?.kind !== 'parameter')
       return `() => ${asBody(next?.kind === 'return' ? this.build(result, further) : sampleOf(checker, result))}`;
-    const names = Array.from({ length: next.index! + 1 }, (_, index) =>
-      index === next.index ? 'given' : `_${index}`,
-    );
+    const names = Array.from({ length: next.index! + 1 }, (_, index) => {
+      const name = step.signature!.parameters[index]?.name ?? '';
+      return /^[a-z]/i.test(name) ? name : `value${index + 1}`;
+    });
     const returned = sampleOf(checker, result);
-    return `(${names.join(', ')}) => { ${this.use('given', further)}${returned === 'undefined' ? '' : ` return ${returned};`} }`;
+    return `(${names.join(', ')}) => { ${this.use(names.at(-1)!, further)}${returned === 'undefined' ? '' : ` return ${returned};`} }`;
   }
 
   /** Depends on the old type of a value. */
@@ -170,13 +182,15 @@ class Writer {
       step.after &&
       step.holder &&
       checker.getPropertyOfType(step.holder, step.name!);
-    const type = before ?? (property ? checker.getTypeOfSymbol(property) : undefined);
+    const written = before ?? (property ? checker.getTypeOfSymbol(property) : undefined);
+    const type = written && instantiate(checker, written, this.given);
     if (!type || ['madePrivate', 'madeProtected'].includes(this.difference.kind))
       return `${value};`;
     if (type.flags & ts.TypeFlags.Any) return `${value}.anything;`;
     const lost =
       after &&
       this.variant &&
+      type.flags & ts.TypeFlags.Object &&
       checker
         .getApparentType(type)
         .getProperties()

@@ -1,105 +1,67 @@
+import { posix } from 'node:path';
 import { ts } from 'ts-morph';
+import { isComponent } from '../../../support/file-kinds';
 import { BREAKING, COMPATIBLE, type Level } from '../../api';
-import type { Difference, Kind, Step } from '../compare/difference';
+import {
+  type Difference,
+  type Direction,
+  isCall,
+  type Kind,
+  type Step,
+} from '../compare/difference';
 import { nameOf } from '../compare/symbols';
 import type { Checker } from '../internals';
+import { pathOf } from '../parse';
+import { typeText } from './signature-text';
 
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth', 'sixth', 'seventh', 'eighth'];
-const MOST_SIGNATURE = 400;
+const ordinal = (index: number): string => ORDINALS[index] ?? `${index + 1}th`;
 
 export const code = (text: string): string => `\`${text}\``;
 
-const withoutMounts = (text: string): string =>
-  text.replace(/\/gatepost\/(base|target)\/|__gatepost_base\.|\?base/g, '');
-
-const shorten = (text: string, most: number): string =>
-  text.length > most ? `${text.slice(0, most - 1)}…` : text;
-
-export const typeText = (
-  checker: Checker,
-  type: ts.Type,
-  flags = ts.TypeFormatFlags.None,
-): string => shorten(withoutMounts(checker.typeToString(type, undefined, flags)), 120);
-
-/** A declaration as a user reads it: with its inferred types, and without its body. */
-export function signatureText(checker: Checker, node: ts.Node): string {
-  const name =
-    nameOf(node)?.getText() ?? (ts.isConstructorDeclaration(node) ? 'constructor' : 'default');
-  const spaced = (text: string): string =>
-    text
-      .replace(/\/\*[^]*?\*\/|(^|\s)\/\/.*/g, ' ')
-      .replace(/\s+/g, ' ')
-      .trim();
-  let text: string;
-  if (ts.isSourceFile(node)) text = 'module';
-  else if (ts.isClassLike(node)) {
-    const constructor = node.members.find(ts.isConstructorDeclaration);
-    const header = spaced(node.getSourceFile().text.slice(node.getStart(), node.members.pos - 1));
-    const modifiers = constructor?.modifiers?.map((each) => `${each.getText()} `).join('') ?? '';
-    const parameters = constructor?.parameters.map((each) => spaced(each.getText())).join(', ');
-    text = constructor ? `${header} { ${modifiers}constructor(${parameters}) }` : header;
-  } else if (ts.isModuleDeclaration(node)) text = `namespace ${name}`;
-  else if (
-    ts.isInterfaceDeclaration(node) ||
-    ts.isTypeAliasDeclaration(node) ||
-    ts.isEnumDeclaration(node) ||
-    ts.isEnumMember(node) ||
-    ts.isPropertySignature(node) ||
-    ts.isJSDocTypedefTag(node) ||
-    ts.isJSDocCallbackTag(node)
-  )
-    text = spaced(node.getText());
-  else {
-    const type = checker.getTypeAtLocation(
-      ts.isExportAssignment(node) ? node.expression : (nameOf(node) ?? node),
-    );
-    const calls = type.aliasSymbol ? [] : checker.getNonNullableType(type).getCallSignatures();
-    const modifiers =
-      ts.isClassElement(node) && ts.canHaveModifiers(node) ? (ts.getModifiers(node) ?? []) : [];
-    const head = [
-      ...modifiers.map((each) => each.getText()).filter((each) => each !== 'async'),
-      name,
-    ].join(' ');
-    text =
-      calls.length > 0
-        ? calls.map((call) => head + checker.signatureToString(call)).join('\n')
-        : `${head}: ${checker.typeToString(type)}`;
-  }
-  return shorten(
-    withoutMounts(text).replace(/^(export |default |declare )+(?=\w)|[;,]$/g, ''),
-    MOST_SIGNATURE,
+/** Without `default`, which no user writes. */
+export function spokenName(name: string, declaration?: ts.Node): string {
+  const file = declaration && pathOf(declaration);
+  if (name !== 'default') return name.replace(/^default\./, '');
+  if (file !== undefined && isComponent(file)) return posix.parse(file).name;
+  return (
+    nameOf(declaration)
+      ?.getText()
+      .replace(/^exports$/, name) ?? name
   );
 }
 
-/** "`options.retries` in the second parameter of `connect`" */
+const isAwaited = ({ kind, holder }: Step): boolean =>
+  kind === 'argument' && /^Promise(Like)?$/.test(holder?.getSymbol()?.name ?? '');
+
+/** A part of a declaration as a user would write it: "`options.retries` of `connect()`". */
 export function phrase(name: string, trail: readonly Step[]): string {
-  let path: string | undefined = name;
-  let context: string | undefined;
-  let isWhole = true;
-  const current = (): string => {
-    if (path === undefined) return context!;
-    if (context === undefined) return code(path);
-    return isWhole ? `${context} (${code(path)})` : `${code(path)} in ${context}`;
+  let path = name;
+  let owner = '';
+  const whole = (): string => [path && code(path), owner].filter(Boolean).join(' of ');
+  const open = (part: string, inner = ''): void => {
+    [owner, path] = [part ? `${part} of ${whole()}` : whole(), inner];
   };
-  const open = (part: string, inner?: string): void => {
-    [context, path, isWhole] = [`${part} of ${current()}`, inner || undefined, true];
-  };
-  for (const { kind, name: part = '', index = 0 } of trail.slice(0, 12)) {
-    if (kind === 'property' || (kind === 'element' && path !== undefined)) {
-      const added: string =
-        kind === 'element' ? '[]' : part.startsWith('[') || path === undefined ? part : `.${part}`;
-      [path, isWhole] = [(path ?? '') + added, false];
-    } else if (kind === 'parameter')
-      open(ORDINALS[index] ? `the ${ORDINALS[index]} parameter` : `parameter ${index + 1}`, part);
-    else if (kind === 'return') open('the result');
-    else if (kind === 'construct') open('the constructor');
-    else if (kind === 'this') open('the `this`');
-    else if (kind === 'index') open(`the ${part} index`);
-    else if (kind === 'typeParameter') open(`type parameter ${code(part)}`);
+  for (const step of trail.slice(0, 12)) {
+    const { kind, name: part = '', index = 0, role } = step;
+    if (role) open('', part);
+    else if (kind === 'property') path += part.startsWith('[') || !path ? part : `.${part}`;
+    else if (kind === 'element' && path) path += '[]';
     else if (kind === 'element') open('an element');
-    else if (kind === 'argument') open('the type argument');
+    else if (kind === 'index') open('an entry');
+    // A capital suggests a type, which nobody calls by its name.
+    else if (kind === 'call' && /(^|\.)[^A-Z.][^.]*$/.test(path)) path += '()';
+    else if (kind === 'construct' && path) path = `new ${path}()`;
+    else if (kind === 'parameter') open(part ? '' : `the ${ordinal(index)} argument`, part);
+    else if (kind === 'return' && !path.endsWith(')')) open('the result');
+    else if (kind === 'this') open('', 'this');
+    else if (kind === 'typeParameter') open(`type parameter ${code(part)}`);
+    else if (kind === 'argument' && !isAwaited(step)) open('the content');
   }
-  return current();
+  const last = trail.at(-1);
+  return last?.role || (last?.kind === 'parameter' && last.name)
+    ? `the ${last.role ?? 'parameter'} ${whole()}`
+    : whole();
 }
 
 interface Words {
@@ -107,33 +69,51 @@ interface Words {
   it: string;
   holder: string;
   step?: Step;
-  change: string;
+  /** What that part does with a type: it "is" one, "returns" one, "accepts" one. */
+  verb: Verb;
+  before: string;
+  after: string;
   members: string;
 }
 
+type Verb = [plain: string, third: string];
+
+const retyped = ({ it, verb, before, after }: Words): string =>
+  before === after
+    ? `${it} changed inside`
+    : `${it} ${verb[1] === 'is' ? 'is now' : `now ${verb[1]}`} ${after} instead of ${before}`;
+const gained = (words: Words): string =>
+  words.members ? `${words.it} can now ${words.verb[0]} ${words.members}` : retyped(words);
+const lost = (words: Words): string =>
+  words.members ? `${words.it} can no longer ${words.verb[0]} ${words.members}` : retyped(words);
+
 const SAYINGS: Record<Kind, (words: Words) => string> = {
-  widened: ({ it, change }) => `${it} widened ${change}`,
-  narrowed: ({ it, change }) => `${it} narrowed ${change}`,
-  changed: ({ it, change }) => `${it} changed ${change}`,
-  equivalent: ({ it, change }) => `${it} changed ${change}`,
-  revalued: ({ it, change }) => `${it} changed ${change}`,
+  widened: gained,
+  narrowed: retyped,
+  changed: retyped,
+  equivalent: retyped,
+  revalued: retyped,
   unresolved: ({ it }) =>
     `${it} changed, and names a type that is not installed or cannot be found`,
   undecided: ({ it }) => `${it} changed in a direction that depends on its type arguments`,
   exhausted: ({ it }) => `${it} is too large or too deep to compare in full`,
-  memberGained: ({ it, members }) =>
-    members ? `${it} can now also be ${members}` : `${it} was added`,
-  memberLost: ({ it, members }) => `${it} can no longer be ${members}`,
+  memberGained: (words) => (words.members ? gained(words) : `${words.it} was added`),
+  memberLost: lost,
   enumValueChanged: ({ it }) => `${it} has another value`,
   enumMadeConst: ({ it }) => `${it} became a const enum`,
-  removed: ({ it, step }) =>
-    step?.kind === 'call' ? `${it} can no longer be called` : `${it} was removed`,
+  removed: ({ it, holder, step }) =>
+    step && isCall(step)
+      ? `${holder} can no longer be ${step.kind === 'call' ? 'called' : 'constructed'}`
+      : `${it} was removed`,
   added: ({ it }) => `${it} was added`,
-  requiredProperty: ({ it }) => `${it} was added, and is required`,
+  requiredProperty: ({ it, holder, step }) =>
+    step?.role
+      ? `${holder} has a new required ${step.role}, ${code(step.name!)}`
+      : `${it} is new, and required`,
   requiredParameter: ({ holder, step }) =>
     step?.kind === 'this'
       ? `${holder} now requires a \`this\``
-      : `${holder} now requires ${ORDINALS[step?.index ?? 0] ? `a ${ORDINALS[step?.index ?? 0]}` : 'another'} argument${step?.name ? `, ${code(step.name)}` : ''}`,
+      : `${holder} now requires ${step?.index ? `a ${ordinal(step.index)}` : 'an'} argument${step?.name ? `, ${code(step.name)}` : ''}`,
   propertyMadeOptional: ({ it }) => `${it} is now optional`,
   parameterMadeOptional: ({ it }) => `${it} is now optional`,
   propertyMadeRequired: ({ it }) => `${it} is now required`,
@@ -164,55 +144,47 @@ export function whatChanged(checker: Checker, name: string, difference: Differen
     texts = [before, after].map(
       (type) => type && typeText(checker, type, ts.TypeFormatFlags.InTypeAlias),
     );
-  const text = SAYINGS[kind]({
-    it: phrase(name, at.trail),
-    holder: phrase(name, at.trail.slice(0, -1)),
-    step: at.trail.at(-1),
-    change: texts[0] === texts[1] ? 'inside' : `from ${code(texts[0]!)} to ${code(texts[1]!)}`,
+  // A result is told as what its function does: "`json()` can now resolve to `undefined`".
+  const { trail } = at;
+  const end = trail.findLastIndex((step) => !isAwaited(step));
+  const isResult = trail[end]?.kind === 'return' && !!before;
+  const isPromised = end < trail.length - 1;
+  const verb: Verb = isPromised
+    ? ['resolve to', 'resolves to']
+    : isResult
+      ? ['return', 'returns']
+      : ['be', 'is'];
+  const isMethod = isResult && end === 2 && trail[0]!.kind === 'property' && !trail[0]!.role;
+  return SAYINGS[kind]({
+    it: isMethod
+      ? phrase(trail[0]!.name!, [trail[1]!])
+      : phrase(name, isResult ? trail.slice(0, end) : trail),
+    holder: phrase(name, trail.slice(0, -1)),
+    step: trail.at(-1),
+    verb,
+    before: code(texts[0] ?? ''),
+    after: code(texts[1] ?? ''),
     members: members.length > 0 ? code(typeText(checker, checker.getUnionType([...members]))) : '',
   });
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 const UNDECIDED: Kind[] = ['unresolved', 'undecided', 'exhausted'];
 const VICTIMS: Partial<Record<Kind, string>> = {
   revalued: 'code that relies on the exact value',
-  enumValueChanged: 'code and data that hold the old value',
   enumMadeConst: 'code that uses it as an object',
   madeReadonly: 'code that writes to it',
   madeAbstract: 'subclasses that lack it',
-  classMadeAbstract: 'code that constructs it',
-  madeProtected: 'code outside the class that uses it',
-  madePrivate: 'code that uses it',
-  madeInternal: 'code that uses it',
-  removed: 'code that uses it',
-  typeParameterRequired: 'code that gives the old type arguments',
-  typeParameterRemoved: 'code that gives the old type arguments',
-  requiredParameter: 'existing calls',
-  parameterMadeRequired: 'calls that leave it out',
   overloadRemoved: 'calls to that overload',
-  guardLost: 'code that relies on that',
   requiredProperty: 'code that builds one without it',
   propertyMadeRequired: 'code that leaves it out',
+  memberGained: 'code that handles every case',
 };
 
-/** Whom it hurts, as the end of the sentence. */
-export function consequence(
-  { kind, at }: Difference,
-  level: Level,
-  direction: 'in' | 'out',
-): string {
+/** The end of the sentence. A break speaks for itself; a risk has to say whom it may hurt. */
+export function consequence({ kind, at }: Difference, level: Level, direction: Direction): string {
   if (UNDECIDED.includes(kind)) return ', so whether that breaks its users cannot be decided';
-  if (level <= COMPATIBLE) return '; existing use still compiles';
+  if (level === BREAKING || level <= COMPATIBLE) return '';
   const isSupplied = (direction === 'in') !== at.polarity < 0;
-  const isTurned = level < BREAKING && at.cap === BREAKING;
-  const usual =
-    kind === 'memberGained'
-      ? 'code that handles every case'
-      : kind === 'memberLost'
-        ? 'code that names that value'
-        : isSupplied !== isTurned
-          ? 'code that supplies the old type'
-          : 'code that relies on the old type';
-  return `, which ${level === BREAKING ? 'breaks' : 'may break'} ${VICTIMS[kind] ?? usual}`;
+  const usual = `code that ${isSupplied ? 'supplies' : 'relies on'} the old type`;
+  return `. That may break ${VICTIMS[kind] ?? usual}`;
 }

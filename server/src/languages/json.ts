@@ -1,0 +1,34 @@
+import { isJsonModule } from '../support/file-kinds';
+import { parseLoosely } from '../support/json';
+import { unique } from '../support/maps';
+import { isRecord } from '../workspace/packages';
+import { nameOf } from '../workspace/paths';
+import type { Sides } from '../workspace/sides';
+
+/** All of a value that its type depends on: `{ "a": [1, 2] }` and `{ "a": [3] }` have one shape. */
+function shapeOf(value: unknown): string {
+  if (Array.isArray(value)) return `[${unique(value.map(shapeOf)).sort().join()}]`;
+  if (!isRecord(value)) return value === null ? 'null' : typeof value;
+  const members = Object.entries(value).map(([key, each]) => JSON.stringify(key) + shapeOf(each));
+  return `{${members.sort().join()}}`;
+}
+
+/** The JSON files whose type changed, and that a script may import. It needs no compiler. */
+export function retypedJson({ base, target, files }: Sides): string[] {
+  const edited = files.filter(({ status, oldPath }) => status !== 'added' && isJsonModule(oldPath));
+  if (edited.length === 0) return [];
+  base.snapshot.preload(base.imports.modules());
+  const imported = new Set(
+    base.imports.modules().flatMap((path) => base.imports.specifiersIn(path).map(nameOf)),
+  );
+  return edited
+    .map(({ oldPath }) => oldPath)
+    .filter((path) => {
+      if (!imported.has(nameOf(path))) return false;
+      if (!target.has(path)) return true;
+      const [before, after] = [base, target].map(({ snapshot }) =>
+        parseLoosely(snapshot.read(path) ?? ''),
+      );
+      return after!.isWhole && shapeOf(before!.value) !== shapeOf(after!.value);
+    });
+}

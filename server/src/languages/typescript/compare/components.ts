@@ -1,0 +1,80 @@
+import { ts } from 'ts-morph';
+import { isComponent } from '../../../support/file-kinds';
+import { remember } from '../../../support/maps';
+import { type Checker, ownSymbolOf } from '../internals';
+import { pathOf } from '../parse';
+import { type Position, reversed, type Role, START } from './difference';
+import { compareObjects } from './objects';
+import type { Pairing } from './pairing';
+import { isObjectLike } from './shapes';
+import { isComponentSymbol, resolveAlias } from './symbols';
+import type { Walk } from './walk';
+
+/**
+ * A component's signature is its props, events and slots. The rest of its type is the framework's.
+ *
+ *     let { label }: { label: string } = $props();   // users supply `label`, as they would an argument
+ */
+export function compareComponents(walk: Walk): void {
+  const { checker, unit } = walk;
+  const [olds, news] = [unit.before, unit.after].map((symbol) => partsOf(checker, symbol));
+  if (!olds!.prop !== !news!.prop) return walk.note('unresolved', START);
+  // A Vue slot is a function that users supply; a Svelte slot is the values that they are given.
+  const isVue = pathOf(unit.after.valueDeclaration!)!.endsWith('.vue');
+  const places: [Role, Position][] = [
+    ['prop', reversed(START)],
+    ['event', START],
+    ['slot', isVue ? reversed(START) : START],
+  ];
+  const nothing = checker.getNonNullableType(checker.getUnknownType());
+  for (const [role, at] of places) {
+    const [before = nothing, after = nothing] = [olds![role], news![role]];
+    if ([before, after].every((type) => isObjectLike(checker, type)))
+      compareObjects(walk, before, after, { ...at, role });
+    else walk.compare(before, after, { ...at, role });
+  }
+}
+
+function partsOf(checker: Checker, symbol: ts.Symbol): Partial<Record<Role, ts.Type>> {
+  const type = checker.getTypeOfSymbol(symbol);
+  const member = (holders: ts.Type[], ...names: string[]): ts.Type | undefined => {
+    const found = holders.flatMap((holder) =>
+      names.flatMap((name) => holder.getProperty(name) ?? []),
+    );
+    return found[0] && checker.getNonNullableType(checker.getTypeOfSymbol(found.at(-1)!));
+  };
+  const instances = type.getConstructSignatures().map((signature) => signature.getReturnType());
+  if (instances.length > 0)
+    return {
+      prop: member(instances, '$props', '$$prop_def'),
+      event: member(instances, '$$events_def'),
+      slot: member(instances, '$slots', '$$slot_def'),
+    };
+  // Svelte 5 calls a component with `(internals, props)`, and Vue a generic one with `(props, context)`.
+  const [call] = type.getCallSignatures();
+  if (!call) return {};
+  const [first, second] = [0, 1].map((at) =>
+    checker.getNonNullableType(checker.getParameterType(call, at)),
+  );
+  return pathOf(symbol.valueDeclaration!)!.endsWith('.vue')
+    ? { prop: first, slot: member([second!], 'slots') }
+    : { prop: second };
+}
+
+const byType = new WeakMap<Pairing, Map<ts.Type, ts.Symbol>>();
+
+/** The component, among those that the change can reach, whose type this is: `Root` in `{ Root }`. */
+export function componentOf(pairing: Pairing, type: ts.Type): ts.Symbol | undefined {
+  const { checker, both } = pairing;
+  return remember(byType, pairing, () => {
+    const symbols = both.program
+      .getSourceFiles()
+      .filter(({ fileName }) => isComponent(fileName))
+      .flatMap((file) => ownSymbolOf(file)?.exports?.get(ts.InternalSymbolName.Default) ?? [])
+      .map((symbol) => resolveAlias(checker, symbol))
+      .filter(
+        (symbol) => isComponentSymbol(symbol) && pairing.isAffected(symbol.valueDeclaration!),
+      );
+    return new Map(symbols.map((symbol) => [checker.getTypeOfSymbol(symbol), symbol]));
+  }).get(type);
+}

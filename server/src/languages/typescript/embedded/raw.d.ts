@@ -1,0 +1,4 @@
+declare module '*.d.ts?raw' {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,61 @@
+import { createVueLanguagePlugin, forEachEmbeddedCode, getDefaultCompilerOptions } from '@vue/language-core';
+import propsFallback from '@vue/language-core/types/props-fallback.d.ts?raw';
+import helpers from '@vue/language-core/types/template-helpers.d.ts?raw';
+import reactivity from '@vue/reactivity/dist/reactivity.d.ts?raw';
+import runtimeCore from '@vue/runtime-core/dist/runtime-core.d.ts?raw';
+import runtimeDom from '@vue/runtime-dom/dist/runtime-dom.d.ts?raw';
+import shared from '@vue/shared/dist/shared.d.ts?raw';
+import { ts } from 'ts-morph';
+import jsxRuntime from '../../../../../node_modules/vue/jsx-runtime/index.d.ts?raw';
+import type { Framework } from './script';
+
+const plugin = createVueLanguagePlugin<string>(
+  ts as unknown as Parameters<typeof createVueLanguagePlugin>[0],
+  {},
+  getDefaultCompilerOptions(undefined, 'vue', false, 'gatepost-vue'),
+  (path) => path,
+);
+
+export const framework: Framework = {
+  scriptOf(path, source) {
+    const context = { getAssociatedScript: () => undefined };
+    const file = plugin.createVirtualCode!(
+      path,
+      'vue',
+      ts.ScriptSnapshot.fromString(source),
+      context,
+    )!;
+    const code = [...forEachEmbeddedCode(file)].find(({ id }) => /^script_[jt]sx?$/.test(id))!;
+    const text = code.snapshot.getText(0, code.snapshot.getLength());
+    const spans = code.mappings.flatMap(
+      ({ generatedOffsets, generatedLengths, sourceOffsets, lengths }) =>
+        generatedOffsets.map((start, at) => ({
+          start,
+          end: start + (generatedLengths ?? lengths)[at]!,
+          from: sourceOffsets[at]!,
+          length: lengths[at]!,
+        })),
+    );
+    plugin.disposeVirtualCode?.(path, file);
+    return {
+      text,
+      language: code.id.replace('script_', '.'),
+      origin(offset) {
+        const span =
+          spans.find(({ start, end }) => start <= offset && offset < end) ??
+          spans.find(({ end }) => end === offset);
+        return span && span.from + Math.min(offset - span.start, span.length);
+      },
+    };
+  },
+  declarations: {
+    'gatepost-vue/template-helpers.d.ts': helpers,
+    'gatepost-vue/props-fallback.d.ts': propsFallback,
+    vue: "export * from '@vue/runtime-dom';",
+    'vue/jsx-runtime': jsxRuntime,
+    '@vue/reactivity': reactivity,
+    '@vue/runtime-core': runtimeCore,
+    '@vue/runtime-dom': runtimeDom,
+    '@vue/shared': shared,
+  },
+};

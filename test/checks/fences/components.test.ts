@@ -1,0 +1,182 @@
+import { expect, test } from 'vitest';
+import { Repo } from '../../support/repo';
+import {
+  brief,
+  findingsOf,
+  judge,
+  manifest,
+  misjudged,
+  PRIVATE,
+  PUBLISHED,
+  variants,
+} from './support';
+
+const vue = (script, template = '<p />') =>
+  `<script setup lang="ts">\n${script}\n</script>\n\n<template>\n${template}\n</template>\n`;
+const svelte = (script, markup = '<p></p>') =>
+  `<script lang="ts">\n${script}\n</script>\n\n${markup}\n`;
+const everyComponent = { 'package.json': manifest({ exports: { './*': './dist/*' } }) };
+const places = (findings) =>
+  findings.map(({ code, path, line }) => `${code} ${path}:${line}`).sort();
+
+test('the props, events and slots of a Vue component are its signature', async () => {
+  const table = {
+    breaking: [
+      vue('defineProps<{ a: string«→; b: number» }>();'),
+      vue('defineProps<{ a: string«; b?: number→» }>();'),
+      vue('interface Props { a«?→»: string }\ndefineProps<Props>();'),
+      vue("defineProps<{ size: 's'« | 'l'→» }>();"),
+      vue('defineProps({ a: «String→Number» });'),
+      vue('const props = defineProps<{ a?: 1 }>(); «defineModel<string>();→»'),
+      vue('defineEmits<{ «open→show»: [] }>();'),
+      vue('defineEmits<{ pick: [id: string«→ | null»] }>();'),
+      vue('', '<slot />«<slot name="icon" />→»'),
+      vue('const id = 1;', '<slot «:id="id"→» :other="id" />'),
+      '<script setup lang="ts" generic="T">defineProps<{ items: T[]«→; first: T» }>();</script>',
+      '<script>export default { props: { a: { type: String, required: «false→true» } } };</script>',
+    ],
+    compatible: [
+      vue('defineProps<{ a: string«→; b?: number» }>();'),
+      vue('«→defineProps<{ b?: number }>();»'),
+      vue("defineProps<{ size: 's'«→ | 'l'» }>();"),
+      vue('defineEmits<{ open: []«→; close: []» }>();'),
+      vue('', '<slot />«→<slot name="icon" />»'),
+      vue('defineSlots<{ default(): unknown«→; icon(): unknown» }>();'),
+    ],
+    nothing: [
+      vue('defineProps<{ a: string }>(); const «x→y» = 1;', '<p class="«a→b»">{{ a }}</p>'),
+      vue(
+        '«defineProps<{ a?: string }>()→interface Props { a?: string }\nwithDefaults(defineProps<Props>(), { a: "x" })»;',
+      ),
+    ],
+  };
+  expect(await misjudged(table, { extension: 'vue', files: everyComponent })).toEqual([]);
+});
+
+test('so are those of a Svelte component, with runes or without', async () => {
+  const table = {
+    breaking: [
+      svelte('let { a }: { a: string«→; b: number» } = $props();'),
+      svelte('interface Props { a: string«; b?: 1→» }\nlet { a }: Props = $props();'),
+      svelte('let { onpick }: { onpick?: (id: string«→ | null») => void } = $props();'),
+      svelte('export let a: string; «→export let b: number;»'),
+      svelte('export let a: «string→number»;'),
+      svelte('', '<button «on:click→»></button>'),
+      svelte('', '<slot />«<slot name="icon" />→»'),
+      '<script lang="ts" generics="T">let { a }: { a: T[]«→; b: T» } = $props();</script>',
+      '<script>export let a«= 1→»;</script>',
+    ],
+    compatible: [
+      svelte('let { a }: { a: string«→; b?: number» } = $props();'),
+      svelte('export let a: string; «→export let b = 1;»'),
+      svelte('', '<button «→on:click»></button>'),
+      svelte('', '<slot />«→<slot name="icon" />»'),
+    ],
+    nothing: [
+      svelte(
+        'let { a }: { a: string } = $props(); let «x→y» = $state(1);',
+        '<p class="«a→b»">{a}</p>',
+      ),
+      svelte('«export let a: string;→let { a }: { a: string } = $props();»'),
+    ],
+  };
+  expect(await misjudged(table, { extension: 'svelte', files: everyComponent })).toEqual([]);
+});
+
+test('a finding names the component and marks the prop, wherever the component is exported', async () => {
+  const files = (side) => ({
+    'src/Badge.svelte': variants(
+      svelte('let { a }: {\n  a: string;\n«→  tone: string;\n»} = $props();'),
+    )[side],
+    'src/Root.vue': variants(vue('defineProps<{\n  a: 1;\n«  open?: boolean;\n→»  b: 1;\n}>();'))[
+      side
+    ],
+  });
+  const index =
+    "import Root from './Root.vue';\nexport const Dialog = { Root };\nexport { default as Badge } from './Badge.svelte';";
+  expect(await judge({ ...PUBLISHED, 'src/index.ts': index, ...files(0) }, files(1))).toMatchObject(
+    [
+      {
+        detail: '`Badge` has a new required prop, `tone`.',
+        symbol: 'Badge.tone',
+        path: 'src/Badge.svelte',
+        line: 4,
+        column: 3,
+      },
+      {
+        detail: 'The prop `open` of `Root` was removed.',
+        path: 'src/Root.vue',
+        reaches: ['Dialog'],
+      },
+    ],
+  );
+});
+
+test('stale callers are found in scripts and templates', async () => {
+  const script = "import { format } from './money';\nconst text = format(1);";
+  const before = {
+    ...PRIVATE,
+    'src/money.ts': 'export const format = (cents: number): string => `${cents}`;',
+    'src/A.vue': vue(script, '<p>{{ text }}</p>\n<p>{{ format(2) }}</p>'),
+    'src/B.svelte': svelte(script, '<p>{text}</p>\n<p>{format(2)}</p>'),
+  };
+  const stale = async (money) =>
+    places(
+      (await judge(before, { 'src/money.ts': money })).filter(
+        ({ code }) => code === 'fence.stale_caller',
+      ),
+    );
+  const at = (...lines) => lines.map((line) => `fence.stale_caller src/${line}`);
+  expect(
+    await stale('export const format = (cents: number, unit: string): string => unit;'),
+  ).toEqual(at('A.vue:3', 'A.vue:8', 'B.svelte:3', 'B.svelte:7'));
+  expect(await stale('export const show = (cents: number): string => `${cents}`;')).toEqual(
+    at('A.vue:2', 'A.vue:3', 'A.vue:8', 'B.svelte:2', 'B.svelte:3', 'B.svelte:7'),
+  );
+});
+
+test('a component that gains a required prop leaves the templates that use it behind', async () => {
+  const children = (more) => ({
+    'src/Child.vue': vue(`defineProps<{ a: string${more} }>();`),
+    'src/Child.svelte': svelte(`let { a }: { a: string${more} } = $props();`),
+  });
+  const parents = {
+    'src/Parent.vue': vue("import Child from './Child.vue';", '<Child a="x" />'),
+    'src/Parent.svelte': svelte("import Child from './Child.svelte';", '<Child a="x" />'),
+  };
+  const findings = await judge({ ...PRIVATE, ...parents, ...children('') }, children('; b: 1'));
+  expect(places(findings.filter(({ severity }) => severity === 'block'))).toEqual([
+    'fence.stale_caller src/Parent.svelte:5',
+    'fence.stale_caller src/Parent.vue:6',
+  ]);
+});
+
+test('a component that imports an unstaged file, or cannot be parsed, is reported', async () => {
+  const repo = new Repo(PRIVATE)
+    .stage({
+      'src/A.vue': vue("import Icon from './Icon.vue';"),
+      'src/B.svelte': svelte("import Icon from './Icon.svelte';"),
+      'src/C.svelte': svelte('', '{#if a}'),
+      'src/D.vue': vue('const = 1;'),
+    })
+    .write({ 'src/Icon.vue': vue(''), 'src/Icon.svelte': svelte('') });
+  expect(places(await findingsOf(repo))).toEqual([
+    'source.unparsable src/C.svelte:5',
+    'source.unparsable src/D.vue:2',
+    'source.unstaged_import src/A.vue:2',
+    'source.unstaged_import src/B.svelte:2',
+  ]);
+});
+
+test('the built command reads components too', () => {
+  const files = (more) => ({
+    'src/A.vue': vue(`defineProps<{ a: 1${more} }>();`),
+    'src/B.svelte': svelte(`let { a }: { a: 1${more} } = $props();`),
+  });
+  const repo = new Repo({ ...PUBLISHED, ...everyComponent, ...files('') }).stage(files('; b: 1'));
+  const { findings } = JSON.parse(repo.cli(['check', '--format', 'json']).stdout);
+  expect(brief(findings.filter(({ code }) => code.startsWith('fence')))).toEqual([
+    'breaking default.b',
+    'breaking default.b',
+  ]);
+});

@@ -1,0 +1,169 @@
+import { expect, test } from 'vitest';
+import { brief, judge, PRIVATE, PUBLISHED, worstOf } from './support';
+
+const dual = { import: './dist/index.mjs', require: './dist/index.cjs' };
+const script = './dist/index.js';
+const CASES = {
+  breaking: [
+    [{ exports: dual }, { exports: { import: dual.import } }],
+    [{ exports: dual }, { exports: { require: dual.require } }],
+    [{ exports: dual }, { exports: dual.import }],
+    [{ main: script }, { main: script, type: 'module' }],
+    [{ main: script }, { exports: { import: script } }],
+    [{ exports: { '.': script, './style.css': './style.css' } }, { exports: script }],
+    [{ exports: { types: './types/index.d.ts', default: script } }, { exports: script }],
+    [
+      { main: script, types: 'types/index.d.ts' },
+      { exports: script, types: 'types/index.d.ts' },
+    ],
+    [{ bin: { a: 'a.js', b: 'b.js' } }, { bin: { a: 'a.js' } }],
+    [{ bin: 'cli.js' }, {}],
+  ],
+  risky: [
+    [{ engines: { node: '>=18' } }, { engines: { node: '>=20' } }],
+    [{}, { engines: { node: '>=20' } }],
+    [{ peerDependencies: { a: '^1 || ^2' } }, { peerDependencies: { a: '^2' } }],
+    [{}, { peerDependencies: { a: '^2' } }],
+    [{ main: script }, { main: script, exports: script }],
+    [
+      { type: 'module', exports: script },
+      { type: 'module', exports: { import: script } },
+    ],
+    [
+      { main: script, engines: { node: '>=24' } },
+      { main: script, engines: { node: '>=24' }, type: 'module' },
+    ],
+    [{ exports: { types: './dist/index.d.ts', ...dual } }, { exports: dual }],
+  ],
+  nothing: [
+    [{ exports: { import: dual.import } }, { exports: dual }],
+    [{ exports: dual }, { exports: { node: dual, default: dual.import } }],
+    [
+      { exports: dual },
+      { type: 'module', exports: { import: script, require: './dist/cjs/index.js' } },
+    ],
+    [{ exports: { types: './dist/index.d.ts', default: script } }, { exports: script }],
+    [
+      { main: script, svelte: script },
+      { main: script, svelte: script, type: 'module' },
+    ],
+    [{ engines: { node: '>=20' } }, { engines: { node: '>=18' } }],
+    [{ peerDependencies: { a: '^1' } }, { peerDependencies: { a: '^1 || ^2' } }],
+    [{}, { peerDependencies: { a: '^2' }, peerDependenciesMeta: { a: { optional: true } } }],
+    [{ private: true, bin: 'cli.js' }, { private: true }],
+  ],
+};
+
+test('a change to package.json is judged by what it does to those who install the package', async () => {
+  const cases = Object.entries(CASES).flatMap(([level, pairs]) =>
+    pairs.map((pair) => ({ level, pair })),
+  );
+  const side = (which) =>
+    Object.fromEntries(
+      cases.flatMap(({ pair }, at) => [
+        [`packages/p${at}/package.json`, { name: `p${at}`, version: '1.0.0', ...pair[which] }],
+        [`packages/p${at}/src/index.ts`, 'export const one = 1;'],
+      ]),
+    );
+  const findings = await judge({ ...PRIVATE, ...side(0) }, side(1));
+  const found = (at) => worstOf(findings.filter((finding) => finding.package === `p${at}`));
+  expect(cases.map(({ pair }, at) => [found(at), pair])).toEqual(
+    cases.map(({ level, pair }) => [level, pair]),
+  );
+});
+
+test('a major version declares a break of the manifest', async () => {
+  const side = (version, more) => ({ 'package.json': { name: 'tool', version, ...more } });
+  expect(await judge(side('1.0.0', { bin: 'cli.js' }), side('2.0.0'))).toMatchObject([
+    {
+      code: 'fence.breaking',
+      severity: 'warn',
+      detail: expect.stringContaining('The command `tool` was removed.'),
+    },
+  ]);
+});
+
+test('a sibling that imports a subpath which left `exports` is a stale caller', async () => {
+  const core = (more) => ({
+    'core/package.json': { name: 'core', private: true, exports: { '.': './index.ts', ...more } },
+  });
+  const before = {
+    ...PRIVATE,
+    ...core({ './testing': './testing.ts' }),
+    'core/index.ts': 'export const a = 1;',
+    'core/testing.ts': 'export const fake = 1;',
+    'app/package.json': { name: 'app', private: true },
+    'app/a.test.ts': "import { a } from 'core';\nimport { fake } from 'core/testing';",
+  };
+  expect(await judge(before, core())).toMatchObject([
+    { code: 'fence.stale_caller', path: 'app/a.test.ts', line: 2 },
+  ]);
+});
+
+test('a deleted `export *` from a package that is not installed is risky', async () => {
+  const before = {
+    ...PUBLISHED,
+    'src/index.ts': "export * from './a';",
+    'src/a.ts': "export const a = 1;\nexport * from 'absent';",
+  };
+  expect(await judge(before, { 'src/a.ts': 'export const a = 1;' })).toMatchObject([
+    {
+      code: 'fence.risky',
+      path: 'src/a.ts',
+      detail: expect.stringContaining("`export * from 'absent'` was removed"),
+    },
+  ]);
+  const moved = {
+    'src/a.ts': 'export const a = 1;',
+    'src/index.ts': "export * from './a';\nexport * from 'absent';",
+  };
+  expect(await judge(before, moved)).toEqual([]);
+});
+
+test('a JSON module is judged by its type', async () => {
+  const before = {
+    ...PUBLISHED,
+    'src/index.ts': "import colors from './colors.json';\nexport const palette = colors;",
+    'src/use.ts': "import colors from './colors.json';\ncolors.red.length;",
+    'src/colors.json': '{\n  "blue": "#00f",\n  "red": "#f00"\n}',
+  };
+  expect(await judge(before, { 'src/colors.json': { blue: 'blue', red: 'red' } })).toEqual([]);
+  const findings = await judge(before, { 'src/colors.json': '{\n  "blue": "#00f"\n}' });
+  expect(findings.filter(({ severity }) => severity === 'block')).toMatchObject([
+    { code: 'fence.breaking', path: 'src/colors.json' },
+    { code: 'fence.stale_caller', path: 'src/use.ts', line: 2 },
+  ]);
+});
+
+test('augmenting a module that is not installed does not block', async () => {
+  const index = (members) =>
+    `import 'absent';\nimport type { Request } from 'absent';\nexport declare function use(request: Request): void;\n${members && `declare module 'absent' { interface Request { ${members} } }`}`;
+  for (const [before, after] of [
+    ['', 'user: string'],
+    ['user: string', 'user: string; role: string'],
+    ['user?: string', 'user: string'],
+  ]) {
+    const findings = await judge(
+      { ...PUBLISHED, 'src/index.ts': index(before) },
+      { 'src/index.ts': index(after) },
+    );
+    expect(brief(findings.filter(({ severity }) => severity === 'block'))).toEqual([]);
+  }
+});
+
+test('a member that an augmentation added is reported in the file that lost it', async () => {
+  const plugin = (members) =>
+    `export {};\n\ndeclare module './core' {\n  interface App {\n    keep(): void;\n${members}  }\n}`;
+  const before = {
+    ...PUBLISHED,
+    'src/index.ts': "import './plugin';\nexport * from './core';",
+    'src/core.ts': 'export interface App { start(): void }\nexport declare const app: App;',
+    'src/plugin.ts': plugin('    stop(): void;\n'),
+  };
+  for (const after of [plugin(''), 'export {};'])
+    expect(
+      (await judge(before, { 'src/plugin.ts': after })).filter(
+        ({ symbol }) => symbol === 'App.stop',
+      ),
+    ).toMatchObject([{ code: 'fence.breaking', path: 'src/plugin.ts' }]);
+});
