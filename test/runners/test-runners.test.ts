@@ -49,13 +49,18 @@ test('Vitest runs the related tests on what is staged; an untracked test does no
   expect(repo.git('diff')).toBe('');
 });
 
-test('a missing coverage provider is named, and the tests still run', async () => {
-  const repo = install(new Repo(VITEST_PROJECT), ['vitest']).stage({
-    'src/[sign].js': 'export const sign = () => 2;\n',
-  });
-  const report = await run(repo);
-  expect(codes(report)).toEqual(['acceptance.failed', 'coverage.missing']);
-  expect(report.findings[1].detail).toContain('@vitest/coverage-v8');
+test('where the gate cannot stand in for a provider, it offers the install line', async () => {
+  const repo = install(new Repo({ ...VITEST_PROJECT, 'pnpm-lock.yaml': '' }), ['vitest'])
+    .write({ 'node_modules/@vitest/browser/package.json': {} })
+    .stage({ 'src/[sign].js': 'export const sign = () => 1;\n' });
+  const { report, fixes } = await repo.judge({ run: true, only: ['coverage', 'commands'] });
+  expect([report.tests, ...codes(report)]).toEqual(['passed', 'coverage.missing']);
+  expect(fixes.get(report.findings[0].id)).toMatchObject([
+    { kind: 'install', command: expect.stringMatching(/^pnpm add -D @vitest\/coverage-v8@4\./) },
+  ]);
+  await run(repo);
+  expect(records(repo)).toHaveLength(1);
+  expect(codes(await run(install(repo, ['@vitest/coverage-v8'])))).toEqual([]);
 });
 
 test('a runner that is not installed is coverage.missing', async () => {

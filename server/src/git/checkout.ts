@@ -27,8 +27,9 @@ export async function checkOut(
 ): Promise<string[]> {
   const entries = await repository.withIndexCopy(async (git, temporary) => {
     remove(path.join(temporary, 'index'));
-    await git([...WHOLE, 'read-tree', tree]);
-    await git([...WHOLE, 'checkout-index', '--all', '--force', `--prefix=${toPosix(folder)}/`]);
+    // Unlike checkout-index, this fetches what a partial clone lacks in one request.
+    const update = ['read-tree', '--reset', '-u', '--no-recurse-submodules', tree];
+    await git([...WHOLE, `--work-tree=${toPosix(folder)}`, ...update]);
     return splitNul(await git([...WHOLE, 'ls-files', '--stage', '-z']));
   });
 

@@ -37,6 +37,8 @@ export interface LaunchRequest {
   root: string;
   /** An empty folder outside the checkout, for helpers and raw reports. */
   work: string;
+  /** What the checkout needs in the environment. */
+  env?: NodeJS.ProcessEnv;
   /** Files to measure, from the root. With none, the tests run without coverage. */
   measure: string[];
   /** Absolute. A shortcut: only the tests that reach these files need run. */
@@ -63,8 +65,11 @@ export interface Launch {
   helpers?: Record<string, string>;
   /** Whether it took the shortcut of `relatedTo`. */
   isShortcut?: boolean;
-  /** Where it writes coverage: a report's name in `work`, or V8's raw counts. */
-  coverage?: { report: string } | 'v8';
+  /**
+   * A report's name in `work`; or V8's raw counts, which the gate has every Node process write
+   * (`v8`), or which a helper writes to `work/v8` (`v8-by-helper`).
+   */
+  coverage?: { report: string } | 'v8' | 'v8-by-helper';
   /** What coverage needs and does not have. The tests run all the same. */
   lack?: Lack;
   /** What is known before it runs. */

@@ -153,7 +153,7 @@ async function keepReports(
 ): Promise<string[]> {
   if (!launch.coverage || !coverage) return [];
   const place = (name: string): string => path.join(coverage.folder, name);
-  if (launch.coverage !== 'v8') {
+  if (typeof launch.coverage === 'object') {
     const written = path.join(work, launch.coverage.report);
     if (!fs.existsSync(written)) return [];
     fs.copyFileSync(written, place(path.basename(written)));

@@ -29,7 +29,7 @@ export interface Job {
 }
 
 /** Where a job runs, and who listens. */
-export interface Place extends Pick<Execution, 'signal' | 'onOutput' | 'onStart'> {
+export interface Place extends Pick<Execution, 'signal' | 'onOutput' | 'onStart' | 'env'> {
   root: string;
   onFile: (done: number, total?: number) => void;
 }
@@ -86,6 +86,7 @@ export class TargetRunner {
     onProgress?.({ kind: 'started', name, command: redact(command) });
     const result = await work({
       root,
+      env: this.scratch?.environment(),
       signal,
       onStart,
       onOutput: (text) => onProgress?.({ kind: 'output', name, text }),

@@ -70,13 +70,16 @@ function readCounts(
     const file = pathIn(root, url);
     return file && !isVendored(file) ? JSON.stringify([file, length]) : undefined;
   };
-  type Written = { result?: Profiler.ScriptCoverage[]; texts?: [url: string, text: string][] };
+  type Written = {
+    result?: (Profiler.ScriptCoverage & { length?: number })[];
+    texts?: [url: string, text: string][];
+  };
   for (const { name } of listFolder(folder)) {
     const written = readOwnJson<Written>(path.join(folder, name), Boolean);
     for (const [url, text] of written?.texts ?? []) texts.set(keyOf(url, text.length) ?? '', text);
     if (written?.result) scripts ??= new Map();
     for (const script of written?.result ?? []) {
-      const key = keyOf(script.url, script.functions[0]?.ranges[0]?.endOffset);
+      const key = keyOf(script.url, script.length ?? script.functions[0]?.ranges[0]?.endOffset);
       if (key) append(scripts!, key, script);
     }
   }
@@ -128,17 +131,29 @@ function keepsLines(code: string, original = ''): boolean {
   return lengths(code) === lengths(original);
 }
 
+// Vitest runs a module as the body of a function.
+const VITEST_WRAPPER = /^'use strict';async \([^)]*\)=>\{\{/;
+// What Vite, esbuild and tsc write for imports and exports. Their source maps put it on real lines.
+const GLUE =
+  /^(Object\.defineProperty\((__vite_ssr_exports__|exports), |__vite_ssr_exportName__\(|__export\(|0 ?&& ?\(module\.exports|(var|const) __[a-z]\w* ?=)/;
+
 async function toIstanbul(
-  code: string,
+  executed: string,
   place: string,
   counts: Profiler.ScriptCoverage[],
   sourceMap?: SourceMap,
 ): Promise<Report> {
   const coverage = { ...mergeScriptCovs(counts), url: pathToFileURL(place).href };
+  const wrapperLength = VITEST_WRAPPER.exec(executed)?.[0].length ?? 0;
+  const code = wrapperLength ? executed.slice(wrapperLength, -'}}'.length) : executed;
+  const ignoreNode = ({ start }: { start: number }): 'ignore-this-and-nested-nodes' | false =>
+    sourceMap !== undefined &&
+    GLUE.test(code.slice(start, start + 100)) &&
+    'ignore-this-and-nested-nodes';
   for (const sourceType of ['module', 'commonjs'] as const) {
     try {
       const ast = parse(code, { ecmaVersion: 'latest', sourceType });
-      return await convert({ code, ast, coverage, sourceMap });
+      return await convert({ code, ast, coverage, sourceMap, wrapperLength, ignoreNode });
     } catch {
       // Sloppy code and a top-level `return` parse only as CommonJS.
     }

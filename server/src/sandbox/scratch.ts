@@ -9,6 +9,7 @@ import { isVendored } from '../support/file-kinds';
 import { discard, listFolder, relativeInside, remove, toPosix } from '../support/files';
 import { globMatcher, normalizeGlob } from '../support/globs';
 import { digest } from '../support/text';
+import sitecustomize from './injected/sitecustomize.py?raw';
 import { send } from './process-tree';
 
 // Tools write their caches here, and those of the working tree must stay out of the run.
@@ -53,6 +54,24 @@ export class Scratch {
     }
     for (const folder of packages) this.linkModules(path.join(folder, 'node_modules'));
     this.carry(await ignoredPaths(repository), carry.map(normalizeGlob));
+  }
+
+  /** What keeps a command from reaching the working tree through a search path. */
+  environment(): NodeJS.ProcessEnv {
+    const home = this.repository.root;
+    const python = path.join(this.parent, '.python');
+    fs.mkdirSync(python, { recursive: true });
+    fs.writeFileSync(path.join(python, 'sitecustomize.py'), sitecustomize);
+    const inCopy = (folder: string): string => {
+      const inside = path.isAbsolute(folder) ? relativeInside(home, folder) : undefined;
+      return inside === undefined ? folder : path.join(this.root, inside);
+    };
+    return {
+      GATEPOST_HOME: home,
+      GATEPOST_COPY: this.root,
+      PYTHONPATH: [python, process.env.PYTHONPATH].filter(Boolean).join(path.delimiter),
+      NODE_PATH: process.env.NODE_PATH?.split(path.delimiter).map(inCopy).join(path.delimiter),
+    };
   }
 
   dispose(): void {

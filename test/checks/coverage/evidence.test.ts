@@ -67,6 +67,7 @@ test('an omitted file is uncovered beside measured ones, and missing elsewhere',
     ['coverage.patch_below_floor', undefined],
     ['coverage.missing', 'scripts/c.js'],
     ['coverage.uncovered', 'src/a.js'],
+    ['coverage.missing', 'tool.py'],
   ]);
 });
 
@@ -85,8 +86,8 @@ test('a line or a branch that ran in any shard has run', async () => {
 test('a path that fits two files equally is matched to neither', async () => {
   const repo = new Repo({
     ...APP,
-    'api/package.json': {},
-    'web/package.json': {},
+    'api/package.json': { name: 'api' },
+    'web/package.json': { name: 'web' },
     'web/src/a.js': 'w();\n',
   });
   repo.stage({ 'api/src/a.js': 'a();\n' }).write({ 'coverage/lcov.info': lcov('src/a.js', [1]) });

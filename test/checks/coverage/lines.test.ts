@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { textExecutable } from '../../../server/src/languages/plain/executable';
 import { APP, Repo } from '../../support/repo';
 
 const STATES = { '+': 'covered', '~': 'partial', '-': 'uncovered' };
@@ -107,6 +108,17 @@ test('Python: headers and docstrings are in no list, and an untaken branch is pa
 `,
     'BRDA:6,0,a,0\nBRDA:6,0,b,1\n',
   ));
+
+test.each([
+  ['a.py', 'namespace = parser.parse_args()'],
+  ['a.py', 'package = load(name)'],
+  ['a.rb', '@items.push(item)'],
+  ['a.rb', 'use Rack::Logger'],
+  ['A.cs', 'using var file = Open(name);'],
+  ['a.go', 'use := pick(items)'],
+])('in %s, `%s` is a statement, though it starts like a declaration elsewhere', (file, line) => {
+  expect([...textExecutable(line, file).keys()]).toEqual([1]);
+});
 
 test('a run of uncovered lines spans comments, and ends at a line that ran', async () => {
   const { findings } = await holds(

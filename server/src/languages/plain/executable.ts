@@ -1,29 +1,9 @@
 import { blankComments } from './comments';
+import { declarationsOf } from './declarations';
 import { splitLines } from '../../support/text';
 import type { Executable } from '../executable-lines';
 
 const MARKUP = /\.(vue|svelte|astro)$/;
-
-const NOT_A_STATEMENT = [
-  /^[\s()[\]{};,]*(end|else|finally|try|do|begin|default)?[\s:{]*$/,
-  /^(import|package|using|use|namespace|#include)\s|^from\s+\S+\s+import\s/,
-  /^case\b.*(:|->\s*\{?)$/,
-  /^@[\w.]+(\(.*)?$/,
-  /^(async\s+)?def\s.*[:(,]$|^def\s+[\w.?!]+(\(.*\))?$/,
-  /^(func|(pub(\(\w+\))?\s+)?(async\s+)?fn|(export\s+)?(async\s+)?function)\b.*[{(,]$/,
-  /^([a-z]+\s+)*(class|interface|enum|record|struct|trait|impl|module)\s+[A-Z_<][^;=]*$/,
-  /^type\s+\w/,
-  // A method header of the C family: at least a type or modifier, a name, and parameters.
-  /^(?!(return|new|throw|else|if|for|while|switch|try|go|defer|await|yield|case)\b)([\w<>[\],.?]+\s+){1,8}\w+\s*\([^;=]*\)\s*(throws\s[\w\s,.]+)?\{$/,
-  /^\)\s*(->.*)?[:{]$/,
-];
-
-/** Declarations that span lines, and the line that ends each. */
-const BLOCKS: [start: RegExp, end: RegExp][] = [
-  [/^(import|const|type)\s*\($|^from\s+\S+\s+import\s*\([^)]*$/, /\)$/],
-  [/^type\s+\w+.*\b(struct|interface)\s*\{$/, /^\}$/],
-  [/^(async\s+)?def\s.*[(,]$|^func\s.*[(,]$/, /[:{]$/],
-];
 
 /**
  * The lines that look like statements, for languages that Gatepost cannot parse. Where a report
@@ -32,6 +12,7 @@ const BLOCKS: [start: RegExp, end: RegExp][] = [
 export function textExecutable(text: string, file: string): Executable {
   const executable: Executable = new Map();
   const original = splitLines(text);
+  const { lines, blocks = [] } = declarationsOf(file);
   let blockEnd: RegExp | undefined;
   let ignoredIndent: number | undefined;
 
@@ -50,11 +31,11 @@ export function textExecutable(text: string, file: string): Executable {
       }
       // A long line is data, and would only slow the patterns.
       const isShort = line.length < 500;
-      blockEnd = BLOCKS.find(([start]) => isShort && start.test(line))?.[1];
+      blockEnd = blocks.find(([start]) => isShort && start.test(line))?.[1];
       if (
         blockEnd ||
         ignoredIndent !== undefined ||
-        (isShort && NOT_A_STATEMENT.some((pattern) => pattern.test(line)))
+        (isShort && lines.some((pattern) => pattern.test(line)))
       )
         return;
       executable.set(index + 1, { lines: [index + 1], isAlwaysListed: false });

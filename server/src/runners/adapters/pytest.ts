@@ -46,7 +46,7 @@ export const pytest: Adapter = {
     return { reason: naming ? `${naming} names it` : `there are Python tests and a ${present[0]}` };
   },
 
-  async launch({ suite: { folder, args }, home, root, work, measure, only, bail }) {
+  async launch({ suite: { folder, args }, home, root, work, env, measure, only, bail }) {
     const { python, modules } = await findPython(home, folder);
     const lacking = (what: string, packages: string): Lack => {
       const isUv = foldersUp(home, folder).some((at) => fs.existsSync(path.join(at, 'uv.lock')));
@@ -70,7 +70,9 @@ export const pytest: Adapter = {
         ...(only ?? []).map((file) => path.relative(path.join(root, folder), file)),
       ],
       env: {
-        PYTHONPATH: [work, process.env.PYTHONPATH].filter(Boolean).join(path.delimiter),
+        PYTHONPATH: [env?.PYTHONPATH ?? process.env.PYTHONPATH, work]
+          .filter(Boolean)
+          .join(path.delimiter),
         PYTHONDONTWRITEBYTECODE: '1',
         COVERAGE_FILE: path.join(work, '.coverage'),
       },

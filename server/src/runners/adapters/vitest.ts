@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { type Adapter, type Lack, type LaunchRequest } from '../adapter';
 import { fitsCommandLine, optionNames, readArguments } from '../arguments';
+import provider from '../injected/vitest-provider.mjs?raw';
 import reporter from '../injected/vitest-reporter.mjs?raw';
 import {
   detectByName,
@@ -20,6 +21,15 @@ const RULES = {
     allow-only (no-)?coverage coverage\\.(enabled|reporter|reports-directory|thresholds\\S*)`),
 };
 
+const OWN_PROVIDER = '--coverage.provider=custom';
+// Tests that run outside Node have no V8 to ask.
+const OTHER_RUNTIMES = [
+  '@vitest/browser',
+  '@vitest/browser-playwright',
+  '@vitest/browser-webdriverio',
+  '@cloudflare/vitest-pool-workers',
+];
+
 export const vitest: Adapter = {
   name: 'vitest',
   language: JAVASCRIPT,
@@ -34,6 +44,8 @@ export const vitest: Adapter = {
     const args = readArguments(suite.args.slice(Number(hasVerb)), RULES);
     const coverage = measure.length > 0 ? coverageFlags(request, args.names) : [];
     const isMeasured = Array.isArray(coverage) && coverage.length > 0;
+    const isOwnProvider = isMeasured && coverage.includes(OWN_PROVIDER);
+    const report = isOwnProvider ? 'v8-by-helper' : { report: 'coverage/coverage-final.json' };
     const flags = [
       '--run',
       '--passWithNoTests',
@@ -49,10 +61,10 @@ export const vitest: Adapter = {
     const isChosen = files && args.operands.length === 0 && fitsCommandLine([...chosen, ...flags]);
     return {
       command: [...(isChosen ? chosen : [...node.words, ...args.all]), ...flags],
-      env: node.env,
-      helpers: { 'reporter.mjs': reporter },
+      env: { ...node.env, GATEPOST_V8: path.join(work, 'v8') },
+      helpers: { 'reporter.mjs': reporter, 'provider.mjs': provider },
       isShortcut: isChosen && !only,
-      coverage: isMeasured ? { report: 'coverage/coverage-final.json' } : undefined,
+      coverage: isMeasured ? report : undefined,
       lack: Array.isArray(coverage) ? undefined : coverage,
     };
   },
@@ -65,9 +77,17 @@ function coverageFlags(request: LaunchRequest, given: string[]): string[] | Lack
     installedAt(home, folder, `@vitest/coverage-${name}`),
   );
   if (providers.length === 0) {
+    const version = /^[\w.-]+$/.exec(installedManifest(home, folder, 'vitest').version ?? '')?.[0];
+    const isInNode = !OTHER_RUNTIMES.some((name) => installedAt(home, folder, name));
+    // The gate's own provider leans on how these versions wrap a module.
+    if (isInNode && /^[34]\./.test(version ?? ''))
+      return [
+        '--coverage.enabled=true',
+        OWN_PROVIDER,
+        `--coverage.customProviderModule=${path.join(work, 'provider.mjs')}`,
+      ];
     // A provider works only with the Vitest of its own version.
-    const version = /^[\w.-]+$/.exec(installedManifest(home, folder, 'vitest').version ?? '');
-    const install = installLine(home, folder, `@vitest/coverage-v8@${version?.[0] ?? 'latest'}`)!;
+    const install = installLine(home, folder, `@vitest/coverage-v8@${version ?? 'latest'}`)!;
     const problem = `Vitest has no coverage provider${where(folder)}. Run \`${install.command}\`.`;
     return { problem, install };
   }
