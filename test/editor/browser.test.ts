@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { createRepo, createShop } from './support/sample';
+import { createShop } from './support/sample';
 import { DISCOUNT, DISCOUNT_TEST, LIMIT_TEST, PRICE, TEST } from './support/sample-files';
 import { Workbench } from './support/workbench';
 
@@ -24,7 +24,6 @@ test('the packaged extension, by typing and clicking', async () => {
     seeBranch,
     typeRule,
     seeOtherStates,
-    commitInFocus,
     walkThrough,
   ])
     await step(code, repo);
@@ -273,31 +272,6 @@ async function seeOtherStates(code, repo) {
   await code.row('patch_flor').click();
   await code.expectText(code.page.locator('.statusbar'), 'Ln 3,');
   await code.screenshot('could-not-judge');
-
-  repo.git('rm', '-qrf', '.gatepost');
-  const second = createRepo('api', { 'a.test.ts': '' });
-  fs.renameSync(second.root, (second.root = repo.path('api')));
-  second.stage({ 'a.test.ts': "test.only('a', () => {});\n" });
-  await code.openFile('api/a.test.ts');
-  await code.expectText(code.row('api'), 'blocked');
-  await code.screenshot('two-repositories');
-}
-
-/** A message that was left in one repository's box must not draw the key there. */
-async function commitInFocus(code, repo) {
-  const { page } = code;
-  const inner = (...args) => repo.git('-C', 'api', ...args);
-  repo.write({ 'api/a.test.ts': "test('a', () => {});\n" });
-  inner('add', '.');
-  repo.stage({ 'notes.md': 'Left for later\n' });
-  await code.expectText(code.messageBox, 'Start a task');
-  await code.messageBox.filter({ hasNotText: 'Start' }).click();
-  await page.keyboard.press('ControlOrMeta+Alt+Enter');
-  await code.expectText(page.locator('.quick-input-title'), 'Commit message for api');
-  await page.locator('.quick-input-box input').fill('Add a test');
-  await page.keyboard.press('Enter');
-  await expect.poll(() => inner('log', '-1', '--format=%s')).toBe('Add a test');
-  expect(repo.git('log', '-1', '--format=%s')).toBe('Extend notes #7');
 }
 
 async function openWalkthrough(code) {

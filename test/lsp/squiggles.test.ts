@@ -54,13 +54,19 @@ test('in an app the signature informs, and the callers left behind block', async
     'src/main.ts': caller,
   });
   const client = await Client.start(repo.root);
+  await client.open(FILE);
   await client.save(FILE, BROKEN);
-  const [signature] = client.diagnostics(FILE);
-  expect(signature).toMatchObject({ code: 'fence.internal', severity: 3 });
-  expect(signature.relatedInformation).toMatchObject([
-    { location: { uri: client.uri('src/main.ts'), range: { start: { line: 2 } } } },
-  ]);
-  expect(client.summary('src/main.ts')).toEqual(['fence.stale_caller:3 unstaged']);
+  expect(client.diagnostics(FILE)).toMatchObject([{ code: 'fence.internal', severity: 3 }]);
+  const callers = () => client.summary('src/main.ts');
+  await eventually(() => expect(callers()).toEqual(['fence.stale_caller:3 unstaged']));
+  await eventually(() =>
+    expect(client.diagnostics(FILE)[0].relatedInformation).toMatchObject([
+      { location: { uri: client.uri('src/main.ts'), range: { start: { line: 2 } } } },
+    ]),
+  );
+  // They do not blink while the next save is judged.
+  await client.save(FILE, `\n${BROKEN}`);
+  expect(callers()).toEqual(['fence.stale_caller:3 unstaged']);
 
   await client.save(FILE, PARSE);
   expect(client.diagnostics('src/main.ts')).toEqual([]);

@@ -66,7 +66,7 @@ export function rowsOf(situation: Situation): Row[] {
     if (repositories.length === 1) return [verdict, ...details].map((row) => own(row, state.root));
     const description = join(verdict.label.toLowerCase(), verdict.description);
     // VS Code keeps a row closed while its id stays, and one that turns red must open.
-    const id = `verdict ${/blocked|could_not_judge/.test(state.verdict)}`;
+    const id = `verdict ${details.length > 0} ${/blocked|could_not_judge/.test(state.verdict)}`;
     return own({ ...verdict, id, label: state.name, description, children: details }, state.root);
   });
   return problem ? [problemRow(problem), ...rows] : rows;

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { BREAK, BROKEN_PRICE, PRICE, TEST } from '../support/sample-files';
 import { eventually, execute, places, present, quickFix, shop, test, user } from './harness';
@@ -80,7 +81,7 @@ test('the override quick fix signs the reason exactly as typed', async () => {
   await expectNoErrors(FILE);
 });
 
-test('an override from the panel asks for the passphrase in a terminal', async () => {
+test('an override asks for the passphrase in a terminal, and again after a wrong one', async () => {
   createKey('protected', 'open sesame');
   shop.stage({ [TEST_FILE]: FOCUSED });
   user.answers = [[/^Override tests\.focused/, 'Bisecting']];
@@ -90,6 +91,8 @@ test('an override from the panel asks for the passphrase in a terminal', async (
   );
   const terminal = present(vscode.window.terminals.at(-1));
   // ssh-keygen drops what is typed before it asks, and a test cannot read a terminal.
+  for (let tries = 0; tries < 20; tries++, await sleep(250)) terminal.sendText('wrong');
+  assert.equal(terminal.exitStatus, undefined);
   await eventually(() => {
     if (!terminal.exitStatus) terminal.sendText('open sesame');
     assert.equal(signedReason(), 'Bisecting');

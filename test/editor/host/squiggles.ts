@@ -23,7 +23,9 @@ test('a save underlines the new parameter, with a hover and no pop-up', async ()
 
 test('in a repository above the folder, stale callers are related locations and block', async () => {
   await app.save(FILE, BROKEN_PRICE);
-  const [{ location }] = (await app.squiggle(FILE, 'fence.internal')).relatedInformation;
+  const [{ location }] = await eventually(() =>
+    present(app.diagnostics(FILE, 'fence.internal')[0].relatedInformation),
+  );
   assert.deepEqual(
     [location.uri.fsPath, location.range.start.line],
     [app.uri('src/main.ts').fsPath, 2],

@@ -1,7 +1,19 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { DISCOUNT, DISCOUNT_TEST, PRICE, TEST } from '../support/sample-files';
-import { click, eventually, execute, gatepost, shop, test } from './harness';
+import {
+  cleanUps,
+  click,
+  eventually,
+  execute,
+  gatepost,
+  linked,
+  shop,
+  test,
+  user,
+} from './harness';
 
 const FILE = 'src/price.ts';
 const TEST_FILE = 'test/price.test.ts';
@@ -70,4 +82,49 @@ test('nested repositories that Source Control shows get labels that differ, and 
   second.stage({ 'a.test.ts': "test.only('a', () => {});\n" });
   await second.verdictIs('blocked');
   assert.notEqual((await top(second)).id, id);
+});
+
+test('a run counts its test files, and a damaged record of it passes nothing', async () => {
+  const counts = [];
+  const listener = gatepost().server.onOutput(({ progress }) => progress && counts.push(progress));
+  cleanUps.push(() => listener.dispose());
+  shop.stage({ ...FAILING, 'test/more.test.ts': TEST });
+  await execute('gatepost.runGate', shop.target);
+  assert.match(counts.at(-1), /^2\b.*test files/);
+
+  const runs = shop.uri('.git/gatepost/runs').fsPath;
+  for (const file of fs.readdirSync(runs, { recursive: true }))
+    if (file.endsWith('.json')) fs.writeFileSync(path.join(runs, file), '{"cut');
+  await execute('gatepost.showStaged', shop.target);
+  assert.notEqual(shop.state.verdict, 'passed');
+});
+
+test('a hanging test that is cancelled leaves the tests not run', async () => {
+  const hanging = `${TEST}test('hangs', () => new Promise(() => console.log('Hanging')), 1e6);\n`;
+  shop.stage({ [TEST_FILE]: hanging });
+  const { server } = gatepost();
+  const cancellation = new vscode.CancellationTokenSource();
+  const listener = server.onOutput(({ text }) => text && cancellation.cancel());
+  cleanUps.push(() => listener.dispose());
+  await assert.rejects(server.ask('gatepost/run', shop.target, cancellation.token));
+  await expectVerdict('tests_not_run', /tests not run/);
+});
+
+test('where the runner is not installed, a button types the command that installs it', async () => {
+  // This worktree has no node_modules.
+  linked.stage(FAILING);
+  const typed = [];
+  const { createTerminal } = vscode.window;
+  cleanUps.push(() => (vscode.window.createTerminal = createTerminal));
+  vscode.window.createTerminal = ({ cwd }) => ({
+    show() {},
+    sendText: (line) => typed.push([cwd.fsPath, line]),
+  });
+  user.answers = [[/^linked: /, 'npm install']];
+  await execute('gatepost.runGate', linked.target);
+  await eventually(() => assert.equal(typed.length, 1));
+  const row = await linked.row(({ finding }) => finding?.install);
+  assert.match(gatepost().panel.getTreeItem(row).contextValue, /installable/);
+  await execute('gatepost.install', row);
+  assert.deepEqual(typed, Array(2).fill([linked.uri('.').fsPath, 'npm install']));
 });

@@ -27,9 +27,9 @@ const SETTINGS = {
   'window.autoDetectColorScheme': true,
 };
 
-async function openWindow(folder) {
+async function openWindow(folder, settings) {
   const home = tempFolder();
-  const flags = createProfile(home, SETTINGS);
+  const flags = createProfile(home, { ...SETTINGS, ...settings });
   if (CODE_SERVER) {
     const { host, page, stop } = await startCodeServer(home, flags, VSIX);
     onTestFinished(stop, PATIENCE_MS);
@@ -62,8 +62,8 @@ async function openWindow(folder) {
 
 /** A VS Code window with the packaged extension installed, driven by keys and clicks alone. */
 export class Workbench {
-  static async open(folder) {
-    const { page, setScheme } = await openWindow(folder);
+  static async open(folder, settings = {}) {
+    const { page, setScheme } = await openWindow(folder, settings);
     page.setDefaultTimeout(PATIENCE_MS);
     // A browser asks before it leaves a page with unsaved edits.
     page.on('dialog', (dialog) => dialog.accept());
@@ -121,7 +121,9 @@ export class Workbench {
   }
 
   command(title) {
-    return this.pick(`>${title}`, { has: this.page.getByText(title, { exact: true }) });
+    // The whole label: "Run Gate" is also the highlighted part of "Run Gate and Commit".
+    const hasText = new RegExp(`^${title}$`);
+    return this.pick(`>${title}`, { has: this.page.locator('.label-name', { hasText }) });
   }
 
   async openFile(file) {
