@@ -8,22 +8,27 @@ import {
 } from 'jsonc-parser';
 import english from 'zod/v4/locales/en.js';
 import * as z from 'zod/mini';
-import { GateError } from '../support/errors';
 import { LIMITS } from '../support/limits';
-import { didYouMean } from '../support/nearest';
+import { didYouMean, nearest } from '../support/nearest';
+import { ErrorList } from './errors';
 
 type JsonPath = (string | number)[];
 
-/** Reads JSON as people type it (comments, trailing commas). An error names the line and the fix. */
+/** Reads JSON as people type it (comments, trailing commas). Each error names its line and the fix. */
 export function readJson<Schema extends z.ZodMiniType>(
   schema: Schema,
   text: string,
   path: string,
 ): z.output<Schema> {
-  const fail = (offset: number, problem: string): never => {
+  const problems = new ErrorList(path);
+  const note = (offset: number, problem: string): void => {
     const lines = text.slice(0, offset).split(/\r\n?|\n/);
-    const place = { path, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
-    throw new GateError(`${path}:${place.line}: ${problem}`, place);
+    problems.add(lines.length, problem, (lines.at(-1)?.length ?? 0) + 1);
+  };
+  /** For an error after which the rest cannot be read. */
+  const fail = (offset: number, problem: string): void => {
+    note(offset, problem);
+    problems.throwIfAny();
   };
 
   const errors: ParseError[] = [];
@@ -34,11 +39,12 @@ export function readJson<Schema extends z.ZodMiniType>(
   } catch {
     fail(0, tooDeep);
   }
-  if (errors[0]) {
-    const cause = printParseErrorCode(errors[0].error)
-      .replace(/\B[A-Z]/g, ' $&')
-      .toLowerCase();
-    fail(errors[0].offset, `not valid JSON (${cause}). Correct the syntax there.`);
+  // A missing comma leaves the rest readable. What follows any other slip may be its echo.
+  for (const { error, offset } of errors) {
+    const name = printParseErrorCode(error);
+    const cause = name.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+    const report = name === 'CommaExpected' ? note : fail;
+    report(offset, `not valid JSON (${cause}). Correct the syntax there.`);
   }
 
   const inspect = (node: Node, depth: number): void => {
@@ -47,7 +53,7 @@ export function readJson<Schema extends z.ZodMiniType>(
     for (const child of node.children ?? []) {
       const key: unknown = child.type === 'property' ? child.children?.[0]?.value : child;
       // The later one would silently win, and could hide a looser value from a reviewer.
-      if (keys.has(key)) fail(child.offset, `"${String(key)}" is given twice. Keep one.`);
+      if (keys.has(key)) note(child.offset, `"${String(key)}" is given twice. Keep one.`);
       keys.add(key);
       inspect(child, depth + 1);
     }
@@ -69,24 +75,35 @@ export function readJson<Schema extends z.ZodMiniType>(
     );
 
   const result = z.safeParse(schema, value, { error: english().localeError });
-  if (result.success) return result.data;
-  // A misspelt key also shows as a missing one, and the misspelling is the cause.
-  const { issues } = result.error;
-  const issue =
-    issues.find(({ code }) => /^(unrecognized_keys|invalid_key)$/.test(code)) ?? issues[0]!;
-  const at = issue.path as JsonPath;
-  if (issue.code === 'unrecognized_keys' || issue.code === 'invalid_key') {
-    const keyPath = issue.code === 'invalid_key' ? at : [...at, issue.keys[0] ?? ''];
-    const suggestion = didYouMean(String(keyPath.at(-1)), knownKeys(schema, keyPath.slice(0, -1)));
-    return fail(offsetOf(keyPath), `unknown key "${keyPath.join('.')}".${suggestion}`);
+  const issues = result.error?.issues ?? [];
+  const meant = new Set<string>();
+  for (const issue of issues) {
+    const at = issue.path as JsonPath;
+    const unknown =
+      issue.code === 'unrecognized_keys'
+        ? issue.keys.map((key) => [...at, key])
+        : issue.code === 'invalid_key'
+          ? [at]
+          : [];
+    for (const keyPath of unknown) {
+      const [outer, key] = [keyPath.slice(0, -1), String(keyPath.at(-1))];
+      const known = knownKeys(schema, outer);
+      meant.add([...outer, nearest(key, known)].join('.'));
+      note(offsetOf(keyPath), `unknown key "${keyPath.join('.')}".${didYouMean(key, known)}`);
+    }
   }
-  const name = at.length > 0 ? `"${at.join('.')}"` : 'the file';
-  const isPresent = tree && findNodeAtLocation(tree, at);
-  const expected = issue.message.replace(/^Invalid (input|option): /, '');
-  return fail(
-    offsetOf(at),
-    isPresent ? `${name} is not valid (${expected}). Correct it.` : `${name} is missing. Add it.`,
-  );
+  for (const { code, path: at, message } of issues) {
+    if (code === 'unrecognized_keys' || code === 'invalid_key') continue;
+    const name = at.length > 0 ? `"${at.join('.')}"` : 'the file';
+    const offset = offsetOf(at as JsonPath);
+    const expected = message.replace(/^Invalid (input|option): /, '');
+    if (tree && findNodeAtLocation(tree, at as JsonPath))
+      note(offset, `${name} is not valid (${expected}). Correct it.`);
+    // A misspelt key also shows as a missing one, and the misspelling is the cause.
+    else if (!meant.has(at.join('.'))) note(offset, `${name} is missing. Add it.`);
+  }
+  problems.throwIfAny();
+  return result.data!;
 }
 
 function knownKeys(schema: z.ZodMiniType, at: JsonPath): string[] {

@@ -1,232 +1,129 @@
-import type { Severity } from '../findings/catalogue';
-import { GateError, messageOf } from '../support/errors';
-import { didYouMean } from '../support/nearest';
+import { messageOf } from '../support/errors';
+import { ErrorList } from './errors';
+import {
+  type Rule,
+  RULE_CATEGORIES,
+  RULE_CHECKS,
+  RULE_SEVERITIES,
+  type RuleCheck,
+  type RuleKey,
+} from './rule-kinds';
+import { type Section, splitSections, unwrap } from './rule-sections';
 import { POLICY_FILES } from './schemas';
 
-export const RULE_CATEGORIES = [
-  'startup',
-  'forbidden',
-  'definition_of_done',
-  'uncertainty',
-  'approval',
-] as const;
-export const RULE_SEVERITIES = ['block', 'warn', 'info'] as const;
-export const RULE_KEYS = [
-  'category',
-  'check',
-  'severity',
-  'expires_at',
-  'paths',
-  'pattern',
-  'with',
-  'limit',
-] as const;
-type Key = (typeof RULE_KEYS)[number];
+export * from './rule-kinds';
 
-/** What makes each check fail, and the keys it needs. */
-export const RULE_CHECKS = {
-  forbid_paths: { needs: ['paths'], fails: 'a changed path matches `paths`' },
-  forbid_added: {
-    needs: ['pattern'],
-    fails: 'a changed line (in `paths`, if given) matches `pattern`',
-  },
-  changed_together: { needs: ['paths', 'with'], fails: '`paths` changed and `with` did not' },
-  max_changed_files: { needs: ['limit'], fails: 'more than `limit` files changed' },
-  tests_pass: { needs: [], fails: 'a required command has no passing record' },
-  new_dependency_approved: { needs: [], fails: 'a `package.json` gains a runtime dependency' },
-  state_file_fresh: {
-    needs: [],
-    fails: '`state.json` is missing, or names another task than the contract',
-  },
-  no_open_blockers: { needs: [], fails: '`state.json` lists a blocker' },
-} satisfies Record<string, { needs: Key[]; fails: string }>;
-export type RuleCheck = keyof typeof RULE_CHECKS;
-
-export interface Rule {
-  name: string;
-  /** Of its heading. */
-  line: number;
-  description: string;
-  check: RuleCheck;
-  severity: Severity;
-  /** YYYY-MM-DD */
-  expiresAt?: string;
-  paths?: string[];
-  with?: string[];
-  pattern?: RegExp;
-  limit?: number;
-}
-
-interface Section {
-  name: string;
-  line: number;
-  level: number;
-  fields: Map<Key, { value: string; line: number }>;
-  prose: string[];
-}
-
-function fail(line: number, problem: string): never {
-  throw new GateError(`${POLICY_FILES.rules}:${line}: ${problem}`, {
-    path: POLICY_FILES.rules,
-    line,
-  });
-}
+const CHECKS = Object.keys(RULE_CHECKS) as RuleCheck[];
 
 export function parseRules(text: string): Rule[] {
-  const sections = splitSections(text);
+  const errors = new ErrorList(POLICY_FILES.rules);
   // A title, or a heading that only groups deeper ones, is not a rule.
-  const isRule = (section: Section, index: number): boolean =>
-    section.fields.size > 0 ||
-    (section.level > 1 && section.level >= (sections[index + 1]?.level ?? 0));
-  const rules = sections.filter(isRule).map(toRule);
-  const twice = rules.find(
-    (rule, index) => rules.findIndex(({ name }) => name === rule.name) < index,
+  const sections = splitSections(text, errors).filter(
+    ({ fields, level }, index, all) =>
+      [...fields.keys()].some((key) => key !== 'owner' && key !== 'origin') ||
+      (level > 1 && level >= (all[index + 1]?.level ?? 0)),
   );
-  if (twice) fail(twice.line, `there are two rules named "${twice.name}". Rename one.`);
+  for (const section of sections)
+    if (sections.find(({ name }) => name === section.name) !== section)
+      errors.add(section.line, `there are two rules named "${section.name}". Rename one.`);
+  const rules = sections.map((section) => toRule(section, errors));
+  errors.throwIfAny();
   return rules;
 }
 
-function splitSections(text: string): Section[] {
-  const sections: Section[] = [];
-  let hiddenUntil: RegExp | undefined;
-  const lines = text.split(/\r\n?|\n/).map((line) => line.trim());
-  lines.forEach((content, index) => {
-    const line = index + 1;
-    // Examples in code fences and rules in comments are not in force.
-    if (hiddenUntil) return void (hiddenUntil.test(content) && (hiddenUntil = undefined));
-    if (/^(```+[^`]*|~~~.*)$/.test(content)) return void (hiddenUntil = /^(```|~~~)/);
-    if (content.startsWith('<!--'))
-      return void (hiddenUntil = content.includes('-->') ? undefined : /-->/);
-
-    const underline = /^(=+|-{2,})$/.exec(
-      /^[-*+]\s/.test(content) || !content ? '' : (lines[index + 1] ?? ''),
-    );
-    const heading = /^(#{1,6})\s*(.+?)(\s+#+)?$/.exec(content);
-    const section = sections.at(-1);
-    const isSetext =
-      underline &&
-      !lines[index - 1] &&
-      (!section || /^([-*+]\s|$)/.test(lines[index + 2] ?? '')) &&
-      !/[.!?]$/.test(content);
-    if (heading || isSetext) {
-      const level = heading?.[1]?.length ?? (underline?.[0].startsWith('=') ? 1 : 2);
-      return void sections.push({
-        name: unwrap(heading?.[2] ?? content),
-        line,
-        level,
-        fields: new Map(),
-        prose: [],
-      });
-    }
-
-    const [, bullet, name, value = ''] =
-      /^([-*+\u2022]\s*|\d+[.)]\s+)?[*_`]*([a-z][\w -]*?)[*_`]*\s*:(?:\*\*|__)?\s*(.*)$/i.exec(
-        content,
-      ) ?? [];
-    const key = name?.toLowerCase().replace(/[ -]/g, '_');
-    const isKey = RULE_KEYS.includes(key as Key);
-    if (
-      key &&
-      (bullet
-        ? isKey || (!name?.includes(' ') && section?.prose.length === 0 && section.level > 1)
-        : isKey)
-    ) {
-      if (!section) fail(line, 'this belongs to no rule. Put a `## name` heading above it.');
-      if (!isKey)
-        fail(
-          line,
-          `unknown key "${name}" in the rule "${section.name}".${didYouMean(key, RULE_KEYS)}`,
-        );
-      if (section.fields.has(key as Key))
-        fail(line, `"${key}" is given twice in the rule "${section.name}". Keep one.`);
-      section.fields.set(key as Key, { value, line });
-    } else if (content && !/^[-=*_]+$/.test(content)) section?.prose.push(content);
-  });
-  return sections;
-}
-
-const unwrap = (value: string): string =>
-  /^(`+) ?(.+?) ?\1$/.exec(value.trim())?.[2] ?? value.trim();
-
-function toRule({ name, line, fields, prose }: Section): Rule {
-  const read = <T>(
-    key: Key,
-    convert: (value: string) => T | undefined,
-    expected: (value: string) => string,
-  ): T | undefined => {
+function toRule({ name, line, fields, prose, hasUnknownKey }: Section, errors: ErrorList): Rule {
+  /** `convert` throws what to write instead. */
+  const read = <T>(key: RuleKey, convert: (value: string) => T): T | undefined => {
     const field = fields.get(key);
-    if (!field) return undefined;
-    const value = key === 'paths' || key === 'with' ? field.value : unwrap(field.value);
-    return (
-      convert(value) ??
-      fail(
-        field.line,
-        `"${value}" is not a valid ${key} for the rule "${name}". ${expected(value)}`,
-      )
-    );
-  };
-  const oneOf = <T extends string>(key: Key, known: readonly T[]): T | undefined =>
-    read(
-      key,
-      (value) => known.find((word) => word === value.toLowerCase().replace(/[ -]/g, '_')),
-      () => `Use one of: ${known.join(', ')}.`,
-    );
-  const globs = (key: Key): string[] | undefined =>
-    read(key, splitGlobs, () => 'List globs, parted by commas.');
-
-  const checks = Object.keys(RULE_CHECKS) as RuleCheck[];
-  const check =
-    oneOf('check', checks) ??
-    fail(
-      line,
-      `the rule "${name}" has no check, so nothing would enforce it. Add \`- check:\` with one of: ${checks.join(', ')}.`,
-    );
-  const lacking = (RULE_CHECKS[check].needs as Key[]).find((key) => !fields.has(key));
-  if (lacking)
-    fail(line, `the rule "${name}" needs \`- ${lacking}:\` for its check ${check}. Add it.`);
-  oneOf('category', RULE_CATEGORIES);
-
-  let patternProblem = 'Write a regular expression.';
-  const toPattern = (value: string): RegExp | undefined => {
     try {
-      return value ? new RegExp(value) : undefined;
+      return field && convert(field.value.trim());
     } catch (error) {
-      patternProblem = `${messageOf(error)}.`;
-      return undefined;
+      const problem = `"${unwrap(field!.value)}" is not a valid ${key} for the rule "${name}".`;
+      return errors.add(field!.line, `${problem} ${messageOf(error)}`);
     }
   };
-  const toDate = (value: string): string | undefined => {
-    const day = /^(\d{4}-\d\d-\d\d)([T ].*)?$/.exec(value)?.[1];
-    return day && new Date(day).toJSON()?.startsWith(day) ? day : undefined;
-  };
+
+  const check = read('check', oneOf(CHECKS));
+  const lacking = check && RULE_CHECKS[check].needs.find((key) => !fields.has(key));
+  if (!hasUnknownKey && !fields.has('check'))
+    errors.add(
+      line,
+      `the rule "${name}" has no check, so nothing would enforce it. Add \`- check:\` with one of: ${CHECKS.join(', ')}.`,
+    );
+  if (!hasUnknownKey && lacking)
+    errors.add(line, `the rule "${name}" needs \`- ${lacking}:\` for its check ${check}. Add it.`);
+  read('category', oneOf(RULE_CATEGORIES));
   return {
     name,
     line,
     description: prose.join(' '),
-    check,
-    severity: oneOf('severity', RULE_SEVERITIES) ?? 'block',
-    expiresAt: read('expires_at', toDate, () => 'Write the date as YYYY-MM-DD.'),
-    paths: globs('paths'),
-    with: globs('with'),
-    pattern: read('pattern', toPattern, () => patternProblem),
-    limit: read(
-      'limit',
-      (value) => (/^\d+$/.test(value) ? Number(value) : undefined),
-      () => 'Write a whole number.',
-    ),
+    check: check!,
+    severity: read('severity', oneOf(RULE_SEVERITIES)) ?? 'block',
+    expiresAt: read('expires_at', toDate),
+    paths: read('paths', toGlobs),
+    with: read('with', toGlobs),
+    pattern: read('pattern', toPattern),
+    limit: read('limit', toCount),
+    owner: read('owner', unwrap),
+    origin: read('origin', unwrap),
+    retireWhen: read('retire_when', unwrap),
   };
 }
 
-/** "a, b", "`a` `b`" or `["a", "b"]`. A comma inside braces belongs to its glob. */
-function splitGlobs(value: string): string[] | undefined {
+function refuse(remedy: string): never {
+  throw new Error(remedy);
+}
+
+/** Without the quotes around it. `'a'|'b'` has none around it. */
+const unquote = (value: string): string =>
+  /^(?:"([^"]+)"|'([^']+)'|[\u201c\u2018](.+)[\u201d\u2019])$/.exec(value)?.slice(1).join('') ??
+  value;
+
+const oneOf =
+  <T extends string>(known: readonly T[]) =>
+  (value: string): T =>
+    known.find((word) => word === unquote(unwrap(value)).toLowerCase().replace(/[ -]/g, '_')) ??
+    refuse(`Use one of: ${known.join(', ')}.`);
+
+const toCount = (value: string): number =>
+  /^\d+$/.test(unwrap(value)) ? Number(unwrap(value)) : refuse('Write a whole number.');
+
+function toDate(value: string): string {
+  const day = /^(\d{4}-\d\d-\d\d)([T ].*)?$/.exec(unquote(unwrap(value)))?.[1];
+  return day && new Date(day).toJSON()?.startsWith(day)
+    ? day
+    : refuse('Write the date as YYYY-MM-DD.');
+}
+
+/** `a\.b`, "a\.b" or /a\.b/i, in back-ticks or not. */
+function toPattern(value: string): RegExp {
+  const text = unwrap(value);
+  if (!text) refuse('Write a regular expression.');
+  if (text === value && /^`|(?<!\\)`$/.test(text))
+    refuse('Put back-ticks at both of its ends or at neither. To match one, write \\x60.');
+  const [, literal, flags] =
+    /^\/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])+)\/([gimsu]*)$/.exec(text) ?? [];
+  try {
+    // With `g`, a match would start where the last line's ended.
+    return new RegExp(literal ?? unquote(text), flags?.replace('g', ''));
+  } catch (error) {
+    refuse(`${messageOf(error)}.`);
+  }
+}
+
+/** "a, b", "a/** b/**", "`a` `b`" or `["a", "b"]`. A comma inside braces belongs to its glob. */
+function toGlobs(value: string): string[] {
+  if (value.split('`').length % 2 === 0) refuse('Close its back-tick.');
   const list = value.replace(/^\[(.*[,"'`/*].*)\]$/, '$1').replace(/([`"'])\s+(?=[`"'])/g, '$1,');
-  const globs = (list.match(/(?:\{[^}]*\}|[^,;])+/g) ?? [])
-    .map((glob) =>
-      glob
-        .trim()
-        .replace(/^[`"'\u201c\u2018]+|[`"'\u201d\u2019]+$/g, '')
-        .trim(),
-    )
-    .filter(Boolean);
-  return globs.length > 0 ? globs : undefined;
+  const globs = (list.match(/(?:\{[^}]*\}|[^,;])+/g) ?? []).flatMap((item) => {
+    const glob = item
+      .trim()
+      .replace(/^[`"'\u201c\u2018]+|[`"'\u201d\u2019]+$/g, '')
+      .trim();
+    const words = glob.match(/(?:\{[^}]*\}|\S)+/g) ?? [];
+    if (words.length < 2 || words.every((word) => word.includes('*'))) return words;
+    // `src lib` may be two folders or one, and only quotes tell which.
+    return /^["'\u201c\u2018]/.test(item.trim()) ? [glob] : [glob, ...words];
+  });
+  return globs.length > 0 ? globs : refuse('List globs, parted by commas.');
 }
