@@ -62,6 +62,18 @@ export default defineConfig(
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   layerRules,
   {
+    files: ['server/src/{cli,lsp,mcp}/**'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['repository', 'comparisons'].map((property) => ({
+          property,
+          message: 'A front calls the Gate, and does not reach through it.',
+        })),
+      ],
+    },
+  },
+  {
     files: ['client/src/**'],
     rules: forbid(onlyInGit, {
       regex: 'server/src/(?!protocol$)',

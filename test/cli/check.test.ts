@@ -11,7 +11,7 @@ test('exit codes tell passed from blocked, from any folder, with the same bytes 
   const repo = forbidding();
   expect(repo.cli(['check'])).toMatchObject({
     status: 0,
-    stdout: 'Gatepost passed: nothing is staged.\n',
+    stdout: 'Gatepost has nothing to judge: nothing is staged.\n',
   });
   const { status, stdout } = repo.stage({ 'ci/a.txt': 'a' }).cli(['check', '--format', 'json']);
   expect(

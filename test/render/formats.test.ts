@@ -18,6 +18,7 @@ const finding = {
   end_column: 8,
 };
 const judgement = {
+  state: 'blocked',
   report: {
     passed: false,
     coverage: null,

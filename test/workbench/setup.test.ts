@@ -38,7 +38,7 @@ test('init stages a working set-up once, and uninstall restores the user’s fil
 
   await addTask(gate, 'Keep me', {});
   await uninstall(gate);
-  expect(status(repo)).toBe('A  .gatepost/tasks.json');
+  expect(status(repo)).toBe('A  .gatepost/.gitattributes\nA  .gatepost/tasks.json');
 });
 
 test('the MCP entry starts with no gatepost on the PATH, and the CI job says what it needs', async () => {

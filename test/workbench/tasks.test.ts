@@ -2,15 +2,10 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { Gate } from '../../server/src/gate/gate';
+import { finishTask } from '../../server/src/workbench/finish-task';
 import { handOff } from '../../server/src/workbench/handoff';
 import { readAnswer, RUBRIC } from '../../server/src/workbench/review';
-import {
-  addTask,
-  blockTask,
-  finishTask,
-  noteState,
-  startTask,
-} from '../../server/src/workbench/tasks';
+import { addTask, blockTask, noteState, startTask } from '../../server/src/workbench/tasks';
 import { BIN, codes, Repo } from '../support/repo';
 
 async function started(repo = new Repo({ 'a.txt': 'a' })) {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Gate } from '../gate/gate';
 import { splitNul } from '../git/command';
+import { defaultBase as findDefaultBase } from '../git/select-change';
 import type { Judged, Verification } from '../protocol';
 import { GateError } from '../support/errors';
 
@@ -47,10 +48,7 @@ export async function verify(gate: Gate, { tree, head }: Judged): Promise<Verifi
 
 /** The branch that a pull request would go to. */
 export async function defaultBase({ repository }: Gate): Promise<string> {
-  const remoteHeads = ['--format=%(symref:short)', 'refs/remotes/origin/HEAD'];
-  const named = (await repository.git.run(['for-each-ref', ...remoteHeads])).trim();
-  const usual = [await repository.config('init.defaultBranch'), 'main', 'master', 'trunk'];
-  for (const ref of [named, ...usual.flatMap((name) => (name ? [`origin/${name}`, name] : []))])
-    if (ref && (await repository.commit(ref))) return ref;
+  const ref = await findDefaultBase(repository);
+  if (ref) return ref;
   throw new GateError('There is no default branch to compare with. Choose the base of the branch.');
 }

@@ -1,5 +1,5 @@
-import type { Change } from '../git/change';
 import type { Snapshot } from '../git/snapshot';
+import type { Step } from '../git/steps';
 import { isManifest } from '../support/file-kinds';
 import { splitLines } from '../support/text';
 import { runtimeDependencies } from '../workspace/packages';
@@ -13,7 +13,7 @@ export interface NewDependency {
 }
 
 /** The runtime dependencies that a package.json has in the target and in no parent. */
-export function newDependencies({ files, parents, target }: Change): NewDependency[] {
+export function newDependencies({ files, parents, target }: Step): NewDependency[] {
   const namesIn = (snapshot: Snapshot, file: string): string[] =>
     Object.keys(runtimeDependencies(workspaceOf(snapshot).packages.manifestIn(folderOf(file))));
   return files

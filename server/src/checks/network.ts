@@ -1,6 +1,6 @@
 import type { FeedbackRecord } from '../evidence/feedback-log';
 import type { Fact } from '../findings/finding';
-import { type Change, preloadFiles } from '../git/change';
+import { type Comparison, preloadFiles } from '../git/change';
 import { isCode } from '../support/file-kinds';
 import { commentTest } from '../languages/comment-test';
 
@@ -12,9 +12,8 @@ const NAMESPACE = /^https?:\/\/www\.w3\.org\/(1999|2000|2001|XML)\//;
 const hostIn = (match: RegExpExecArray): string => match[1]!.toLowerCase().replace(/\.$/, '');
 
 /** Reads text for URLs. It is no sandbox. */
-export async function checkNetwork(
-  change: Change,
-  records: FeedbackRecord[],
+export async function hostsInLines(
+  change: Comparison,
   isAllowed: (host: string) => boolean,
 ): Promise<Fact[]> {
   const facts: Fact[] = [];
@@ -48,7 +47,14 @@ export async function checkNetwork(
       });
     }
   }
+  return facts;
+}
 
+export function hostsInCommands(
+  records: FeedbackRecord[],
+  isAllowed: (host: string) => boolean,
+): Fact[] {
+  const facts: Fact[] = [];
   for (const command of new Set(records.map((record) => record.command)))
     for (const host of new Set([...command.matchAll(URL_HOST)].map(hostIn)))
       if (!isAllowed(host))

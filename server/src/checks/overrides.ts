@@ -17,10 +17,10 @@ export function allowedSigners({ base, target }: Change): string[] {
 /** Verifies the rows that this change adds. Older rows lift nothing. */
 export async function checkOverrides(
   change: Change,
-): Promise<{ facts: Fact[]; lifted: Set<string> }> {
+): Promise<{ facts: Fact[]; signed: OverrideRow[] }> {
   const facts: Fact[] = [];
-  const lifted = new Set<string>();
-  if (!change.files.some(({ path }) => path === overrides)) return { facts, lifted };
+  const signed: OverrideRow[] = [];
+  if (!change.files.some(({ path }) => path === overrides)) return { facts, signed };
 
   // By what was signed, so that an old row cannot be made new by spelling it differently.
   const keyOf = (line: string): string => {
@@ -35,7 +35,7 @@ export async function checkOverrides(
     const problem = row
       ? await problemWith(row, allowedSigners(change))
       : 'it is not an override record that this Gatepost reads';
-    if (row && !problem) lifted.add(row.finding_id);
+    if (row && !problem) signed.push(row);
     else
       facts.push({
         code: 'override.invalid',
@@ -45,7 +45,7 @@ export async function checkOverrides(
         line: index + 1,
       });
   }
-  return { facts, lifted };
+  return { facts, signed };
 }
 
 export async function problemWith(

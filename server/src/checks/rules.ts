@@ -1,15 +1,22 @@
 import type { Fact } from '../findings/finding';
 import { type Change, type ChangedFile, pathsOf, preloadFiles } from '../git/change';
+import type { Step } from '../git/steps';
 import { type Policy, readPolicyFile } from '../policy/policy';
 import type { Rule, RuleCheck } from '../policy/rules';
 import { BOOKKEEPING, POLICY_FILES, stateSchema, type WorkState } from '../policy/schemas';
+import { GateError } from '../support/errors';
 import { globMatcher } from '../support/globs';
+import { LIMITS } from '../support/limits';
 import { listSome, splitLines } from '../support/text';
+import { withinTime } from '../support/time-limit';
 import type { CommandEvidence } from './commands';
 import { newDependencies } from './dependencies';
+import { contentOf } from './whole-change';
 
 export interface RulesInput {
   change: Change;
+  /** Its commits, for limits on one commit. */
+  steps: Step[];
   /** Identifies the changed content, for findings about all of it. */
   fingerprint: string;
   policy: Policy;
@@ -47,7 +54,7 @@ export function checkRules(input: RulesInput): Fact[] {
 const when = (fails: boolean, detail: string): Violation[] => (fails ? [{ detail }] : []);
 const stateOf = ({ target }: Change): WorkState | undefined =>
   readPolicyFile(target, POLICY_FILES.state, stateSchema);
-const changedIn = ({ files }: Change, globs: string[] = ['**']): ChangedFile[] => {
+const changedIn = ({ files }: Step, globs: string[] = ['**']): ChangedFile[] => {
   const matches = globMatcher(globs);
   return files.filter((file) => !BOOKKEEPING.includes(file.path) && pathsOf(file).some(matches));
 };
@@ -69,8 +76,17 @@ const CHECKS: Record<RuleCheck, (rule: Rule, input: RulesInput) => Violation[]> 
     preloadFiles(change, files);
     return files.flatMap((file) => {
       const lines = splitLines(change.target.read(file.path) ?? '');
-      return file.changedLines().flatMap((line) => {
-        const match = rule.pattern?.exec(lines[line - 1] ?? '');
+      const changed = file.changedLines();
+      const matches = withinTime(LIMITS.patternSeconds, () =>
+        changed.map((line) => rule.pattern?.exec(lines[line - 1] ?? '')),
+      );
+      if (!matches)
+        throw new GateError(
+          `${POLICY_FILES.rules}:${rule.line}: the pattern of the rule "${rule.name}" takes over ${LIMITS.patternSeconds} s on ${file.path}. Take out a repetition inside a repetition, as in (a+)+, or leave the file out with \`paths\`.`,
+          { path: POLICY_FILES.rules, line: rule.line },
+        );
+      return changed.flatMap((line, index) => {
+        const match = matches[index];
         if (!match) return [];
         const place = {
           path: file.path,
@@ -99,13 +115,14 @@ const CHECKS: Record<RuleCheck, (rule: Rule, input: RulesInput) => Violation[]> 
     );
   },
 
-  max_changed_files(rule, { change }) {
-    const count = changedIn(change).length;
-    return when(
-      count > (rule.limit ?? Infinity),
-      `${count} files changed, and the limit is ${rule.limit}`,
-    );
-  },
+  max_changed_files: (rule, { steps, fingerprint }) =>
+    steps.flatMap((step) => {
+      const count = changedIn(step).length;
+      const where = step.commit ? ` in commit ${step.commit.slice(0, 8)}` : '';
+      const detail = `${count} files changed${where}, and the limit is ${rule.limit}`;
+      const formerIdentity = `${rule.name} ${fingerprint}`;
+      return count > rule.limit! ? [{ detail, identity: contentOf(step), formerIdentity }] : [];
+    }),
 
   tests_pass(_, { commands }) {
     const failing = commands.filter(

@@ -1,32 +1,21 @@
 import type { FeedbackRecord } from '../evidence/feedback-log';
 import type { Fact } from '../findings/finding';
-import { type Change, type ChangedFile, pathsOf } from '../git/change';
+import { type ChangedFile, pathsOf } from '../git/change';
+import type { Step } from '../git/steps';
 import type { MergedScope } from '../policy/least-privilege';
 import { POLICY_FILES } from '../policy/schemas';
 import { globMatcher } from '../support/globs';
 import { plural } from '../support/text';
 import { newDependencies } from './dependencies';
-import { checkNetwork } from './network';
-
-export interface ScopeInput {
-  change: Change;
-  /** Identifies the changed content, for findings about all of it. */
-  fingerprint: string;
-  scope: MergedScope;
-  /** The task's command records; without a task, those of the target. */
-  records: () => Promise<FeedbackRecord[]>;
-}
+import { hostsInCommands, hostsInLines } from './network';
+import { contentOf } from './whole-change';
 
 const OWN_FILES: string[] = Object.values(POLICY_FILES);
 // Were these forbidden, or in need of approval, no override could ever be committed.
 const OVERRIDE_FILES: string[] = [POLICY_FILES.overrides, POLICY_FILES.attributes];
 
-export async function checkScope({
-  change,
-  fingerprint,
-  scope,
-  records,
-}: ScopeInput): Promise<Fact[]> {
+/** The paths, dependencies and hosts of one change that its scope does not allow. */
+export async function checkScope(change: Step, scope: MergedScope): Promise<Fact[]> {
   const needsApproval = globMatcher(scope.approvals.filter((item) => item !== 'new_dependency'));
   const facts: Fact[] = [];
   for (const file of change.files) {
@@ -48,14 +37,6 @@ export async function checkScope({
     }
   }
 
-  const offScope = facts.filter(({ code }) => code === 'scope.off_scope').length;
-  if (offScope > scope.violationBudget)
-    facts.push({
-      code: 'scope.over_budget',
-      identity: fingerprint,
-      detail: `The change has ${plural(offScope, 'off-scope path')}, and the budget is ${scope.violationBudget}.`,
-    });
-
   if (scope.approvals.includes('new_dependency'))
     for (const { name, ...place } of newDependencies(change))
       facts.push({
@@ -65,17 +46,32 @@ export async function checkScope({
         ...place,
       });
 
-  if (scope.timeBudgetMinutes !== undefined) {
-    const minutes = spanInMinutes(await records());
-    if (minutes > scope.timeBudgetMinutes)
-      facts.push({
-        code: 'time.over_budget',
-        identity: fingerprint,
-        detail: `The task's commands span ${plural(Math.ceil(minutes), 'minute')}, and the budget is ${scope.timeBudgetMinutes}.`,
-      });
-  }
-  if (scope.isHostAllowed)
-    facts.push(...(await checkNetwork(change, await records(), scope.isHostAllowed)));
+  if (scope.isHostAllowed) facts.push(...(await hostsInLines(change, scope.isHostAllowed)));
+  return facts;
+}
+
+export function checkBudget(facts: Fact[], change: Step, scope: MergedScope): Fact[] {
+  const offScope = facts.filter(({ code }) => code === 'scope.off_scope').length;
+  if (offScope <= scope.violationBudget) return [];
+  const detail = `The change has ${plural(offScope, 'off-scope path')}, and the budget is ${scope.violationBudget}.`;
+  return [{ code: 'scope.over_budget', identity: contentOf(change), detail }];
+}
+
+/** `records` are the task's; without a task, those of the target. */
+export async function checkRecords(
+  change: Step,
+  scope: MergedScope,
+  records: () => Promise<FeedbackRecord[]>,
+): Promise<Fact[]> {
+  const facts = scope.isHostAllowed ? hostsInCommands(await records(), scope.isHostAllowed) : [];
+  if (scope.timeBudgetMinutes === undefined) return facts;
+  const minutes = spanInMinutes(await records());
+  if (minutes > scope.timeBudgetMinutes)
+    facts.push({
+      code: 'time.over_budget',
+      identity: contentOf(change),
+      detail: `The task's commands span ${plural(Math.ceil(minutes), 'minute')}, and the budget is ${scope.timeBudgetMinutes}.`,
+    });
   return facts;
 }
 

@@ -1,30 +1,30 @@
-import { suitesIn } from '../runners/suites';
 import type { Fact } from '../findings/finding';
 import type { Comparison } from '../git/change';
 import type { Snapshot } from '../git/snapshot';
-import { loadPolicy, type Policy, readPolicyFile } from '../policy/policy';
-import { boardSchema, POLICY_FILES, type Task } from '../policy/schemas';
+import { loadPolicy, type Policy, readPolicyText } from '../policy/policy';
+import { readBoard } from '../policy/board';
+import { POLICY_FILES, type Task } from '../policy/schemas';
 import {
   configLoosenings,
   type Loosening,
   ruleLoosenings,
   scopeLoosenings,
 } from '../policy/weakening';
+import { ADAPTERS } from '../runners/adapters';
+import { suitesIn } from '../runners/suites';
+import { readScript } from '../runners/test-script';
 import { splitLines } from '../support/text';
+import { workspaceOf } from '../workspace/workspace';
 
 /** Names each way in which the target asks less than the base did. */
-export function checkWeakening(
-  { base, target, files }: Comparison,
-  after: Policy,
-  baseCommit?: string,
-): Fact[] {
+export function checkWeakening({ base, target, files }: Comparison, baseCommit?: string): Fact[] {
   if (
     !files.some(
       ({ path, oldPath }) => path.startsWith('.gatepost/') || oldPath.startsWith('.gatepost/'),
     )
   )
     return [];
-  const before = loadPolicy(base);
+  const [before, after] = [loadPolicy(base), loadPolicy(target)];
   const paths = [...new Set([...base.list(), ...target.list()])];
 
   const factsFor = (path: string, find: () => Loosening[], isConceded = false): Fact[] => {
@@ -82,19 +82,31 @@ export function checkWeakening(
   ];
 }
 
-/** A first `coverage.command` takes the place of the runner that the gate found by itself. */
+/** A first `coverage.command` or `coverage.reports` takes the place of what the gate found itself. */
 function displacedRunner(base: Snapshot, before: Policy, after: Policy): Loosening[] {
-  const { command } = after.config.coverage;
-  if (!command || before.config.coverage.command || /test|jest|cov/i.test(command)) return [];
+  const [was, is] = [before.config.coverage, after.config.coverage];
   const runner = suitesIn(base)[0];
-  return runner
-    ? [
-        {
-          key: 'command',
-          detail: `coverage.command "${command}" takes the place of ${runner.name}`,
-        },
-      ]
-    : [];
+  const found: Loosening[] = [];
+  if (runner && is.command && !was.command && !runsTests(base, is.command))
+    found.push({
+      key: 'command',
+      detail: `coverage.command "${is.command}" takes the place of ${runner.name}`,
+    });
+  if (runner && is.reports.length > 0 && was.reports.length === 0)
+    found.push({
+      key: 'reports',
+      detail: `coverage.reports takes the place of the reports of ${runner.name}`,
+    });
+  return found;
+}
+
+function runsTests(snapshot: Snapshot, command: string): boolean {
+  const { scripts } = workspaceOf(snapshot).packages.manifestIn('');
+  const steps = readScript({ ...scripts, [command]: command }, command, ADAPTERS);
+  return (
+    /^(npm|pnpm|yarn)( run)? test$/.test(command) ||
+    (steps ?? []).some(({ kind }) => kind !== 'other')
+  );
 }
 
 /** The lines of a file that are neither blank nor comments. */
@@ -118,7 +130,7 @@ function signerLoosenings(before: string[], after: string[]): Loosening[] {
 }
 
 function doneTask(target: Snapshot, id: string): Task | undefined {
-  return readPolicyFile(target, POLICY_FILES.tasks, boardSchema)?.tasks.find(
+  return readBoard(readPolicyText(target, POLICY_FILES.tasks) ?? '').tasks.find(
     (task) => task.id === id && task.status === 'done',
   );
 }

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { Cancelled, errorCode, GateError, messageOf } from '../support/errors';
 import { VERSION } from '../support/version';
+import { addAuditCommand } from './audit-command';
 import { complain, EXIT } from './context';
 import { addGateCommands } from './gate-commands';
 import { addTaskCommands } from './task-commands';
@@ -16,6 +17,7 @@ export async function main(): Promise<void> {
     .enablePositionalOptions()
     .exitOverride();
   addGateCommands(program);
+  addAuditCommand(program);
   addSetupCommands(program);
   addTaskCommands(program);
   program

@@ -98,14 +98,25 @@ export function addTaskCommands(program: Command): void {
       .description("write and stage a task's contract, and note the starting commit")
       .argument('<id>'),
   )
-    .option('--from <ref>', 'measure the task from this commit, as after a rebase or a merge')
+    .option('--from <ref>', 'measure the task from this commit, as after a merge')
     .action(async (id: string, flags: TermFlags & { from?: string }) => {
       const contract = await (
         await tasks()
       ).startTask(await openGate(), id, termsOf(flags), flags.from);
+      const { task_id, allowed_files: allowed, forbidden_files: forbidden } = contract;
+      const except = forbidden.length > 0 ? `, but not ${forbidden.join(', ')}` : '';
       say(
-        `Started ${id}. It may change ${contract.allowed_files.join(', ')}; its contract, .gatepost/scope.json, is staged.`,
+        `Started ${task_id}. It may change ${allowed.join(', ')}${except}; its contract, .gatepost/scope.json, is staged.`,
       );
+    });
+
+  task
+    .command('remove')
+    .description('take a task off the board')
+    .argument('<id>')
+    .action(async (id: string) => {
+      const removed = await (await tasks()).removeTask(await openGate(), id);
+      say(printable(`Removed ${removed.id}: ${removed.goal}`));
     });
 
   task
@@ -121,7 +132,7 @@ export function addTaskCommands(program: Command): void {
     .action(async (flags: NoteFlags) => {
       const gate = await openGate();
       const touched_files = flags.touched?.map(
-        (file) => relativeInside(gate.repository.root, path.resolve(file)) ?? file,
+        (file) => relativeInside(gate.root, path.resolve(file)) ?? file,
       );
       const note = {
         touched_files,
@@ -156,7 +167,7 @@ export function addTaskCommands(program: Command): void {
     .action(async (id: string | undefined, flags: { message?: string }) => {
       const options = { ...flags, signal: untilInterrupted(), onProgress: showProgress };
       const { task: finished, judgement } = await (
-        await tasks()
+        await import('../workbench/finish-task')
       ).finishTask(await openGate(), id, options);
       report(judgement);
       const what =
@@ -166,7 +177,7 @@ export function addTaskCommands(program: Command): void {
       say(
         judgement.report.passed
           ? `\n${finished.id} is done. Commit the staged changes to record that.`
-          : `\n${finished.id} is not done: the gate blocks ${what}. If other work came in through a rebase or a merge, see \`gatepost task start --from\`.`,
+          : `\n${finished.id} is not done: the gate blocks ${what}. If other work came in through a merge, see \`gatepost task start --from\`.`,
       );
     });
 
@@ -186,17 +197,19 @@ function addReviewCommands(program: Command): void {
       const { packetMarkdown, readAnswer, reviewMarkdown, reviewPacket, scoreWithCommand } =
         await import('../workbench/review');
       let review = answer === undefined ? undefined : readAnswer(readInput(answer));
+      let unstaged: string[] = [];
       if (!review) {
         const gate = await openGate();
         const { packet, scorer } = await reviewPacket(gate);
+        unstaged = packet.unstaged_files;
         if (!scorer)
           return format === 'json'
             ? sayJson({ result: 'unscored', packet })
             : say(packetMarkdown(packet));
-        review = await scoreWithCommand(gate.repository.root, scorer, packet, untilInterrupted());
+        review = await scoreWithCommand(gate.root, scorer, packet, untilInterrupted());
       }
-      if (format === 'json') sayJson(review);
-      else say(reviewMarkdown(review));
+      if (format === 'json') sayJson({ ...review, unstaged_files: unstaged });
+      else say(reviewMarkdown(review, unstaged));
       process.exitCode = review.result === 'hard_fail' ? EXIT.blocked : EXIT.passed;
     });
 

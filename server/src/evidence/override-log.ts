@@ -5,6 +5,10 @@ const rowSchema = z.strictObject({
   schema_version: z.literal(1),
   finding_id: z.string(),
   code: z.string(),
+  path: z.optional(z.string()),
+  symbol: z.optional(z.string()),
+  /** Digests of the uncovered lines that it was signed for. */
+  lines: z.optional(z.array(z.string())),
   reason: z.string(),
   signer: z.string().check(z.regex(/^[^\0]+$/)),
   time: z.string(),
@@ -33,4 +37,7 @@ export const payloadOf = (row: Omit<OverrideRow, 'signature'>): string =>
     row.signer,
     row.time,
     row.base,
+    ...((row.path ?? row.symbol ?? row.lines) === undefined
+      ? []
+      : [row.path, row.symbol, row.lines]),
   ]);

@@ -43,6 +43,8 @@ interface Statement extends Partial<Place> {
   symbol?: string;
   /** Fences: the name of the package that it is about. */
   package?: string;
+  /** The commit of a branch that caused it, where commits are judged one by one. */
+  commit?: string;
   /** The name of the rule that failed. */
   rule?: string;
   old_signature?: string;
@@ -60,6 +62,10 @@ interface Statement extends Partial<Place> {
 export interface Fact extends Statement {
   /** What is reported, with no line numbers: the id stays as long as code, path and this do. */
   identity: string;
+  /** The identity by which a stored override may know it. */
+  formerIdentity?: string;
+  /** The lines that it is about, as digests. Overrides for all but `spare` of them lift it. */
+  lines?: { digests: string[]; spare: number };
   /** The change is open about it, as with a declared break. Such a fact warns at most. */
   isAnnounced?: boolean;
   fixes?: Fix[];

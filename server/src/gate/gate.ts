@@ -6,7 +6,7 @@ import { Repository } from '../git/repository';
 import { selectChange } from '../git/select-change';
 import { stoppedStep } from '../git/sequencer';
 import { identify } from '../git/working-tree';
-import { loadPolicy } from '../policy/policy';
+import { loadPolicy, type Policy } from '../policy/policy';
 import { BOOKKEEPING } from '../policy/schemas';
 import { GateError } from '../support/errors';
 import { relativeInside } from '../support/files';
@@ -37,15 +37,35 @@ export class Gate {
 
   /** Rejects with a `GateError` when there is no change to judge, such as with unmerged paths. */
   async check(options: CheckOptions = {}): Promise<Judgement> {
+    const { repository, comparisons } = this;
     const change =
-      (options.edits && editedChange(this.repository.blobs, options.edits)) ??
-      (await selectChange(this.repository, this.comparisons, options));
-    const policy = loadPolicy(change.target);
-    const evidence = new Evidence(this.repository, this.comparisons, change, policy, options);
-    if (options.run && !change.isEmpty && policy.errors.length === 0) await evidence.run();
-    const judgement = await judge(this.repository, change, policy, evidence, options);
-    if (options.keep) keepVerdict(this.repository, judgement);
+      (options.edits && editedChange(repository.blobs, options.edits)) ??
+      (await selectChange(repository, comparisons, options));
+    const policy = options.policy ?? loadPolicy(change.target);
+    const evidence = new Evidence(repository, comparisons, change, policy, options);
+    const judged = (): Promise<Judgement> =>
+      judge({ repository, comparisons, change, policy, evidence, options });
+    const mustRun = options.run && !change.isEmpty && policy.errors.length === 0;
+    const judgement = await (mustRun ? evidence.runWhile(judged) : judged());
+    if (options.keep) keepVerdict(repository, judgement);
     return judgement;
+  }
+
+  get root(): string {
+    return this.repository.root;
+  }
+
+  /** The policy that is staged. Throws where it cannot be read. */
+  async policy(): Promise<Policy> {
+    const policy = loadPolicy(await this.comparisons.snapshot(await this.repository.indexTree()));
+    if (policy.errors[0]) throw policy.errors[0];
+    return policy;
+  }
+
+  /** Files whose saved content is not what is staged, untracked ones too. */
+  async unstagedFiles(): Promise<string[]> {
+    const { files } = await this.comparisons.withWorktree(await this.repository.indexTree());
+    return files.map(({ path }) => path);
   }
 
   /** Runs the gate and, only if it passes, commits exactly the tree that passed. */
@@ -103,7 +123,7 @@ export class Gate {
           `The change has no finding ${options.findingId}. Stage it, and take the id from \`gatepost check\`.`,
       );
     if (finding.overridden) throw new GateError(`The finding ${finding.id} is already overridden.`);
-    return signOverride(this.repository, judgement.change, finding, options);
+    return signOverride(this.repository, judgement, finding, options);
   }
 
   /** Stages the given paths, or everything. */

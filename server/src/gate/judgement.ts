@@ -1,13 +1,16 @@
 import type { ProgressEvent } from '../runners/target-runner';
 import type { CheckName } from '../findings/catalogue';
-import type { Finding, Fix, Place, TestFailure } from '../findings/finding';
+import type { Fact, Finding, Fix, Place, TestFailure } from '../findings/finding';
 import type { Report } from '../findings/report';
 import type { Change } from '../git/change';
 import type { Edits } from '../git/edited-change';
 import type { Selection } from '../git/select-change';
+import type { Policy } from '../policy/policy';
+import type { Contract } from '../policy/schemas';
 import type { CommitRequest, MadeCommit } from './commit';
+import type { GateState } from './verify';
 
-export type { ProgressEvent };
+export type { GateState, ProgressEvent };
 
 export interface CheckOptions extends Selection {
   /** Run the required commands and the tests where the target has no passing record. */
@@ -27,6 +30,10 @@ export interface CheckOptions extends Selection {
   callers?: boolean;
   /** Judges these edits of an earlier change, and does not look at the other files again. */
   edits?: Edits;
+  /** In place of the target's own, and with no records: how history is judged by today's rules. */
+  policy?: Policy;
+  /** Binds those commits of a branch that hold no contract. */
+  contract?: Contract;
   /** Leaves the other checks out. The result is then no verdict. */
   only?: CheckName[];
   /** Keeps the report as the last one, and notes a tree that passed, for a hand-off. */
@@ -63,10 +70,13 @@ export interface CommandStatus {
 export interface Judgement {
   /** `passed` is false whenever a check could not judge. */
   report: Report;
+  state: GateState;
   checks: CheckStatus[];
   commands: CommandStatus[];
   /** The newest failed run, when it was on other content and has not passed since: out of date. */
   lastFailure?: { name: string; output: string; failures: TestFailure[] };
+  /** What each finding was made from, by its id. */
+  facts: Map<Finding['id'], Fact>;
   /** By finding id. */
   fixes: Map<Finding['id'], Fix[]>;
   task?: { id: string; goal: string };

@@ -8,20 +8,24 @@ const TREES_KEPT = 500;
 
 export const lastReportFile = ({ evidenceDir }: Repository): string =>
   path.join(evidenceDir, 'last-report.json');
-const passedFile = ({ evidenceDir }: Repository): string => path.join(evidenceDir, 'passed-trees');
+const treesFile = ({ evidenceDir }: Repository): string => path.join(evidenceDir, 'judged-trees');
 
-export const passedTrees = (repository: Repository): string[] =>
-  splitLines(readText(passedFile(repository)) ?? '');
+/** Each line is a tree's id, with a `-` before it if the gate blocked that tree. */
+const notedTrees = (repository: Repository): string[] =>
+  splitLines(readText(treesFile(repository)) ?? '');
 
-export function keepVerdict(repository: Repository, { report, change }: Judgement): void {
+/** By tree id: true where the gate and the tests last passed, false where it last blocked. */
+export const treeVerdicts = (repository: Repository): Map<string, boolean> =>
+  new Map(notedTrees(repository).map((row) => [row.replace('-', ''), !row.startsWith('-')]));
+
+export function keepVerdict(repository: Repository, { report, change, state }: Judgement): void {
   attempt(() => {
     writeAtomically(lastReportFile(repository), JSON.stringify(report));
-    const trees = passedTrees(repository);
     // An empty change passes without anything having been judged.
-    if (report.passed && report.tree && !change.isEmpty && !trees.includes(report.tree))
-      writeAtomically(
-        passedFile(repository),
-        [...trees.slice(-TREES_KEPT), report.tree, ''].join('\n'),
-      );
+    if (!report.tree || change.isEmpty || (state !== 'passed' && state !== 'blocked')) return;
+    const row = `${state === 'blocked' ? '-' : ''}${report.tree}`;
+    const rows = notedTrees(repository);
+    if (rows.at(-1) !== row)
+      writeAtomically(treesFile(repository), [...rows.slice(-TREES_KEPT), row, ''].join('\n'));
   });
 }

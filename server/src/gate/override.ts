@@ -12,12 +12,12 @@ import {
   sign,
 } from '../evidence/signatures';
 import type { Finding } from '../findings/finding';
-import type { Change } from '../git/change';
 import type { Repository } from '../git/repository';
-import { POLICY_FILES } from '../policy/schemas';
+import { MERGE_ATTRIBUTES, POLICY_FILES } from '../policy/schemas';
 import { GateError } from '../support/errors';
 import { readText, withLock, writeAtomically } from '../support/files';
-import type { CheckOptions } from './judgement';
+import { withLines } from '../support/text';
+import type { CheckOptions, Judgement } from './judgement';
 
 export interface OverrideOptions extends Pick<
   CheckOptions,
@@ -41,7 +41,7 @@ export interface OverrideOutcome {
 /** Signs a row for the finding, and stages it. Nothing is written unless the row verifies. */
 export async function signOverride(
   repository: Repository,
-  change: Change,
+  { change, facts }: Judgement,
   finding: Finding,
   options: OverrideOptions,
 ): Promise<OverrideOutcome> {
@@ -61,6 +61,9 @@ export async function signOverride(
     schema_version: 1 as const,
     finding_id: finding.id,
     code: finding.code,
+    path: finding.path,
+    symbol: finding.symbol,
+    lines: facts.get(finding.id)?.lines?.digests,
     reason: options.reason.trim(),
     signer: principalFor(listed, publicKey, email),
     time: new Date().toISOString(),
@@ -69,19 +72,16 @@ export async function signOverride(
   const row: OverrideRow = { ...unsigned, signature: await sign(payloadOf(unsigned), key) };
   if (await problemWith(row, enrolment ? [enrolment] : listed)) throw refusal;
 
-  const lines = new Map<string, string>([
-    [POLICY_FILES.overrides, JSON.stringify(row)],
-    [POLICY_FILES.attributes, 'overrides.jsonl merge=union'],
+  const lines = new Map<string, string[]>([
+    [POLICY_FILES.overrides, [JSON.stringify(row)]],
+    [POLICY_FILES.attributes, MERGE_ATTRIBUTES],
   ]);
-  if (enrolment) lines.set(POLICY_FILES.signers, enrolment);
+  if (enrolment) lines.set(POLICY_FILES.signers, [enrolment]);
   await withLock(repository.evidenceDir, 'files', async () => {
-    for (const [file, line] of lines) {
+    for (const [file, added] of lines) {
       const place = path.join(repository.root, file);
       const text = readText(place) ?? change.target.read(file) ?? '';
-      writeAtomically(
-        place,
-        text.includes(line) ? text : `${text}${/[^\n]$/.test(text) ? '\n' : ''}${line}\n`,
-      );
+      writeAtomically(place, withLines(text, added));
     }
     await repository.stage([...lines.keys()]);
   });

@@ -1,5 +1,7 @@
+import type { OverrideRow } from '../evidence/override-log';
 import { CATALOGUE, type Severity } from '../findings/catalogue';
-import type { Fact, Finding, Fix } from '../findings/finding';
+import type { Fact, Finding } from '../findings/finding';
+import { blocks, type TestsState } from '../findings/report';
 import type { Rule } from '../policy/rules';
 import type { Config } from '../policy/schemas';
 import { compareText, digest } from '../support/text';
@@ -8,43 +10,73 @@ export interface Standards {
   severity: Config['severity'];
   rules: readonly Rule[];
   strict: boolean;
-  /** The finding ids that valid overrides name. */
-  lifted: ReadonlySet<string>;
+  /** The valid overrides that the change adds. */
+  signed: readonly OverrideRow[];
+}
+
+/** `tests_not_run`: nothing blocks, but no passing run of the tests vouches for this content. */
+export type GateState = 'blocked' | 'tests_not_run' | 'passed' | 'could_not_judge';
+
+export interface Verdict {
+  findings: Finding[];
+  /** What each finding was made from, by its id. */
+  facts: Map<string, Fact>;
+  passed: boolean;
+  state: GateState;
 }
 
 const RANK: Record<Severity, number> = { block: 0, warn: 1, info: 2 };
 
-/** Gives each fact its id, severity and place in the report. Pure: equal inputs, equal bytes. */
+/** Decides each fact's id and severity, and the verdict. Pure: equal inputs, equal bytes. */
 export function verify(
   facts: readonly Fact[],
   standards: Standards,
-): { findings: Finding[]; fixes: Map<string, Fix[]> } {
+  { tests, isWhole }: { tests: TestsState; isWhole: boolean },
+): Verdict {
   const findings: Finding[] = [];
-  const fixesById = new Map<string, Fix[]>();
+  const factsById = new Map<string, Fact>();
   const seen = new Map<string, number>();
   for (const fact of facts.toSorted(byPlace)) {
-    const { code, detail, identity, isAnnounced, fixes, ...rest } = fact;
+    const { code, detail, identity, formerIdentity, lines, isAnnounced, ...rest } = fact;
+    delete rest.fixes;
     const severity = severityOf({ code, isAnnounced, rule: fact.rule }, standards);
     if (severity === 'off') continue;
     // Identical facts are numbered, so that one override never lifts two.
-    const key = digest(code, fact.path ?? '', identity);
-    const earlier = seen.get(key) ?? 0;
-    seen.set(key, earlier + 1);
-    const id = digest(key, String(earlier)).slice(0, 12);
+    const keyOf = (text: string): string => digest(code, fact.path ?? '', text);
+    const earlier = seen.get(keyOf(identity)) ?? 0;
+    seen.set(keyOf(identity), earlier + 1);
+    const idOf = (text: string): string => digest(keyOf(text), String(earlier)).slice(0, 12);
+    const ids = [identity, formerIdentity ?? identity].map(idOf);
+    const rows = standards.signed.filter((row) => row.code === code);
+    const overridden = rows.some((row) => ids.includes(row.finding_id)) || areSigned(lines, rows);
     const end = rest.line === undefined ? {} : { end_line: rest.end_line ?? rest.line };
-    findings.push({
-      id,
-      code,
-      severity,
-      detail,
-      ...rest,
-      ...end,
-      overridden: standards.lifted.has(id),
-    });
-    if (fixes?.length) fixesById.set(id, fixes);
+    findings.push({ id: idOf(identity), code, severity, detail, ...rest, ...end, overridden });
+    factsById.set(idOf(identity), fact);
   }
   findings.sort((a, b) => RANK[a.severity] - RANK[b.severity]);
-  return { findings, fixes: fixesById };
+  const isBlocked = findings.some(blocks);
+  const isTested = tests === 'passed' || tests === 'none';
+  return {
+    findings,
+    facts: factsById,
+    passed: isWhole && !isBlocked,
+    state: !isWhole
+      ? 'could_not_judge'
+      : isBlocked
+        ? 'blocked'
+        : isTested
+          ? 'passed'
+          : 'tests_not_run',
+  };
+}
+
+function areSigned(lines: Fact['lines'], rows: OverrideRow[]): boolean {
+  if (!lines || rows.length === 0) return false;
+  const signed = new Map<string, number>();
+  const count = (line: string, by: number): number =>
+    signed.set(line, (signed.get(line) ?? 0) + by).get(line)!;
+  for (const line of rows.flatMap((row) => row.lines ?? [])) count(line, 1);
+  return lines.digests.filter((line) => count(line, -1) < 0).length <= lines.spare;
 }
 
 function severityOf(

@@ -39,6 +39,8 @@ export interface Change extends Comparison {
   baseCommit?: Commit;
   /** Undefined for the working tree. */
   tree?: string;
+  /** The last commit of the branch, where one is judged and not only the next commit. */
+  branchTip?: string;
   /** The whole comparison with each parent: one, unless a merge is being concluded. */
   parents: Comparison[];
   /** A clean merge has no files of its own, but is not empty: nothing has run on its content. */
@@ -58,8 +60,15 @@ export function changedFile(
   return { ...entry, lineMap, changedLines: () => lineMap().added() };
 }
 
+/** The target against all of its parents at once. */
+export const againstParents = (parents: Comparison[]): Comparison & Pick<Change, 'parents'> => ({
+  ...parents[0]!,
+  files: newToEveryParent(parents),
+  parents,
+});
+
 /** What the first comparison holds that every other one holds too. */
-export function newToEveryParent([first, ...others]: Comparison[]): ChangedFile[] {
+function newToEveryParent([first, ...others]: Comparison[]): ChangedFile[] {
   return others.reduce((files, other) => {
     const theirs = new Map(other.files.map((file) => [file.path, file]));
     return files.flatMap((file) => {

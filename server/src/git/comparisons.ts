@@ -49,6 +49,14 @@ export class Comparisons {
     return comparison;
   }
 
+  /** Remembers the commit as its differences, so that a walk through history lists one tree only. */
+  async withCommit(parent: string, commit: string): Promise<Comparison> {
+    const comparison = await this.withTree(parent, commit);
+    if (!this.snapshots.has(commit))
+      this.snapshots.set(commit, (comparison.target as OverlaySnapshot).flattened());
+    return comparison;
+  }
+
   async withWorktree(base: string): Promise<Comparison> {
     const [snapshot, diff] = await Promise.all([
       this.snapshot(base),

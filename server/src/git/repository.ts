@@ -69,6 +69,11 @@ export class Repository {
     return path.join(this.gitDir, 'gatepost');
   }
 
+  /** What the first commit is compared with. */
+  get emptyTree(): string {
+    return this.blobs.objectId('tree', Buffer.alloc(0));
+  }
+
   /** Undefined for an unknown name, and for `HEAD` before the first commit. */
   async commit(ref: string): Promise<Commit | undefined> {
     const flags = ['--ignore-missing', '--max-count=1', '--timestamp', '--parents'];

@@ -1,6 +1,6 @@
 import { GateError } from '../support/errors';
 import { splitLines } from '../support/text';
-import { type Change, type CommitMessage, type Comparison, newToEveryParent } from './change';
+import { type Change, type CommitMessage, againstParents } from './change';
 import { splitNul } from './command';
 import type { Comparisons } from './comparisons';
 import type { Commit, Repository } from './repository';
@@ -10,6 +10,10 @@ export interface Selection {
   target?: Change['kind'];
   /** Measure from the merge base of this ref and HEAD; with null, from before the first commit. */
   base?: string | null;
+  /** Stands in for HEAD. */
+  tip?: string;
+  /** Stands in for the index. */
+  tree?: string;
   amend?: boolean;
   /** The commit message to be, which may declare a break. */
   message?: string;
@@ -22,31 +26,27 @@ export async function selectChange(
 ): Promise<Change> {
   const kind = selection.target ?? (selection.base === undefined ? 'staged' : 'commits');
   const [head, indexTree] = await Promise.all([
-    repository.commit('HEAD'),
+    repository.commit(selection.tip ?? 'HEAD'),
     // For the working tree too: it is how unmerged paths are noticed.
-    kind === 'commits' ? undefined : repository.indexTree(),
+    kind === 'commits' ? undefined : (selection.tree ?? repository.indexTree()),
   ]);
   const bases = await baseCommits(repository, selection, head);
   const headTree = async (): Promise<string> =>
     (await repository.git.ask('rev-parse', `${head?.id}^{tree}`)).trim();
   const tree = kind === 'worktree' ? undefined : (indexTree ?? (await headTree()));
 
-  const emptyTree = repository.blobs.objectId('tree', Buffer.alloc(0));
   const parents = await Promise.all(
-    (bases.length > 0 ? bases.map(({ id }) => id) : [emptyTree]).map((base) =>
+    (bases.length > 0 ? bases.map(({ id }) => id) : [repository.emptyTree]).map((base) =>
       tree ? comparisons.withTree(base, tree) : comparisons.withWorktree(base),
     ),
   );
-  const { base, target } = parents[0] as Comparison;
   const messages = await commitMessages(repository, selection, bases[0]);
   return {
     kind,
     baseCommit: bases[0],
     tree,
-    base,
-    target,
-    files: newToEveryParent(parents),
-    parents,
+    ...againstParents(parents),
+    branchTip: selection.base === undefined ? undefined : head?.id,
     isEmpty: parents.every(({ files }) => files.length === 0),
     messages,
   };
@@ -110,11 +110,21 @@ async function commitMessages(
       return { commit: row.slice(0, space), text: row.slice(space + 1) };
     });
   };
-  const { message, amend } = selection;
+  const { message, amend, tip = 'HEAD' } = selection;
   // An amend with an empty message keeps the old one.
   if (amend && message?.trim() === '') return log('-1', 'HEAD');
   const given = message === undefined ? [] : [{ text: message }];
   return selection.base === undefined
     ? given
-    : [...given, ...(await log(base ? `${base.id}..HEAD` : 'HEAD'))];
+    : [...given, ...(await log(base ? `${base.id}..${tip}` : tip))];
+}
+
+/** The branch that a pull request would go to. */
+export async function defaultBase(repository: Repository): Promise<string | undefined> {
+  const remoteHead = ['--format=%(symref:short)', 'refs/remotes/origin/HEAD'];
+  const named = (await repository.git.run(['for-each-ref', ...remoteHead])).trim();
+  const usual = [await repository.config('init.defaultBranch'), 'main', 'master', 'trunk'];
+  for (const ref of [named, ...usual.flatMap((name) => (name ? [`origin/${name}`, name] : []))])
+    if (ref && (await repository.commit(ref))) return ref;
+  return undefined;
 }

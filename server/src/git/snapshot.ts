@@ -80,6 +80,14 @@ export class OverlaySnapshot implements Snapshot {
     private readonly differences: ReadonlyMap<string, OverlayFile | null>,
   ) {}
 
+  /** The same files in one layer, however many lie below. */
+  flattened(): OverlaySnapshot {
+    const { blobs, below, differences } = this;
+    if (!(below instanceof OverlaySnapshot)) return this;
+    const merged = new Map([...below.differences, ...differences]);
+    return new OverlaySnapshot(blobs, below.below, merged).flattened();
+  }
+
   get root(): string {
     return this.blobs.root;
   }

@@ -7,7 +7,7 @@ import {
 import { failureText } from '../analysis/failures';
 import { blocks } from '../findings/report';
 import type { Squiggle } from '../analysis/analysis';
-import { policyErrors } from '../analysis/policy-errors';
+import { policyErrors } from '../policy/policy';
 import { rangeOf } from './ranges';
 import type { View } from './view';
 

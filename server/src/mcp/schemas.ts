@@ -15,6 +15,8 @@ const finding = z.looseObject({
   symbol: z.string().optional(),
   witness: z.string().optional(),
   overridden: z.boolean(),
+  failures: z.array(z.looseObject({ name: z.string(), message: z.string() })).optional(),
+  remedy: z.string(),
 });
 
 export const targetInput = z.strictObject({
@@ -33,8 +35,12 @@ export const targetInput = z.strictObject({
 });
 
 export const verdictOutput = z.looseObject({
+  summary: z.string().describe('The verdict, and what to do next.'),
+  state: z.enum(['blocked', 'tests_not_run', 'passed', 'could_not_judge']),
   schema_version: z.number(),
-  passed: z.boolean(),
+  passed: z.boolean().describe('Nothing blocks. The tests may not have run yet: see `state`.'),
+  tests: z.enum(['passed', 'failed', 'not_run', 'none']),
+  unstaged_files: texts.describe('Saved work that was left out of a verdict on what is staged.'),
   strict: z.boolean(),
   task_id: z.string().nullable(),
   base: z.string().nullable(),

@@ -1,21 +1,17 @@
 import { type CallToolResult, McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
-import { LINE_STATES } from '../findings/report';
 import { Gate } from '../gate/gate';
-import { failureOf, type Judgement, type ProgressEvent } from '../gate/judgement';
 import { requiredCommands } from '../policy/least-privilege';
-import { loadPolicy } from '../policy/policy';
 import { explain } from '../render/explain';
-import { failureOutput, outcomeText } from '../render/summary';
-import { GateError } from '../support/errors';
 import { VERSION } from '../support/version';
 import { handOff, handoffMarkdown } from '../workbench/handoff';
 import { noteState, standing } from '../workbench/tasks';
+import { withProgress } from './progress';
+import { agentRemedy } from './remedies';
 import * as schemas from './schemas';
+import { verdictReply } from './verdict';
 
-const MOST_ITEMS = 50;
-const PROGRESS_GAP_MS = 500;
 const READS = { readOnlyHint: true, openWorldHint: false };
 
 /** No tool signs an override, edits policy or runs a command of the caller's choosing. */
@@ -47,20 +43,12 @@ function addGateTools(server: McpServer, gate: () => Promise<Gate>, closing: Abo
     run: boolean,
   ): Promise<CallToolResult> => {
     const signal = AbortSignal.any([context.mcpReq.signal, closing]);
-    return answer(
-      capped(
-        await (
-          await gate()
-        ).check({
-          target: 'staged',
-          ...input,
-          run,
-          keep: true,
-          signal,
-          onProgress: progressTo(context),
-        }),
-      ),
+    const opened = await gate();
+    const judgement = await withProgress(context, (onProgress) =>
+      opened.check({ target: 'staged', ...input, run, keep: true, signal, onProgress }),
     );
+    const isStaged = judgement.change.kind === 'staged';
+    return answer(verdictReply(judgement, isStaged ? await opened.unstagedFiles() : []));
   };
 
   server.registerTool(
@@ -68,7 +56,7 @@ function addGateTools(server: McpServer, gate: () => Promise<Gate>, closing: Abo
     {
       ...verdict,
       description:
-        'Says whether the change would pass the commit gate, and what blocks it. Use it after edits and before every commit. It is quick and runs nothing. `passed: false` is an answer: fix the findings whose severity is `block`.',
+        'Says whether the change would pass the commit gate, and what blocks it. Use it after edits and before every commit. It is quick and runs nothing. Commit only when `state` is `passed`; `summary` says what to do otherwise, and each finding has its `remedy`.',
       annotations: READS,
     },
     (input, context) => judge(input, context, false),
@@ -91,7 +79,10 @@ function addGateTools(server: McpServer, gate: () => Promise<Gate>, closing: Abo
       outputSchema: schemas.explanationOutput,
       annotations: READS,
     },
-    ({ code }) => answer(explain(code)),
+    ({ code }) => {
+      const entry = explain(code);
+      return answer({ ...entry, remedy: agentRemedy(entry.code) });
+    },
   );
 }
 
@@ -106,9 +97,7 @@ function addTaskTools(server: McpServer, gate: () => Promise<Gate>): void {
       annotations: READS,
     },
     async () => {
-      const { repository, comparisons } = await gate();
-      const policy = loadPolicy(await comparisons.snapshot(await repository.indexTree()));
-      if (policy.errors[0]) throw policy.errors[0];
+      const policy = await (await gate()).policy();
       const { active, state } = await standing(await gate());
       const required_commands = requiredCommands(policy).map(({ run }) => run);
       return answer({
@@ -153,63 +142,3 @@ const answer = (value: object, text = JSON.stringify(value)): CallToolResult => 
   content: [{ type: 'text', text }],
   structuredContent: JSON.parse(JSON.stringify(value)) as Record<string, unknown>,
 });
-
-/** The report, cut to what a model's context can bear. "Could not judge" is an error; "blocked" is not. */
-function capped(judgement: Judgement): object {
-  const failure = failureOf(judgement);
-  if (failure) throw new GateError(failure.message);
-  const { findings, coverage } = judgement.report;
-  const beyond = (list: unknown[]): number => Math.max(0, list.length - MOST_ITEMS);
-  const files = coverage?.files.slice(0, MOST_ITEMS) ?? [];
-  return {
-    ...judgement.report,
-    findings: findings
-      .toSorted((a, b) => Number(a.overridden) - Number(b.overridden))
-      .slice(0, MOST_ITEMS),
-    coverage: coverage && {
-      ...coverage,
-      files: files.map((file) => ({
-        ...file,
-        ...Object.fromEntries(
-          LINE_STATES.map((state) => [state, file[state].slice(0, MOST_ITEMS)]),
-        ),
-      })),
-    },
-    commands: judgement.commands.map((command) => ({
-      name: command.name,
-      outcome: outcomeText(command),
-      output: failureOutput(command) || undefined,
-    })),
-    omitted: {
-      findings: beyond(findings),
-      coverage_files: beyond(coverage?.files ?? []),
-      coverage_lines: files
-        .flatMap((file) => LINE_STATES.map((state) => beyond(file[state])))
-        .reduce((sum, count) => sum + count, 0),
-    },
-  };
-}
-
-function progressTo({ mcpReq }: ServerContext): (event: ProgressEvent) => void {
-  const progressToken = mcpReq._meta?.progressToken;
-  let progress = 0;
-  let last = 0;
-  return (event) => {
-    if (
-      progressToken === undefined ||
-      (event.kind === 'output' && Date.now() - last < PROGRESS_GAP_MS)
-    )
-      return;
-    last = Date.now();
-    const message =
-      event.kind === 'started'
-        ? `Running ${event.name}`
-        : `${event.name}: ${event.text.trim().split('\n').at(-1)?.slice(0, 200)}`;
-    mcpReq
-      .notify({
-        method: 'notifications/progress',
-        params: { progressToken, progress: ++progress, message },
-      })
-      .catch(() => undefined);
-  };
-}

@@ -1,9 +1,18 @@
 import type * as z from 'zod/mini';
 import type { Snapshot } from '../git/snapshot';
 import { GateError } from '../support/errors';
+import { readBoard } from './board';
+import { PolicyErrors } from './errors';
 import { readJson } from './read-json';
 import { parseRules, type Rule } from './rules';
-import { type Config, configSchema, type Contract, contractSchema, POLICY_FILES } from './schemas';
+import {
+  type Config,
+  configSchema,
+  type Contract,
+  contractSchema,
+  POLICY_FILES,
+  stateSchema,
+} from './schemas';
 
 export interface Policy {
   config: Config;
@@ -50,4 +59,23 @@ export function loadPolicy(snapshot: Snapshot): Policy {
     rules: attempt(() => parseRules(readPolicyText(snapshot, POLICY_FILES.rules) ?? '')) ?? [],
     errors,
   };
+}
+
+const READERS = new Map<string, (text: string, path: string) => unknown>([
+  [POLICY_FILES.config, (text, path) => readJson(configSchema, text, path)],
+  [POLICY_FILES.contract, (text, path) => readJson(contractSchema, text, path)],
+  [POLICY_FILES.state, (text, path) => readJson(stateSchema, text, path)],
+  [POLICY_FILES.tasks, readBoard],
+  [POLICY_FILES.rules, parseRules],
+]);
+
+/** Every error in this text, each with its line. None for a file that is no policy file. */
+export function policyErrors(path: string, text: string): GateError[] {
+  try {
+    READERS.get(path)?.(text, path);
+    return [];
+  } catch (error) {
+    if (error instanceof PolicyErrors) return error.all;
+    throw error;
+  }
 }

@@ -22,6 +22,9 @@ export const BOOKKEEPING: readonly string[] = [
   POLICY_FILES.state,
 ];
 
+/** Has git keep both sides' lines. Written together, so that the attributes merge as well. */
+export const MERGE_ATTRIBUTES = ['overrides.jsonl merge=union', 'tasks.json merge=union'];
+
 export const DEFAULT_TIMEOUT_S = 600;
 export const DEFAULT_SOFT_PATHS = ['docs/**', '**/*.md'];
 
@@ -43,6 +46,15 @@ const text = z.string().check(z.trim(), z.minLength(1));
 const texts = z.array(text);
 const percent = z.number().check(z.gte(0), z.lte(100));
 const seconds = z.number().check(z.positive(), z.lte(1_000_000));
+
+/** One of these words, in any letter case. Editors complete from `examples`. */
+const word = <const Words extends readonly string[]>(
+  words: Words,
+): z.ZodMiniType<Words[number], string> => {
+  const typed = z.string().check(z.toLowerCase());
+  z.globalRegistry.add(typed, { examples: [...words] });
+  return z.pipe(typed, z.enum(words));
+};
 
 const header = {
   $schema: z.optional(z.string()),
@@ -89,7 +101,7 @@ const fence = z.strictObject({
   symbols: preset('Globs of export names.', texts, ['*']),
   level: preset(
     '`compatible` makes them public, `frozen` allows no change, `off` reports nothing.',
-    z.enum(['compatible', 'frozen', 'off']),
+    word(['compatible', 'frozen', 'off']),
     'compatible',
   ),
 });
@@ -115,6 +127,12 @@ const coverage = z.strictObject({
   max_drop: preset('How many points total coverage may fall from the base.', percent, 1),
 });
 
+const mutation = z.strictObject({
+  enabled: preset('Test the tests in every run of the gate.', z.boolean(), false),
+  max_mutants: preset('How many wrong versions are tried at most.', z.int().check(z.gte(1)), 50),
+  floor: preset('The least share of them that the tests must notice.', z.nullable(percent), null),
+});
+
 const command = z.strictObject({
   name: optional('What to call it in reports.', text),
   run: about('The shell command, run in the repository root.', text),
@@ -130,6 +148,7 @@ export const configSchema = z.strictObject({
     [],
   ),
   coverage: preset('Coverage of changed lines.', coverage, {}),
+  mutation: preset('Whether the tests would notice a wrong changed line.', mutation, {}),
   commands: preset('Commands that must pass on the content being committed.', z.array(command), []),
   carry: preset(
     'Git-ignored paths that commands need when they run outside the working tree.',
@@ -143,7 +162,7 @@ export const configSchema = z.strictObject({
   ),
   severity: preset(
     'A severity for any finding code.',
-    z.partialRecord(z.enum(CODES), z.enum(['block', 'warn', 'info', 'off'])),
+    z.partialRecord(z.enum(CODES), word(['block', 'warn', 'info', 'off'])),
     {},
   ),
   strict_branches: preset('Globs of branches on which every warning blocks.', texts, []),

@@ -60,6 +60,7 @@ export function configLoosenings(
       key: 'command',
       detail: `coverage.command is no longer "${was.command}"`,
     }),
+    ...mutationLoosenings(before.mutation, after.mutation),
     ...each('exclude', 'gains', reachGained(was.exclude, is.exclude, files)),
     ...each('reports', 'loses', reachGained(is.reports, was.reports, [])),
     ...each(
@@ -70,6 +71,11 @@ export function configLoosenings(
         required(after),
       ),
     ),
+    ...before.commands.flatMap(({ run, paths = ['**'] }) => {
+      const now = after.commands.filter((command) => command.run === run);
+      const reach = now.flatMap((command) => command.paths ?? ['**']);
+      return now.length > 0 ? each('paths', 'loses', reachGained(reach, paths, files)) : [];
+    }),
     ...each(
       'strict_branches',
       'loses',
@@ -90,6 +96,15 @@ export function configLoosenings(
     ),
   ];
 }
+
+const mutationLoosenings = (was: Config['mutation'], is: Config['mutation']): Loosening[] => [
+  ...when(was.enabled && !is.enabled, { key: 'enabled', detail: 'mutation is switched off' }),
+  ...when((is.floor ?? 0) < (was.floor ?? 0), moved('floor', was.floor, is.floor)),
+  ...when(
+    was.enabled && is.max_mutants < was.max_mutants,
+    moved('max_mutants', was.max_mutants, is.max_mutants),
+  ),
+];
 
 /** `other` is the scope that an absent value defers to. */
 export function scopeLoosenings(
@@ -211,6 +226,10 @@ export function ruleLoosenings(
             lost(alternativesOf(old.pattern), alternativesOf(now.pattern)).length > 0,
             moved('pattern', old.pattern?.source, now.pattern?.source),
           ),
+          ...when(!!old.pattern?.ignoreCase && !now.pattern?.ignoreCase, {
+            key: 'pattern',
+            detail: 'pattern no longer ignores letter case',
+          }),
           ...when((now.limit ?? 0) > (old.limit ?? Infinity), moved('limit', old.limit, now.limit)),
           ...each('paths', 'loses', reachGained(now.paths ?? ['**'], old.paths ?? ['**'], files)),
           ...each('with', 'gains', reachGained(old.with ?? [], now.with ?? [], files)),

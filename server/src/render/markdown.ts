@@ -1,12 +1,21 @@
 import type { Finding } from '../findings/finding';
 import type { Judgement } from '../gate/judgement';
 import { markdownBlock, markdownCode, markdownText } from './escape';
-import { failureOutput, figures, levelOf, outcomeText, placeText, tally } from './summary';
+import {
+  failureOutput,
+  figures,
+  levelOf,
+  outcomeText,
+  placeText,
+  stateText,
+  tally,
+} from './summary';
 
 // GitHub refuses a comment of over 65,536 characters.
 const MOST_CHARS = 50_000;
 
-export function renderMarkdown({ report, commands }: Judgement): string {
+export function renderMarkdown(judgement: Judgement): string {
+  const { report, commands } = judgement;
   const items: string[] = [];
   let length = 0;
   for (const finding of report.findings) {
@@ -16,7 +25,7 @@ export function renderMarkdown({ report, commands }: Judgement): string {
   }
   const left = report.findings.length - items.length;
   const parts = [
-    `## Gatepost ${report.passed ? 'passed' : 'blocked'}: ${tally(report)}`,
+    `## Gatepost${report.passed && judgement.state !== 'passed' ? ',' : ''} ${stateText(judgement)}: ${tally(report)}`,
     ...figures(report).map(markdownText),
     ...items,
     ...(left > 0 ? [`${left} more findings are in the JSON report.`] : []),
@@ -35,6 +44,10 @@ function describe(finding: Finding): string {
     text?.split('\n').map((line) => `${sign} ${line}`) ?? [];
   return [
     `**${levelOf(finding)}** \`${code}\`${where} (\`${id}\`): ${markdownText(detail)}`,
+    ...(finding.failures ?? []).map(
+      (failure) =>
+        `- ${markdownText(failure.name)}${failure.path ? ` at ${markdownCode(placeText(failure))}` : ''}: ${markdownText(failure.message.split('\n')[0]!)}`,
+    ),
     ...(before || after
       ? [markdownBlock([...marked('-', before), ...marked('+', after)].join('\n'), 'diff')]
       : []),

@@ -1,8 +1,8 @@
 import { percentText } from '../checks/coverage/facts';
-import type { Finding, Place } from '../findings/finding';
+import type { Finding, Place, TestFailure } from '../findings/finding';
 import { blocks, type Report } from '../findings/report';
 import type { CommandStatus, Judgement } from '../gate/judgement';
-import { plural } from '../support/text';
+import { listSome, plural } from '../support/text';
 
 export const placeText = ({ path, line }: Partial<Place>): string =>
   path ? `${path}${line ? `:${line}` : ''}` : '';
@@ -23,15 +23,45 @@ export function tally({ findings }: Report): string {
   return parts.filter(Boolean).join(', ') || 'no findings';
 }
 
+/** "passed", "blocked", "tests not run" */
+export function stateText({ state, report }: Judgement): string {
+  if (state === 'tests_not_run' && report.tests === 'failed') return 'tests failed';
+  return state.replaceAll('_', ' ');
+}
+
+export const failuresOf = ({ findings }: Report): TestFailure[] =>
+  findings.flatMap((finding) => finding.failures ?? []);
+
 /** The whole verdict in one line, since an editor's dialog shows no more of a hook's output. */
-export function headline({ report, change }: Judgement): string {
+export function headline(judgement: Judgement): string {
+  const { report, change, state } = judgement;
   if (change.isEmpty)
-    return `Gatepost passed: ${change.kind === 'staged' ? 'nothing is staged' : 'nothing changed'}.`;
+    return `Gatepost has nothing to judge: ${change.kind === 'staged' ? 'nothing is staged' : 'nothing changed'}.`;
+  if (state === 'passed') return `Gatepost passed: ${tally(report)}.`;
   const blocking = report.findings.filter(blocks);
   const first = blocking.find(({ path }) => path) ?? blocking[0];
-  if (!first) return `Gatepost passed: ${tally(report)}.`;
-  const where = first.path ? ` at ${placeText(first)}` : '';
-  return `Gatepost blocked (${tally(report)}): ${first.code}${where}: ${first.detail}`;
+  if (!first) return `Gatepost: ${stateText(judgement)}. Nothing else blocks (${tally(report)}).`;
+  const at = (place: Partial<Place>): string => (place.path ? ` at ${placeText(place)}` : '');
+  const [failure] = blocking.flatMap((finding) => finding.failures ?? []);
+  const cause = failure
+    ? `the test "${failure.name}" failed${at(failure)}`
+    : `${first.code}${at(first)}: ${first.detail}`;
+  return `Gatepost blocked (${tally(report)}): ${cause}`;
+}
+
+/** What is known of tests that have not run on this content. `run` says how to run them. */
+export function untestedNotes({ report, change, lastFailure }: Judgement, run: string): string[] {
+  if (report.tests !== 'not_run' || change.isEmpty) return [];
+  const couldNotStart = report.findings.some(({ code }) => code === 'tests.not_run');
+  const failed = lastFailure && listSome(lastFailure.failures.map(({ name }) => `"${name}"`));
+  return [
+    `The tests have not run on this content.${couldNotStart ? '' : ` ${run}`}`,
+    ...(lastFailure
+      ? [
+          `Out of date: on earlier content, ${lastFailure.name} failed${failed ? ` in ${failed}` : ''}.`,
+        ]
+      : []),
+  ];
 }
 
 /** The figures that follow the findings. */

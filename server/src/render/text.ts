@@ -1,31 +1,50 @@
 import { CATALOGUE } from '../findings/catalogue';
-import type { Finding } from '../findings/finding';
+import type { Finding, TestFailure } from '../findings/finding';
 import { blocks } from '../findings/report';
 import type { Judgement } from '../gate/judgement';
 import { splitLines } from '../support/text';
 import { inertInLogs, printable, printableLines } from './escape';
-import { failureOutput, figures, headline, levelOf, outcomeText, placeText } from './summary';
+import {
+  failureOutput,
+  failuresOf,
+  figures,
+  untestedNotes,
+  headline,
+  levelOf,
+  outcomeText,
+  placeText,
+} from './summary';
 
 const STYLES = { block: 31, passed: 32, warn: 33, info: 36, overridden: 35, bold: 1, dim: 2 };
 type Paint = (style: keyof typeof STYLES, text: string) => string;
 
+const STATE_STYLES = {
+  passed: 'passed',
+  tests_not_run: 'warn',
+  blocked: 'block',
+  could_not_judge: 'block',
+} as const;
+
+const MESSAGE_LINES = 8;
 const FRAME_LINES = 5;
 const FRAME_WIDTH = 160;
 
 export function renderText(judgement: Judgement, useColour: boolean): string {
   const paint: Paint = (style, text) => (useColour ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text);
-  const { report, commands } = judgement;
+  const { report, commands, change, state } = judgement;
   const blocksOfLines = [
-    [paint(report.passed ? 'passed' : 'block', printable(headline(judgement)))],
+    [paint(change.isEmpty ? 'dim' : STATE_STYLES[state], printable(headline(judgement)))],
+    ...failuresOf(report).map((failure) => describeFailure(failure, paint)),
     ...report.findings.map((finding) => describe(finding, judgement, paint)),
     commands.flatMap((command) => {
-      const output = failureOutput(command);
+      // The failing tests are above already.
+      const output = command.result?.failures?.length ? '' : failureOutput(command);
       return [
         printable(`Command ${command.name}: ${outcomeText(command)}`),
         ...(output ? printableLines(output).map((line) => `  │ ${line}`) : []),
       ];
     }),
-    figures(report).map(printable),
+    [...figures(report), ...untestedNotes(judgement, 'Run `gatepost check --run`.')].map(printable),
   ];
   const text = blocksOfLines
     .filter((lines) => lines.length > 0)
@@ -33,14 +52,25 @@ export function renderText(judgement: Judgement, useColour: boolean): string {
   return `${text.join('\n\n')}\n`;
 }
 
+const labelledLines = (paint: Paint, label: string, text?: string): string[] =>
+  text
+    ? printableLines(text).map(
+        (line, index) => `  ${paint('dim', (index === 0 ? label : '').padEnd(9))} ${line}`,
+      )
+    : [];
+
+const describeFailure = (failure: TestFailure, paint: Paint): string[] => [
+  `${paint('block', 'FAIL')} ${paint('bold', printable(failure.name))} ${printable(placeText(failure))}`.trimEnd(),
+  ...printableLines(failure.message)
+    .slice(0, MESSAGE_LINES)
+    .map((line) => `  ${line}`),
+  ...labelledLines(paint, 'expected:', failure.expected).slice(0, MESSAGE_LINES),
+  ...labelledLines(paint, 'received:', failure.received).slice(0, MESSAGE_LINES),
+];
+
 function describe(finding: Finding, judgement: Judgement, paint: Paint): string[] {
   const level = levelOf(finding);
-  const labelled = (label: string, text?: string): string[] =>
-    text
-      ? printableLines(text).map(
-          (line, index) => `  ${paint('dim', (index === 0 ? label : '').padEnd(8))} ${line}`,
-        )
-      : [];
+  const labelled = (label: string, text?: string): string[] => labelledLines(paint, label, text);
   return [
     [
       paint(level, level),

@@ -6,4 +6,6 @@ export const LIMITS = {
   reportBytes: 400 * MEGABYTE,
   /** Elements of an XML report, and objects of a policy file. */
   nesting: 100,
+  /** For one rule's pattern on the changed lines of one file. */
+  patternSeconds: 2,
 };

@@ -40,3 +40,8 @@ export const lineStartsOf = (text: string): number[] => [
   0,
   ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1),
 ];
+
+/** The text, with those of `lines` that it lacks at its end. */
+export const withLines = (text: string, lines: readonly string[]): string =>
+  text.replace(/[^\n]$/, '$&\n') +
+  lines.flatMap((line) => (text.includes(line) ? [] : [`${line}\n`])).join('');

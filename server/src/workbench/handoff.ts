@@ -1,11 +1,12 @@
 import type { Gate } from '../gate/gate';
 import { failureOf } from '../gate/judgement';
-import { lastReportFile, passedTrees } from '../gate/kept-verdicts';
+import { lastReportFile, treeVerdicts } from '../gate/kept-verdicts';
 import { selectChange } from '../git/select-change';
 import { markdownBlock, markdownCode, markdownText } from '../render/escape';
-import { placeText, tally } from '../render/summary';
+import { figures, placeText, tally, untestedNotes } from '../render/summary';
 import { GateError } from '../support/errors';
 import { relativeInside } from '../support/files';
+import { unique } from '../support/maps';
 import { listSome, plural } from '../support/text';
 import {
   type Attempt,
@@ -22,6 +23,9 @@ export interface Handoff {
   branch: string | null;
   last_good_commit: string | null;
   changed_files: string[];
+  api_changes: string[];
+  /** Coverage, and the release that each package needs. */
+  figures: string[];
   commands_run: Attempt[];
   failed_attempts: (Attempt & { output: string })[];
   assumptions: string[];
@@ -32,6 +36,7 @@ export interface Handoff {
 
 const RECENT_COMMANDS = 5;
 const MOST_FINDINGS = 20;
+const API_CODES = ['fence.breaking', 'fence.risky', 'fence.frozen', 'fence.compatible'];
 
 /** Made only from the records and the repository, so asking twice gives the same packet. */
 export async function handOff(gate: Gate, nextAction?: string): Promise<Handoff> {
@@ -45,15 +50,16 @@ export async function handOff(gate: Gate, nextAction?: string): Promise<Handoff>
     );
 
   const branch = (await repository.branch()) ?? null;
-  const uncommitted = (await selectChange(repository, gate.comparisons, { target: 'worktree' }))
-    .files;
   const staged = (await selectChange(repository, gate.comparisons, {})).files;
-  const pending = [...new Set([...staged, ...uncommitted].map(({ path }) => path))].sort();
-  const changed = [...work.change.files.map(({ path }) => path), ...pending].filter(
+  const pending = unique([
+    ...staged.map(({ path }) => path),
+    ...(await gate.unstagedFiles()),
+  ]).sort();
+  const changed = [...work.judgement.change.files.map(({ path }) => path), ...pending].filter(
     (path) => !path.startsWith('.gatepost/'),
   );
-  const changed_files = [...new Set(changed)].sort();
-  const passed = new Set(passedTrees(repository));
+  const changed_files = unique(changed).sort();
+  const verdicts = treeVerdicts(repository);
   const { report } = work.judgement;
   const subject = task
     ? `Task ${task.id} (${task.status.replace('_', ' ')}): ${task.goal}`
@@ -65,8 +71,14 @@ export async function handOff(gate: Gate, nextAction?: string): Promise<Handoff>
     summary: `${subject.replace(/\.$/, '')}. ${plural(changed_files.length, 'file')} changed. The gate ${report.passed ? 'passes' : 'does not pass'}, with ${tally(report)}.`,
     branch,
     last_good_commit:
-      history.find(({ id, tree }) => passed.has(tree) || id === task?.start_commit)?.id ?? null,
+      history.find(({ id, tree }) => verdicts.get(tree) ?? (task && id === report.base))?.id ??
+      null,
     changed_files,
+    api_changes: report.findings
+      .filter(({ code }) => API_CODES.includes(code))
+      .slice(0, MOST_FINDINGS)
+      .map(({ detail }) => detail),
+    figures: figures(report),
     commands_run: records
       .filter(
         (record, index) => record.exit_code !== 0 || index >= records.length - RECENT_COMMANDS,
@@ -101,6 +113,7 @@ function gateRisks({ judgement }: WorkRecord): string[] {
       : judgement.report.passed
         ? []
         : [`The gate is blocked: ${tally(judgement.report)}.`]),
+    ...untestedNotes(judgement, 'Run `gatepost check --run`.'),
     ...findings
       .slice(0, MOST_FINDINGS)
       .map(
@@ -127,8 +140,10 @@ export function handoffMarkdown(handoff: Handoff): string {
   const parts = [
     '## Hand-off',
     markdownText(handoff.summary),
+    ...handoff.figures.map(markdownText),
     `**Next action:** ${markdownText(handoff.next_action)}`,
     `Branch: ${branch ? markdownCode(branch) : 'none'}. Last good commit: ${good ?? 'none known'}. Verdict on tree ${verdict.tree?.slice(0, 12)}: ${markdownCode(verdict.report)}.`,
+    ...section('API changes', handoff.api_changes.map(markdownText)),
     ...section('Open risks', handoff.open_risks.map(markdownText)),
     ...section('Assumptions', handoff.assumptions.map(markdownText)),
     ...section('Changed files', handoff.changed_files.map(markdownCode)),

@@ -1,9 +1,11 @@
 import path from 'node:path';
 import type * as z from 'zod/mini';
 import type { Gate } from '../gate/gate';
+import { boardText, readBoard } from '../policy/board';
 import { readJson } from '../policy/read-json';
-import { POLICY_FILES } from '../policy/schemas';
+import { type Board, MERGE_ATTRIBUTES, POLICY_FILES } from '../policy/schemas';
 import { readText, remove, withLock, writeAtomically } from '../support/files';
+import { withLines } from '../support/text';
 
 /** Reads and writes the files under .gatepost/, and stages what it writes: policy is read from the index. */
 export class OwnFiles {
@@ -29,10 +31,20 @@ export class OwnFiles {
     });
   }
 
-  /** From disk; from the index where a sparse checkout leaves it out. */
   read<Schema extends z.ZodMiniType>(file: string, schema: Schema): z.output<Schema> | undefined {
-    const text = readText(this.place(file)) ?? this.staged(file);
+    const text = this.text(file);
     return text === undefined ? undefined : readJson(schema, text, file);
+  }
+
+  board(): Board {
+    return readBoard(this.text(POLICY_FILES.tasks) ?? '');
+  }
+
+  writeBoard(board: Board): void {
+    const { tasks, attributes } = POLICY_FILES;
+    readBoard(boardText(board));
+    this.pending.set(tasks, boardText(board));
+    this.pending.set(attributes, withLines(this.text(attributes) ?? '', MERGE_ATTRIBUTES));
   }
 
   write<Schema extends z.ZodMiniType>(
@@ -49,6 +61,11 @@ export class OwnFiles {
   delete(file: string): void {
     if (this.staged(file) === undefined) remove(this.place(file));
     else this.pending.set(file, null);
+  }
+
+  /** From disk; from the index where a sparse checkout leaves it out. */
+  private text(file: string): string | undefined {
+    return readText(this.place(file)) ?? this.staged(file);
   }
 
   private place(file: string): string {

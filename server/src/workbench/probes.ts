@@ -13,8 +13,9 @@ import type { Change } from '../git/change';
 import { allDependencies, manifestIn, packageFolders } from '../workspace/manifests';
 import { textUnchangedSince } from '../git/working-tree';
 import { requiredCommands } from '../policy/least-privilege';
-import { type Policy, readPolicyFile } from '../policy/policy';
-import { boardSchema, POLICY_FILES, stateSchema } from '../policy/schemas';
+import { type Policy, readPolicyFile, readPolicyText } from '../policy/policy';
+import { readBoard } from '../policy/board';
+import { POLICY_FILES, stateSchema } from '../policy/schemas';
 import { isFixture } from '../support/file-kinds';
 import { parseLoosely } from '../support/json';
 import { listSome, plural } from '../support/text';
@@ -246,7 +247,7 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
   },
 
   tasks({ change }) {
-    const tasks = readPolicyFile(change.target, POLICY_FILES.tasks, boardSchema)?.tasks ?? [];
+    const tasks = readBoard(readPolicyText(change.target, POLICY_FILES.tasks) ?? '').tasks;
     const active = tasks.filter(({ status }) => status === 'in_progress').map(({ id }) => id);
     return active.length > 1
       ? trouble(

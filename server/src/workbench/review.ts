@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { execute } from '../sandbox/execute';
 import { redact } from '../support/redact';
 import type { Finding } from '../findings/finding';
+import type { TestsState } from '../findings/report';
 import type { Gate } from '../gate/gate';
 import { failureOf } from '../gate/judgement';
 import { type Change, preloadFiles } from '../git/change';
@@ -10,7 +11,7 @@ import { markdownBlock, markdownText } from '../render/escape';
 import { loadPolicy } from '../policy/policy';
 import { BOOKKEEPING, type Config, type WorkState } from '../policy/schemas';
 import { Cancelled, GateError } from '../support/errors';
-import { decodeText } from '../support/text';
+import { decodeText, listSome } from '../support/text';
 import { failedAttempts, workRecord } from './work-record';
 
 export const RUBRIC = {
@@ -39,8 +40,11 @@ export interface ReviewPacket {
   rubric: typeof RUBRIC;
   goal: string | null;
   diff: string;
+  /** Saved work that the diff leaves out. */
+  unstaged_files: string[];
   verdict: {
     passed: boolean;
+    tests: TestsState;
     could_not_judge?: string;
     coverage_percent: number | null;
     findings: Finding[];
@@ -59,20 +63,26 @@ export interface Review {
 export async function reviewPacket(
   gate: Gate,
 ): Promise<{ packet: ReviewPacket; scorer: Config['review'] }> {
-  const { goal, change, judgement, state, records } = await workRecord(gate);
-  const { passed, coverage, findings } = judgement.report;
+  const { goal, judgement, state, records } = await workRecord(gate);
+  const { change, report } = judgement;
+  const { passed, tests, coverage, findings } = report;
+  const unstaged = await gate.unstagedFiles();
   const policy = loadPolicy(change.target);
   if (policy.errors[0]) throw policy.errors[0];
   if (change.files.length === 0)
-    throw new GateError('There is nothing to review. Stage a change, or start a task.');
+    throw new GateError(
+      `There is nothing to review. ${unstaged.length > 0 ? `Stage your work: ${listSome(unstaged)}` : 'Stage a change, or start a task'}.`,
+    );
   const packet: ReviewPacket = {
     schema_version: 1,
     instructions: INSTRUCTIONS,
     rubric: RUBRIC,
     goal: goal ?? null,
     diff: diffOf(change),
+    unstaged_files: unstaged.slice(0, MOST_FINDINGS),
     verdict: {
       passed,
+      tests,
       could_not_judge: failureOf(judgement)?.message,
       coverage_percent: coverage?.percent ?? null,
       findings: findings.slice(0, MOST_FINDINGS),
@@ -162,18 +172,30 @@ export function readAnswer(answer: string): Review {
   };
 }
 
-export function reviewMarkdown({ result, total, scores }: Review): string {
+const leftOut = (files: string[]): string[] =>
+  files.length > 0
+    ? [`Saved but not staged, and so left out: ${markdownText(listSome(files, 10))}.`]
+    : [];
+
+export function reviewMarkdown({ result, total, scores }: Review, unstaged: string[] = []): string {
   const rows = DIMENSIONS.map(
     (dimension) =>
       `- **${dimension}** ${scores[dimension].score}: ${markdownText(scores[dimension].reason)}`,
   );
-  return `## Review: ${result.replace('_', ' ')}, ${total} of 10\n\n${rows.join('\n')}\n\nThis is advice, and no part of the gate's verdict.\n`;
+  const parts = [
+    `## Review: ${result.replace('_', ' ')}, ${total} of 10`,
+    ...leftOut(unstaged),
+    rows.join('\n'),
+    "This is advice, and no part of the gate's verdict.",
+  ];
+  return `${parts.join('\n\n')}\n`;
 }
 
 /** For a person to score. */
 export function packetMarkdown({
   goal,
   diff,
+  unstaged_files,
   verdict,
   state,
   failed_attempts,
@@ -181,6 +203,7 @@ export function packetMarkdown({
   const json = (value: unknown): string => markdownBlock(JSON.stringify(value, null, 2), 'json');
   const parts = [
     '## Review packet',
+    ...leftOut(unstaged_files),
     'No scorer is configured, so there are no scores. Give each question 0 (no), 1 (partly) or 2 (yes), with a reason. A total under 7 is a soft fail; under 5, or any 0, a hard fail.',
     DIMENSIONS.map((dimension) => `- **${dimension}**: ${RUBRIC[dimension]}`).join('\n'),
     ...['### Goal', markdownText(goal ?? 'No task states one.')],

@@ -1,10 +1,8 @@
 import type { Gate } from '../gate/gate';
-import type { CheckOptions, Judgement } from '../gate/judgement';
 import { selectChange } from '../git/select-change';
 import { loadPolicy } from '../policy/policy';
 import {
   type Board,
-  boardSchema,
   type Contract,
   contractSchema,
   POLICY_FILES,
@@ -12,12 +10,13 @@ import {
   type Task,
   type WorkState,
 } from '../policy/schemas';
-import { scopeLoosenings } from '../policy/weakening';
 import { GateError } from '../support/errors';
+import { unique } from '../support/maps';
 import { listSome } from '../support/text';
 import { OwnFiles } from './own-files';
+import { newTaskId, taskStart } from './task-history';
 
-const { tasks: BOARD, state: STATE, contract: CONTRACT } = POLICY_FILES;
+const { state: STATE, contract: CONTRACT } = POLICY_FILES;
 
 export type TaskTerms = Partial<
   Pick<Task, 'owner' | 'acceptance' | 'allowed_files' | 'forbidden_files' | 'rollback_plan'>
@@ -39,8 +38,7 @@ export interface Standing {
   state: WorkState;
 }
 
-const boardOf = (files: OwnFiles): Board => files.read(BOARD, boardSchema) ?? { tasks: [] };
-const stateOf = (files: OwnFiles): WorkState =>
+export const stateOf = (files: OwnFiles): WorkState =>
   files.read(STATE, stateSchema) ?? stateSchema.parse({});
 const activeIn = ({ tasks }: Board): Task | undefined =>
   tasks.find(({ status }) => status === 'in_progress');
@@ -49,8 +47,14 @@ const given = <T extends object>(value: T): Partial<T> =>
     Object.entries(value).filter(([, field]) => field !== undefined),
   ) as Partial<T>;
 
-function find(board: Board, id: string | undefined): Task {
-  const task = id === undefined ? activeIn(board) : board.tasks.find((other) => other.id === id);
+/** `T-002` will do for `T-002-3f9c`, as long as it fits one task alone. */
+export function find(board: Board, id: string | undefined): Task {
+  const marked = board.tasks.filter((other) => other.id.startsWith(`${id}-`));
+  const task =
+    id === undefined
+      ? activeIn(board)
+      : (board.tasks.find((other) => other.id === id) ??
+        (marked.length === 1 ? marked[0] : undefined));
   if (task) return task;
   throw new GateError(
     id === undefined
@@ -59,7 +63,7 @@ function find(board: Board, id: string | undefined): Task {
   );
 }
 
-const contractFor = (task: Task): Contract =>
+export const contractFor = (task: Task): Contract =>
   contractSchema.parse({
     task_id: task.id,
     goal: task.goal,
@@ -71,7 +75,7 @@ const contractFor = (task: Task): Contract =>
 
 export async function standing(gate: Gate): Promise<Standing> {
   const files = await OwnFiles.open(gate);
-  const board = boardOf(files);
+  const board = files.board();
   return {
     tasks: board.tasks,
     active: activeIn(board),
@@ -86,23 +90,19 @@ export function addTask(
   { id, ...terms }: TaskTerms & { id?: string },
 ): Promise<Task> {
   if (goal.trim() === '') throw new GateError('A task needs a goal. Say what it is to achieve.');
-  return OwnFiles.update(gate, (files) => {
-    const board = boardOf(files);
+  return OwnFiles.update(gate, async (files) => {
+    const board = files.board();
     if (board.tasks.some((task) => task.id === id))
       throw new GateError(`There already is a task "${id}". Choose another id, or leave it out.`);
-    const highest = Math.max(
-      0,
-      ...board.tasks.map((task) => Number(/^T-(\d+)$/.exec(task.id)?.[1] ?? 0)),
-    );
     const task: Task = {
-      id: id ?? `T-${String(highest + 1).padStart(3, '0')}`,
+      id: id ?? (await newTaskId(gate.repository, board, goal)),
       goal,
       owner: null,
       acceptance: [],
       status: 'todo',
       ...given(terms),
     };
-    files.write(BOARD, boardSchema, { ...board, tasks: [...board.tasks, task] });
+    files.writeBoard({ ...board, tasks: [...board.tasks, task] });
     return task;
   });
 }
@@ -110,13 +110,14 @@ export function addTask(
 /** Starting a task again keeps its state and, without `from`, its starting commit. New terms apply. */
 export function startTask(
   gate: Gate,
-  id: string,
-  terms: TaskTerms,
+  wanted: string,
+  asked: TaskTerms,
   from?: string,
 ): Promise<Contract> {
   return OwnFiles.update(gate, async (files) => {
-    const board = boardOf(files);
-    const [task, active] = [find(board, id), activeIn(board)];
+    const board = files.board();
+    const [task, active] = [find(board, wanted), activeIn(board)];
+    const { id } = task;
     if (active && active !== task)
       throw new GateError(
         `Task ${active.id} is in progress. Finish it with \`gatepost task done\`, or set it aside with \`gatepost task block\`.`,
@@ -125,6 +126,9 @@ export function startTask(
       throw new GateError(`Task ${id} is done. Add a new one for further work.`);
 
     const earlier = files.read(CONTRACT, contractSchema);
+    const terms = (await isCommitted(gate, id))
+      ? asked
+      : keepingLimits(asked, earlier?.task_id === id ? earlier : contractFor(task));
     const state = stateOf(files);
     const blockers = state.blockers.filter((blocker) => blocker !== task.blocked_reason);
     Object.assign(task, given(terms), { status: 'in_progress', blocked_reason: undefined });
@@ -143,7 +147,7 @@ export function startTask(
       rollback_plan: terms.rollback_plan && rollback_plan,
     });
     const contract = earlier?.task_id === id ? { ...earlier, ...changed } : contractFor(task);
-    files.write(BOARD, boardSchema, board);
+    files.writeBoard(board);
     files.write(CONTRACT, contractSchema, contract);
     files.write(
       STATE,
@@ -156,10 +160,23 @@ export function startTask(
   });
 }
 
+async function isCommitted({ repository, comparisons }: Gate, taskId: string): Promise<boolean> {
+  const head = await repository.commit('HEAD');
+  return !!head && loadPolicy(await comparisons.snapshot(head.id)).contract?.task_id === taskId;
+}
+
+/** The gate cannot see a limit go that no commit holds, so until then limits are only added to. */
+const keepingLimits = (terms: TaskTerms, earlier: Contract): TaskTerms => ({
+  ...terms,
+  forbidden_files:
+    terms.forbidden_files && unique([...earlier.forbidden_files, ...terms.forbidden_files]),
+  acceptance: terms.acceptance && unique([...earlier.acceptance_criteria, ...terms.acceptance]),
+});
+
 export function noteState(gate: Gate, note: Note): Promise<WorkState> {
   return OwnFiles.update(gate, async (files) => {
     const state = stateOf(files);
-    const active = activeIn(boardOf(files));
+    const active = activeIn(files.board());
     const resolved = note.resolved_blockers ?? [];
     const unknown = resolved.find((blocker) => !state.blockers.includes(blocker));
     if (unknown !== undefined)
@@ -170,7 +187,7 @@ export function noteState(gate: Gate, note: Note): Promise<WorkState> {
     const edited = active
       ? (
           await selectChange(gate.repository, gate.comparisons, {
-            base: active.start_commit,
+            base: await taskStart(gate.repository, active),
             target: 'worktree',
           })
         ).files
@@ -197,12 +214,12 @@ export function noteState(gate: Gate, note: Note): Promise<WorkState> {
 export function blockTask(gate: Gate, id: string | undefined, reason: string): Promise<Task> {
   if (reason.trim() === '') throw new GateError('Say what blocks the task with --reason.');
   return OwnFiles.update(gate, (files) => {
-    const board = boardOf(files);
+    const board = files.board();
     const task = find(board, id);
     if (task.status === 'done')
       throw new GateError(`Task ${task.id} is done, so nothing can block it.`);
     Object.assign(task, { status: 'blocked', blocked_reason: reason.trim() });
-    files.write(BOARD, boardSchema, board);
+    files.writeBoard(board);
     const state = stateOf(files);
     if (state.active_task_id === task.id)
       files.write(STATE, stateSchema, {
@@ -213,69 +230,16 @@ export function blockTask(gate: Gate, id: string | undefined, reason: string): P
   });
 }
 
-/** Marks the task done only if the returned judgement passed. */
-export async function finishTask(
-  gate: Gate,
-  id: string | undefined,
-  options: CheckOptions,
-): Promise<{ task: Task; judgement: Judgement }> {
-  const task = find(boardOf(await OwnFiles.open(gate)), id);
-  if (task.status !== 'in_progress' || task.start_commit === undefined)
-    throw new GateError(
-      `Task ${task.id} is not in progress from a known commit. Run \`gatepost task start ${task.id}\` first.`,
-    );
-
-  const since = { ...options, base: task.start_commit, run: true };
-  const head = await gate.repository.commit('HEAD');
-  const judgement = await gate.check({ ...since, target: 'staged', keep: true });
-  const tree = judgement.report.tree!;
-  if (!judgement.report.passed) return { task, judgement };
-  requireContract(task, judgement);
-  // Work that was merely left unstaged is part of what happened since the start.
-  if ((await gate.comparisons.withWorktree(tree)).files.length > 0) {
-    const onDisk = await gate.check({ ...since, target: 'worktree' });
-    if (!onDisk.report.passed) return { task, judgement: onDisk };
-  }
-
-  return OwnFiles.update(gate, async (files) => {
-    if ((await gate.repository.indexTree()) !== tree)
+/** The contract of a started task stays: dropping it is a loosening, which the gate must see. */
+export function removeTask(gate: Gate, id: string): Promise<Task> {
+  return OwnFiles.update(gate, (files) => {
+    const board = files.board();
+    const task = find(board, id);
+    if (files.read(CONTRACT, contractSchema)?.task_id === task.id)
       throw new GateError(
-        'The index changed while the gate ran, so the task is not done. Run it again.',
+        `The contract of task ${task.id} is in force. Finish the task with \`gatepost task done\`, or set it aside with \`gatepost task block\` and start another, before you remove it.`,
       );
-    const board = boardOf(files);
-    Object.assign(find(board, task.id), { status: 'done', done_commit: head?.id ?? null });
-    files.write(BOARD, boardSchema, board);
-    files.write(STATE, stateSchema, { ...stateOf(files), active_task_id: null });
-    files.delete(CONTRACT);
-    return { task, judgement };
+    files.writeBoard({ ...board, tasks: board.tasks.filter((other) => other !== task) });
+    return task;
   });
 }
-
-/** The starting commit had no contract, so the gate itself cannot see this one being loosened. */
-function requireContract(task: Task, { change }: Judgement): void {
-  const { contract } = loadPolicy(change.target);
-  if (contract?.task_id !== task.id)
-    throw new GateError(
-      `The contract of task ${task.id} is not staged. Run \`gatepost task start ${task.id}\` to write it again.`,
-    );
-  const [loosening] = scopeLoosenings(
-    contractFor(task),
-    { ...contract, violation_budget: undefined, docs_paths_soft: undefined },
-    change.target.list(),
-  );
-  if (loosening)
-    throw new GateError(
-      `${CONTRACT} asks less than task ${task.id} does: ${loosening.detail}. Restore it, or change the task's terms with \`gatepost task start\`.`,
-    );
-}
-
-/** The task in progress, or else the one last worked on. `history` is commit ids, newest first. */
-export const taskAtHand = (
-  { tasks, active, state }: Standing,
-  history: string[],
-): Task | undefined =>
-  active ??
-  tasks.find(({ id }) => id === state.active_task_id) ??
-  history
-    .map((commit) => tasks.findLast(({ done_commit }) => done_commit === commit))
-    .find(Boolean);

@@ -9,6 +9,7 @@ import { isCode, isModule, isScript } from '../../support/file-kinds';
 import { plural } from '../../support/text';
 import { executableLines } from '../../languages/executable';
 import { type Hindrance, lineFacts, linesIn, missingFact, percentText, REFRESH } from './facts';
+import { aboutUnrunLines } from './unrun-lines';
 import { PathMatcher } from '../../reports/match-paths';
 import { isProgram, measurableIn, topFolderOf } from '../../reports/measurable';
 import { type ChangedCode, FileMeasurer, type FileVerdict } from '../../reports/measure-file';
@@ -115,7 +116,8 @@ export async function checkCoverage(
     facts.push({
       code: 'coverage.patch_below_floor',
       detail: `Tests ran ${ran} of ${all} changed lines (${percentText(percent)}), under the floor of ${policy.patch_floor}%.${stale}`,
-      identity: input.fingerprint,
+      ...aboutUnrunLines(change, files, (ran * 100) / policy.patch_floor - ran),
+      formerIdentity: input.fingerprint,
     });
   }
   if (hasReport && change.files.some(({ path }) => isCode(path)))

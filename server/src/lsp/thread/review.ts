@@ -17,6 +17,6 @@ export async function review(
   if (answer !== undefined) return { markdown: reviewMarkdown(readAnswer(answer)) };
   const { packet, scorer } = await reviewPacket(gate);
   if (!scorer) return { markdown: packetMarkdown(packet), prompt: JSON.stringify(packet) };
-  const scores = await scoreWithCommand(gate.repository.root, scorer, packet, signal);
+  const scores = await scoreWithCommand(gate.root, scorer, packet, signal);
   return { markdown: reviewMarkdown(scores) };
 }

@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Fact } from '../../findings/finding';
+import type { Change } from '../../git/change';
+import type { Step } from '../../git/steps';
+import { scopesOf } from '../../policy/least-privilege';
+import { loadPolicy, type Policy } from '../../policy/policy';
+import { type Contract, POLICY_FILES, type Scope } from '../../policy/schemas';
+
+/** A change of several commits, and the policy that stood at each. */
+export interface Branch {
+  change: Change;
+  /** Oldest first. */
+  steps: Step[];
+  /** The branch's own commits, without those that it merged in. Oldest first. */
+  own: Step[];
+  basePolicy: Policy;
+  policies: Map<Step, Policy>;
+}
+
+/** `contract` binds those of the branch's own commits that have none: they are a task's work. */
+export function branchOf(change: Change, steps: Step[], contract?: Contract): Branch {
+  const byCommit = new Map(steps.map((step) => [step.commit, step]));
+  const parentOf = ({ firstParent }: Step): Step | undefined =>
+    firstParent === undefined ? undefined : byCommit.get(firstParent);
+  const own: Step[] = [];
+  for (let step = steps.at(-1); step; step = parentOf(step)) own.unshift(step);
+
+  const basePolicy = loadPolicy(change.base);
+  const policies = new Map<Step, Policy>();
+  for (const step of steps) {
+    let policy = loadPolicy(step.target);
+    // Breaking a policy file must not lift its limits.
+    if (policy.errors.some(({ place }) => place?.path !== POLICY_FILES.rules))
+      policy = policies.get(parentOf(step)!) ?? basePolicy;
+    policies.set(
+      step,
+      own.includes(step) ? { ...policy, contract: policy.contract ?? contract } : policy,
+    );
+  }
+  return { change, steps, own, basePolicy, policies };
+}
+
+/** A limit that was lifted for this step and later put back held all along. */
+export function scopesAt({ own, basePolicy, policies }: Branch, step: Step): Scope[] {
+  const policy = policies.get(step)!;
+  if (!own.includes(step)) return scopesOf(policy);
+  const line = [basePolicy, ...own.map((other) => policies.get(other)!)];
+  const at = own.indexOf(step) + 1;
+  const [earlier, later] = [line.slice(0, at), line.slice(at + 1)];
+  const restored = (pick: (policy: Policy) => Scope | undefined): Scope[] => {
+    const last = later.map(pick).findLast(Boolean);
+    return last && earlier.some((other) => isDeepStrictEqual(pick(other), last)) ? [last] : [];
+  };
+  const task = [...earlier, policy].findLast(({ contract }) => contract)?.contract?.task_id;
+  return [
+    ...scopesOf(policy),
+    ...restored(({ config }) => config.scope),
+    ...restored(({ contract }) => (contract?.task_id === task ? contract : undefined)),
+  ];
+}
+
+export const inCommit = (fact: Fact, { commit }: Step): Fact =>
+  commit ? { ...fact, commit, detail: `${fact.detail} (Commit ${commit.slice(0, 8)}.)` } : fact;

@@ -1,0 +1,141 @@
+import { checkBranchScope } from '../checks/branch/scope';
+import { type Branch, branchOf } from '../checks/branch/terms';
+import { checkBranchWeakening } from '../checks/branch/weakened';
+import { checkCommands } from '../checks/commands';
+import { checkCoverage } from '../checks/coverage';
+import { checkFences } from '../checks/fences';
+import { checkOverrides } from '../checks/overrides';
+import { checkRules } from '../checks/rules';
+import { checkBudget, checkRecords, checkScope } from '../checks/scope';
+import { checkTests } from '../checks/tests';
+import { checkWeakening } from '../checks/weakened';
+import { againstEveryParent, contentOf } from '../checks/whole-change';
+import type { OverrideRow } from '../evidence/override-log';
+import type { CheckName } from '../findings/catalogue';
+import type { Fact } from '../findings/finding';
+import type { Report } from '../findings/report';
+import type { Change } from '../git/change';
+import type { Comparisons } from '../git/comparisons';
+import type { Repository } from '../git/repository';
+import { branchTouches, stepsOf } from '../git/steps';
+import { analyseApi } from '../languages/analyse-api';
+import { mergeScopes, scopesOf } from '../policy/least-privilege';
+import { loadPolicy, type Policy } from '../policy/policy';
+import { isCode } from '../support/file-kinds';
+import { once } from '../support/once';
+import type { Evidence } from './evidence';
+import type { CheckOptions } from './judgement';
+
+/** Everything that one judgement is made from. */
+export interface Case {
+  repository: Repository;
+  comparisons: Comparisons;
+  change: Change;
+  policy: Policy;
+  evidence: Evidence;
+  options: CheckOptions;
+}
+
+/** Without `facts` where the check has nothing to judge by. */
+export interface CheckResult extends Partial<Pick<Report, 'coverage' | 'bumps'>> {
+  facts?: Fact[];
+  signed?: OverrideRow[];
+}
+
+/** Hands each check what it needs of a case. */
+export function checksFor(
+  { repository, comparisons, change, policy, evidence, options }: Case,
+  checkpoint: () => void,
+): Record<CheckName, () => Promise<CheckResult>> {
+  const { config, contract, rules } = policy;
+  const fingerprint = contentOf(change);
+  const hasScope =
+    contract !== undefined ||
+    Object.values(config.scope).some((value) => !Array.isArray(value) || value.length > 0);
+  const hasRule = (name: string): boolean => rules.some(({ check }) => check === name);
+
+  /** Undefined for a single commit, and where no policy would tell its commits apart. */
+  const branch = once(async (): Promise<Branch | undefined> => {
+    if (!change.branchTip || options.policy) return undefined;
+    const isWorthIt =
+      hasScope ||
+      hasRule('max_changed_files') ||
+      change.files.some(({ oldPath }) => oldPath.startsWith('.gatepost/')) ||
+      (await branchTouches(repository, change, '.gatepost'));
+    return isWorthIt
+      ? branchOf(change, await stepsOf(repository, comparisons, change), options.contract)
+      : undefined;
+  });
+
+  return {
+    async fences() {
+      let bumps: Report['bumps'] | undefined;
+      const facts = await againstEveryParent(change, async (comparison) => {
+        const before = options.policy ?? loadPolicy(comparison.base);
+        const entries = { base: before.config.fences, target: config.fences };
+        const analysis = await analyseApi({
+          comparison,
+          entries,
+          witnesses: options.witnesses ?? true,
+          fixes: options.fixes ?? false,
+          callers: options.callers,
+          ignored: (paths) => repository.ignored(paths),
+          checkpoint,
+        });
+        const result = checkFences({ comparison, entries, analysis, messages: change.messages });
+        bumps ??= result.bumps;
+        return result.facts;
+      });
+      return { facts, bumps };
+    },
+    async coverage() {
+      const result = await checkCoverage({
+        change,
+        fingerprint,
+        policy: config.coverage,
+        evidence: await evidence.coverage(),
+        checkpoint,
+      });
+      return result.coverage || result.facts.length > 0 ? result : {};
+    },
+    async commands() {
+      const commands = await evidence.commands();
+      return commands.length > 0 ? { facts: checkCommands(commands, fingerprint) } : {};
+    },
+    tests: async () =>
+      change.files.some(({ path }) => isCode(path))
+        ? { facts: await againstEveryParent(change, checkTests) }
+        : {},
+    async scope() {
+      const scope = mergeScopes(scopesOf(policy));
+      const commits = await branch();
+      const facts = await (commits ? checkBranchScope(commits) : checkScope(change, scope));
+      if (!commits) facts.push(...checkBudget(facts, change, scope));
+      const records = once(async () => (options.policy ? [] : evidence.taskRecords()));
+      facts.push(...(await checkRecords(change, scope, records)));
+      return hasScope || facts.length > 0 ? { facts } : {};
+    },
+    async rules() {
+      if (rules.length === 0) return {};
+      const facts = checkRules({
+        change,
+        steps: (await branch())?.steps ?? [change],
+        fingerprint,
+        policy,
+        // Finding the records of a working tree means hashing it, on every save.
+        commands: hasRule('tests_pass') ? await evidence.commands() : [],
+        today: new Date().toISOString().slice(0, 10),
+      });
+      return { facts };
+    },
+    async policy() {
+      if (policy.errors[0]) throw policy.errors[0];
+      const { facts, signed } = await checkOverrides(change);
+      const commits = await branch();
+      const weakened = await (commits
+        ? checkBranchWeakening(commits)
+        : againstEveryParent(change, (parent) => checkWeakening(parent, change.baseCommit?.id)));
+      return { facts: [...facts, ...weakened], signed };
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { splitLines } from '../support/text';
+import { againstParents, type Change, type Comparison } from './change';
+import type { Comparisons } from './comparisons';
+import type { Repository } from './repository';
+
+/** One commit of a branch against its parents. The last step may be work that is not committed. */
+export interface Step extends Comparison {
+  parents: Comparison[];
+  commit?: string;
+  firstParent?: string;
+}
+
+const rangeOf = ({ baseCommit, branchTip }: Change): string[] => [
+  branchTip!,
+  ...(baseCommit ? [`^${baseCommit.id}`] : []),
+];
+
+/** Oldest first. */
+export async function stepsOf(
+  repository: Repository,
+  comparisons: Comparisons,
+  change: Change,
+): Promise<Step[]> {
+  const flags = ['--reverse', '--topo-order', '--parents'];
+  const rows = await repository.git.run(['rev-list', ...flags, ...rangeOf(change), '--']);
+  const steps: Step[] = [];
+  for (const [commit, ...parents] of splitLines(rows.trim()).map((row) => row.split(' '))) {
+    if (!commit) continue;
+    const bases = parents.length > 0 ? parents : [repository.emptyTree];
+    const compared = await Promise.all(bases.map((base) => comparisons.withCommit(base, commit)));
+    steps.push({ ...againstParents(compared), commit, firstParent: parents[0] });
+  }
+  if (change.kind === 'commits') return steps;
+
+  const bases = [change.branchTip!, ...repository.mergeHeads()];
+  const compared = await Promise.all(
+    bases.map((base) =>
+      change.tree ? comparisons.withTree(base, change.tree) : comparisons.withWorktree(base),
+    ),
+  );
+  return [...steps, { ...againstParents(compared), firstParent: change.branchTip }];
+}
+
+/** Whether any commit of the branch changes something in this folder. */
+export async function branchTouches(
+  repository: Repository,
+  change: Change,
+  folder: string,
+): Promise<boolean> {
+  const args = ['rev-list', '-1', '--full-history', ...rangeOf(change), '--', folder];
+  return (await repository.git.run(args)) !== '';
+}

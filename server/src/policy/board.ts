@@ -1,0 +1,37 @@
+import { digest } from '../support/text';
+import { readJson } from './read-json';
+import { type Board, boardSchema, POLICY_FILES, type Task } from './schemas';
+
+// Git merges the board by keeping the lines of both sides. So each task is one line, and its
+// comma comes first: adding a task then changes no other line.
+
+const PROGRESS: Task['status'][] = ['todo', 'in_progress', 'blocked', 'done'];
+
+export function boardText({ tasks, ...header }: Board): string {
+  const opening = JSON.stringify({ schema_version: 1, ...header, tasks: [] }).slice(0, -2);
+  const rows = tasks.map(
+    ({ id, ...rest }, index) => `${index > 0 ? ',' : ' '}${JSON.stringify({ id, ...rest })}\n\n`,
+  );
+  return `${opening}\n\n${rows.join('')}]}\n`;
+}
+
+/** Tells apart tasks that got the same number on two branches. */
+export const markedId = (id: string, seed: string): string => `${id}-${digest(seed).slice(0, 4)}`;
+
+/** Reads a board in any layout, and as a merge leaves it. */
+export function readBoard(text: string): Board {
+  // Two branches that each added the first task leave two rows with no comma between them.
+  const mended = text.replace(/(\}\s*\n) (?=\{"id":")/g, '$1,').replace(/("tasks":\[\s*),/, '$1 ');
+  const board = readJson(boardSchema, mended, POLICY_FILES.tasks);
+  const tasks = new Map<string, Task>();
+  for (const task of board.tasks) {
+    // Of two tasks with one id, the one in progress keeps it, since the contract names it.
+    const namesakes = board.tasks.filter(({ id }) => id === task.id);
+    const keeper = namesakes.find(({ status }) => status === 'in_progress') ?? namesakes[0]!;
+    const id = keeper.goal === task.goal ? task.id : markedId(task.id, task.goal);
+    // Where both branches changed a task, the one that got further counts.
+    if (PROGRESS.indexOf(task.status) >= PROGRESS.indexOf(tasks.get(id)?.status ?? 'todo'))
+      tasks.set(id, { ...task, id });
+  }
+  return { ...board, tasks: [...tasks.values()] };
+}

@@ -1,0 +1,64 @@
+import { defaultBase } from '../git/select-change';
+import type { Repository } from '../git/repository';
+import { markedId } from '../policy/board';
+import { type Board, POLICY_FILES, type Task } from '../policy/schemas';
+import { splitLines } from '../support/text';
+
+const linesOf = async (repository: Repository, ...args: string[]): Promise<string[]> =>
+  splitLines(await repository.git.run(args)).filter(Boolean);
+
+/** The next number. Where another branch could take it too, a mark tells the two apart. */
+export async function newTaskId(
+  repository: Repository,
+  { tasks }: Board,
+  goal: string,
+): Promise<string> {
+  const highest = Math.max(0, ...tasks.map(({ id }) => Number(/^T-(\d+)/.exec(id)?.[1] ?? 0)));
+  const id = `T-${String(highest + 1).padStart(3, '0')}`;
+  const [branch, main] = await Promise.all([repository.branch(), defaultBase(repository)]);
+  if (!main || main.replace(/^origin\//, '') === branch) return id;
+  const boards = await linesOf(repository, 'rev-list', '-1', '--all', '--', POLICY_FILES.tasks);
+  return boards.length === 0 ? id : markedId(id, `${branch} ${goal}`);
+}
+
+/** The commits that brought in or retired the task's contract, newest first. */
+export const contractCommits = (repository: Repository, { id }: Task): Promise<string[]> =>
+  linesOf(
+    repository,
+    ...['log', '--ignore-missing', '--no-show-signature', '--first-parent', '--no-patch'],
+    ...['--format=%H', `-S${JSON.stringify(id)}`, 'HEAD', '--', POLICY_FILES.contract],
+  );
+
+/**
+ * The commit that the task's work stands on. A rebase rewrites the noted one, or puts other
+ * people's commits above it; the first commit that holds the contract moves with the work.
+ */
+export async function taskStart(
+  repository: Repository,
+  task: Task,
+): Promise<string | null | undefined> {
+  const noted = task.start_commit;
+  if (!noted) return noted;
+  const first = (await contractCommits(repository, task)).at(-1);
+  const commit = await repository.commit(first ?? 'HEAD');
+  const below = first ? commit?.parents[0] : commit?.id;
+  if (below === undefined || below === noted) return below ?? null;
+  const isIn = async (history: string): Promise<boolean> =>
+    (await linesOf(repository, 'rev-list', '-1', noted, `^${history}`, '--')).length === 0;
+  if (!(await repository.commit(noted)) || !(await isIn('HEAD'))) return below;
+  // `--from` has moved it past the first commit of the task.
+  if (!(await isIn(below))) return noted;
+
+  // Commits between the two that no other branch has are the task's own.
+  const others = await linesOf(
+    repository,
+    ...['for-each-ref', '--format=%(if)%(HEAD)%(then)%(else)^%(objectname)%(end)'],
+    ...(first ? [`--no-contains=${first}`] : []),
+    ...['refs/heads', 'refs/remotes'],
+  );
+  const count = (...left: string[]): Promise<string> =>
+    repository.git.run(['rev-list', '--count', '--stdin'], {
+      input: [below, `^${noted}`, ...left, ''].join('\n'),
+    });
+  return (await count()) === (await count(...others)) ? noted : below;
+}

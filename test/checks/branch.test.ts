@@ -1,0 +1,131 @@
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { Gate } from '../../server/src/gate/gate';
+import { codes, Repo, tempFolder } from '../support/repo';
+
+const SCOPE = '.gatepost/scope.json';
+const CONFIG = '.gatepost/config.json';
+const task = (task_id, terms = {}) => ({ task_id, goal: 'g', allowed_files: ['**'], ...terms });
+const guarded = task('A', { forbidden_files: ['secret.txt'] });
+
+function onBranch(files = {}) {
+  const repo = new Repo({ 'secret.txt': 'one\n', 'a.txt': 'a\n', ...files });
+  repo.git('checkout', '-qb', 'topic');
+  const base = repo.git('rev-parse', 'HEAD');
+  const blocking = async (options?) =>
+    (await repo.check({ base, ...options })).findings
+      .filter((finding) => finding.severity === 'block' && !finding.overridden)
+      .map(({ code }) => code);
+  return { repo, base, blocking };
+}
+
+async function overrider(repo) {
+  const key = path.join(tempFolder(), 'key');
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  const gate = await Gate.open(repo.root);
+  return async (code, options = {}) => {
+    const { id } = (await repo.check(options)).findings.find((finding) => finding.code === code);
+    await gate.override({ ...options, findingId: id, reason: 'Needed', key });
+  };
+}
+
+test('each commit is judged under its own contract', async () => {
+  const { repo, blocking } = onBranch();
+  repo.commit({ [SCOPE]: task('A', { allowed_files: ['a.txt'] }), 'a.txt': 'b\n' });
+  repo.commit({ [SCOPE]: task('B', { allowed_files: ['b.txt'] }), 'b.txt': 'b\n' });
+  expect(await blocking()).toEqual([]);
+  repo.stage({ 'a.txt': 'c\n' });
+  expect(await blocking({ target: 'staged' })).toEqual(['scope.over_budget']);
+});
+
+test('a forbidden edit stands under a later task, until it is undone', async () => {
+  const { repo, base, blocking } = onBranch();
+  repo.commit({ [SCOPE]: guarded, 'secret.txt': 'one\ntwo\n' });
+  const commit = repo.git('rev-parse', 'HEAD');
+  repo.commit({ [SCOPE]: task('B'), 'secret.txt': 'zero\none\ntwo\n' });
+  expect((await repo.check({ base })).findings[0]).toMatchObject({
+    code: 'scope.forbidden',
+    commit,
+  });
+  repo.commit({ 'secret.txt': 'zero\none\n' });
+  expect(await blocking()).toEqual([]);
+});
+
+test('deleting what an earlier task wrote is a forbidden edit too', async () => {
+  const { repo, blocking } = onBranch();
+  repo.commit({ 'secret.txt': 'one\ntwo\nthree\n' });
+  repo.commit({ [SCOPE]: guarded, 'secret.txt': 'one\nthree\n' });
+  expect(await blocking()).toEqual(['scope.forbidden']);
+});
+
+test.each([
+  [SCOPE, guarded, task('A')],
+  [SCOPE, guarded, null],
+  [CONFIG, { scope: { forbidden_files: ['secret.txt'] } }, {}],
+  [CONFIG, { scope: { forbidden_files: ['secret.txt'] } }, '{ broken'],
+])('a limit in %s that is lifted and put back held all along', async (file, strict, loose) => {
+  const { repo, blocking } = onBranch({ [file]: strict });
+  repo.commit({ [file]: loose, 'secret.txt': 'two\n' }).commit({ [file]: strict });
+  expect(await blocking()).toEqual(['scope.forbidden']);
+});
+
+test('a loosened contract stands after its task has ended', async () => {
+  const { repo, blocking } = onBranch();
+  repo
+    .commit({ [SCOPE]: guarded })
+    .commit({ [SCOPE]: task('A') })
+    .commit({ [SCOPE]: task('B') });
+  expect(await blocking()).toEqual(['policy.weakened']);
+});
+
+test('a policy that is broken and then mended loosely is loosened', async () => {
+  const { repo, blocking } = onBranch({ [CONFIG]: { coverage: { patch_floor: 90 } } });
+  repo.commit({ [CONFIG]: '{ broken' }).commit({ [CONFIG]: { coverage: { patch_floor: 85 } } });
+  expect(await blocking()).toEqual(['policy.weakened']);
+});
+
+test('what a merge brings in is not judged by the contract, nor is a branch by a limit per commit', async () => {
+  const rules = '## small\n- check: max_changed_files\n- limit: 2\n';
+  const { repo, base, blocking } = onBranch({ '.gatepost/rules.md': rules });
+  repo.commit({ [SCOPE]: guarded, 'a.txt': 'b\n' }).commit({ 'b.txt': 'b', 'c.txt': 'c' });
+  repo.git('checkout', '-qb', 'other', base);
+  repo.commit({ 'secret.txt': 'theirs\n' });
+  repo.git('checkout', '-q', 'topic');
+  repo.git('merge', '-q', '--no-edit', 'other');
+  expect(await blocking()).toEqual([]);
+});
+
+test('an override that was signed for a commit holds on the branch, and names its file', async () => {
+  const { repo, blocking } = onBranch({ [SCOPE]: guarded });
+  const override = await overrider(repo);
+  repo.stage({ 'secret.txt': 'one\ntwo\n' });
+  await override('scope.forbidden');
+  expect(JSON.parse(repo.read('.gatepost/overrides.jsonl')).path).toBe('secret.txt');
+  repo.commit().commit({ 'a.txt': 'b\n' });
+  expect(await blocking()).toEqual([]);
+  repo.commit({ 'secret.txt': 'one\ntwo\nthree\n' });
+  expect(await blocking()).toEqual(['scope.forbidden']);
+});
+
+test('overrides of the coverage floor hold for the lines that they were signed for', async () => {
+  const { repo, base, blocking } = onBranch({ '.gitignore': 'lcov.info\n' });
+  const override = await overrider(repo);
+  const options = { coverage: [repo.path('lcov.info')], assumeFresh: true };
+  let lcov = '';
+  const addUntested = (file) => {
+    lcov += `SF:${file}\nDA:1,0\nend_of_record\n`;
+    repo.stage({ [file]: 'run();\n' }).write({ 'lcov.info': lcov });
+  };
+  for (const file of ['src/a.js', 'src/b.js']) {
+    addUntested(file);
+    await override('coverage.patch_below_floor', options);
+    repo.commit();
+  }
+  repo.commit({ 'README.md': 'Hello' });
+  expect(codes(await repo.check({ base, ...options }))).toContain('coverage.patch_below_floor');
+  expect(await blocking(options)).toEqual([]);
+  addUntested('src/c.js');
+  repo.commit();
+  expect(await blocking(options)).toEqual(['coverage.patch_below_floor']);
+});
