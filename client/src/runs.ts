@@ -16,34 +16,39 @@ export class Runs implements vscode.Disposable {
   }
 
   async show(
-    { root, name: repository }: RepositoryState,
+    { root, name }: RepositoryState,
     work: (token: vscode.CancellationToken) => Promise<RunResult>,
+    doing = 'Running the gate',
   ): Promise<RunResult> {
-    const { server } = this;
-    if (!server.situation.repositories.some(({ running }) => running)) this.output.clear();
+    if (!this.server.situation.repositories.some(({ running }) => running)) this.output.clear();
+    const title = `${doing} in ${inert(name)} ([output](command:gatepost.showRunOutput))`;
+    return this.withProgress(root, title, async (token) => {
+      const result = await work(token);
+      // Cancel may come as the run ends, and must still stop the commit that follows it.
+      if (token.isCancellationRequested && !result.commit) throw new vscode.CancellationError();
+      return result;
+    });
+  }
+
+  /** For any long request about a repository. */
+  async withProgress<Result>(
+    root: string,
+    title: string,
+    work: (token: vscode.CancellationToken) => Promise<Result>,
+  ): Promise<Result> {
     const location = vscode.ProgressLocation.Notification;
-    const title = `Running the gate in ${inert(repository)} ([output](command:gatepost.showRunOutput))`;
-    return vscode.window.withProgress(
-      { location, title, cancellable: true },
-      async (progress, token) => {
-        let count: string | undefined;
-        const listener = server.onOutput(({ name, text = '', ...output }) => {
-          if (output.root !== root) return;
-          // A count of test files says more than the last line, and stays until the next command.
-          count = output.command === undefined ? (output.progress ?? count) : undefined;
-          const line = count ?? text.trim().split('\n').at(-1)?.slice(0, 80);
-          progress.report({ message: inert(line ? `${name}: ${line}` : name) });
-        });
-        const working = work(token).finally(() => void listener.dispose());
-        const result = await vscode.window.withProgress(
-          { location: { viewId: VIEW_ID } },
-          () => working,
-        );
-        // Cancel may come as the run ends, and must still stop the commit that follows it.
-        if (token.isCancellationRequested && !result.commit) throw new vscode.CancellationError();
-        return result;
-      },
-    );
+    return vscode.window.withProgress({ location, title, cancellable: true }, (progress, token) => {
+      let count: string | undefined;
+      const listener = this.server.onOutput(({ name, text = '', ...output }) => {
+        if (output.root !== root) return;
+        // A count of test files says more than the last line, and stays until the next command.
+        count = output.command === undefined ? (output.progress ?? count) : undefined;
+        const line = (count ?? text.trim().split('\n').at(-1))?.slice(0, 80);
+        progress.report({ message: inert(line ? `${name}: ${line}` : name) });
+      });
+      const working = work(token).finally(() => void listener.dispose());
+      return vscode.window.withProgress({ location: { viewId: VIEW_ID } }, () => working);
+    });
   }
 
   dispose(): void {

@@ -23,13 +23,15 @@ export const VERDICTS = {
 };
 
 /** The verdict, unless a newer one is on its way. */
-export function lookOf({ verdict, running, checking, branch }: RepositoryState): {
+export function lookOf({ verdict, running, checking, branch, tests }: RepositoryState): {
   label: string;
   icon: string;
 } {
   if (running) return { ...VERDICTS.pending, label: 'Running' };
   if (checking) return VERDICTS.pending;
   const look = VERDICTS[verdict];
+  // An override lifts the block, but does not make the tests pass.
+  if (verdict === 'tests_not_run' && tests === 'failed') return { ...look, label: 'Tests failed' };
   return branch && verdict === 'nothing_staged' ? { ...look, label: 'Nothing changed' } : look;
 }
 
@@ -39,7 +41,8 @@ export function subjectOf({ branch, amend }: RepositoryState): string | undefine
   return amend ? 'as an amend' : undefined;
 }
 
-const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+export const plural = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const blocks = ({ severity, overridden }: PanelFinding): boolean =>
   severity === 'block' && !overridden;

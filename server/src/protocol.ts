@@ -45,6 +45,8 @@ export interface PanelFinding {
   clearedByRun: boolean;
   path?: string;
   symbol?: string;
+  /** In a branch, the commit that caused it, where that is one. */
+  commit?: string;
   /** In the editor's text. For a file that is gone, in its last committed text. */
   location?: Location & { gone?: boolean };
   failures?: PanelFailure[];
@@ -187,7 +189,7 @@ export interface SelectParams extends RepositoryRef {
 /** Server to client, after every analysis. */
 export const StateNotification = new NotificationType<GateState>('gatepost/state');
 
-/** A command has started (`command`), has printed whole lines (`text`), or has finished a test file. */
+/** A command has started (`command`), has printed whole lines (`text`), or has come further (`progress`). */
 export type Output = RepositoryRef & {
   name: string;
   command?: string;
@@ -223,6 +225,30 @@ export const SelectRequest = new RequestType<SelectParams, RepositoryState, void
 export const SummaryRequest = new RequestType<RepositoryRef, { markdown: string }, void>(
   'gatepost/summary',
 );
+
+/** What today's policy says of the last commits, as Markdown. Can be cancelled. */
+export const AuditRequest = new RequestType<
+  RepositoryRef & { last?: number },
+  { markdown: string },
+  void
+>('gatepost/audit');
+
+export interface DraftedRule {
+  name: string;
+  /** To append to the file `uri`. */
+  markdown: string;
+  uri: string;
+  /** The commits that it would have blocked, `of` those that were judged. */
+  fired: { commit: string; subject: string }[];
+  of: number;
+}
+
+/** A rule against `text`, seen on this 1-based line of the file `root`. Saves nothing. Can be cancelled. */
+export const DraftRuleRequest = new RequestType<
+  RepositoryRef & { line: number; text: string },
+  DraftedRule,
+  void
+>('gatepost/draftRule');
 
 /** Client to server: the commit message being written, which may declare a break. */
 export const MessageNotification = new NotificationType<RepositoryRef & { message: string }>(

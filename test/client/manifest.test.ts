@@ -16,7 +16,7 @@ const commands = contributes.commands.map(({ command }) => command);
 const STABLE_POINTS = `commands configuration jsonValidation keybindings languages menus views
   viewsWelcome walkthroughs mcpServerDefinitionProviders`.split(/\s+/);
 const STABLE_MENUS = `commandPalette scm/title scm/resourceGroup/context scm/resourceState/context
-  view/title view/item/context`.split(/\s+/);
+  editor/context view/title view/item/context`.split(/\s+/);
 
 test('no proposed API is used', () => {
   expect(manifest.enabledApiProposals).toBeUndefined();

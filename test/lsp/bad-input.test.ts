@@ -43,6 +43,29 @@ test('an invalid policy is marked on its line when saved, with no pop-up', async
   expect(popUps(client)).toEqual([]);
 });
 
+test('every error of every policy file is marked, and follows the typing', async () => {
+  const [config, rules, tasks] = ['config.json', 'rules.md', 'tasks.json'].map(
+    (name) => `.gatepost/${name}`,
+  );
+  const repo = new Repo(APP).stage({
+    [config]: '{\n  "fencs": [],\n  "coverage": { "patch_floor": "high" }\n}\n',
+    [rules]:
+      '## forbidden/a\n- check: forbid\n\n## forbidden/b\n- check: forbid_paths\n- pahts: a\n',
+    [tasks]: '{\n  "taks": []\n}\n',
+  });
+  const client = await Client.start(repo.root);
+  const lines = (file) => client.diagnostics(file).map(({ range }) => range.start.line + 1);
+  await client.open(config);
+  expect(lines(config)).toEqual([2, 3]);
+  expect(lines(rules)).toEqual(expect.arrayContaining([2, 6]));
+  expect(lines(tasks)).toContain(2);
+
+  await client.type(config, '{\n\n\n  "cary": []\n}\n');
+  await eventually(() => expect(lines(config)).toEqual([4]));
+  await client.save(config, '{}\n');
+  expect(client.diagnostics(config)[0].message).toMatch(/fencs.*only in the staged text/);
+});
+
 test('documents that are no files, or lie in a repository that was not opened, are left alone', async () => {
   const [repo, other] = [new Repo(APP), new Repo(APP)];
   const client = await Client.start(repo.root, { panel: true });

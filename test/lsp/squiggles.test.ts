@@ -151,3 +151,25 @@ test("another program's edit to a closed file shows when the client reports it",
   });
   await eventually(() => expect(client.summary(FILE)).toEqual(['fence.breaking:1 unstaged']));
 });
+
+test.each([
+  ['vue', '<script setup lang="ts">', (call) => `<template>{{ ${call} }}</template>`],
+  ['svelte', '<script lang="ts">', (call) => `<p>{${call}}</p>`],
+])('a .%s file gets squiggles on save, in its template too', async (extension, tag, markup) => {
+  const file = `src/Count.${extension}`;
+  const component = (call) =>
+    `${tag}\nimport { parse } from './index';\n</script>\n${markup(call)}\n`;
+  const manifest = APP['package.json'];
+  const repo = new Repo({
+    ...PUBLISHED,
+    'package.json': manifest,
+    [file]: component("parse('7')"),
+  });
+  const client = await Client.start(repo.root);
+  await client.open(file);
+  await client.save(FILE, BROKEN);
+  await eventually(() => expect(client.summary(file)).toEqual(['fence.stale_caller:4 unstaged']));
+  expect(client.diagnostics(file)[0].range.start.character).toBe(markup('parse').indexOf('parse'));
+  await client.save(file, component("parse('7', 10)"));
+  await eventually(() => expect(client.summary(file)).toEqual([]));
+});

@@ -69,7 +69,7 @@ export class CommitCommand {
       server.ask(RunRequest, { root, message }, token),
     );
     if (!judged || isRefused(state)) return this.explainRefusal(state);
-    if (state.verdict === 'tests_not_run' && state.tree === judged.tree)
+    if (state.verdict === 'tests_not_run' && state.tests !== 'failed' && state.tree === judged.tree)
       await confirmUntested(state);
     await repository?.status();
     const { isCurrent, isInSequence } = await server.ask(VerifyRequest, { root, judged });

@@ -7,6 +7,7 @@ import { chooseBase, copySummary, openChanges, showBranch, showStaged } from './
 import { CommitCommand } from './commit';
 import { explain, install, open, override, showOutput } from './findings';
 import { runGate, stageAll } from './gate';
+import { audit, forbid } from './history';
 import { init, installHook, review } from './workbench';
 
 export function registerCommands(services: Services): vscode.Disposable[] {
@@ -31,6 +32,8 @@ export function registerCommands(services: Services): vscode.Disposable[] {
     [CLIENT_COMMANDS.install]: install,
     'gatepost.installHook': installHook,
     'gatepost.init': init,
+    'gatepost.audit': audit,
+    'gatepost.forbid': forbid,
     'gatepost.review': review,
     'gatepost.toggleGutterMarks': toggleGutterMarks,
     'gatepost.showLog': () => server.log.show(),

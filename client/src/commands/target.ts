@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { CheckRequest, type RepositoryState } from '../../../server/src/protocol';
 import { gitApi } from '../git/extension';
 import type { Services } from '../services';
-import { IDLE_REASONS, VERDICTS } from '../situation';
+import { IDLE_REASONS, lookOf } from '../situation';
 
 /** A row of the panel, a Source Control provider or one of its groups. The palette gives none. */
 export type Target =
@@ -37,7 +37,7 @@ export async function repositoryOf(services: Services, target: Target): Promise<
   const items = repositories.map((state) => ({
     state,
     label: state.name,
-    description: VERDICTS[state.verdict].label.toLowerCase(),
+    description: lookOf(state).label.toLowerCase(),
     detail: vscode.Uri.parse(state.root).fsPath,
   }));
   return answered(await vscode.window.showQuickPick(items, { title: 'Choose a repository' })).state;

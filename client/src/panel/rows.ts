@@ -147,7 +147,7 @@ const problemRow = ({ message, location }: NonNullable<PanelCheck['error']>): Ro
   id: `problem ${message}`,
   kind: 'problem',
   // A click goes to the file and line that some messages start with.
-  label: unquoted(location ? message.replace(/^\S+:\d+: /, '') : message),
+  label: unquoted(location ? message.replace(/^\S+:\d+: /, '') : message).split('\n')[0]!,
   tooltip: message,
   icon: 'report',
   location,
@@ -204,6 +204,7 @@ const findingRow = (finding: PanelFinding): Row => ({
     finding.overridden && 'overridden',
     finding.overridden && finding.symbol,
     finding.code,
+    finding.commit?.slice(0, 7),
   ),
   icon: finding.overridden ? 'key' : SEVERITY_ICONS[finding.severity],
   location: finding.location,

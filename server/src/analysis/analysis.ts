@@ -53,7 +53,7 @@ export interface SavedFile {
 }
 
 /** The judgement of the index. For a branch, "staged" stands for "committed" throughout. */
-export interface Staged extends Omit<Judgement, 'change'> {
+export interface Staged extends Omit<Judgement, 'change' | 'facts'> {
   isEmpty: boolean;
   files: Pick<ChangedFile, 'status' | 'path' | 'oldPath'>[];
 }

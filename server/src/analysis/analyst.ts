@@ -73,7 +73,7 @@ export class Analyst {
       staged: judgement && plain(judgement),
       refusal,
       problems,
-      files: savedFiles(this.gate.repository.root, judgements, problems),
+      files: savedFiles(this.gate.root, judgements, problems),
       hasBreak,
       isFinal: pass === 'thorough' || (pass === 'all' && !hasBreak),
     };
@@ -99,7 +99,7 @@ export class Analyst {
       ]));
     });
     const found = [...new Set(searches)].map((search) =>
-      findReports(this.gate.repository.root, ...(JSON.parse(search) as [string[], string[]])),
+      findReports(this.gate.root, ...(JSON.parse(search) as [string[], string[]])),
     );
     return (await Promise.all(found))
       .flat()
@@ -112,7 +112,7 @@ export class Analyst {
     const since = measured.judgement?.change;
     const files = new Map<string, Buffer>();
     for (const path of this.savedSince) {
-      const bytes = readSmallFile(join(this.gate.repository.root, path));
+      const bytes = readSmallFile(join(this.gate.root, path));
       if (bytes) files.set(path, bytes);
     }
     const edits = since && files.size === this.savedSince.size ? { since, files } : undefined;
@@ -133,9 +133,10 @@ export class Analyst {
   }
 }
 
-function plain({ change, ...judgement }: Judgement): Staged {
+function plain(judgement: Judgement): Staged {
+  const { report, state, checks, commands, lastFailure, fixes, task, change } = judgement;
   return {
-    ...judgement,
+    ...{ report, state, checks, commands, lastFailure, fixes, task },
     // A merge is a commit to make even where it adds nothing to its parents.
     isEmpty: change.files.length === 0 && change.parents.length === 1,
     files: change.files.map(({ status, path, oldPath }) => ({ status, path, oldPath })),

@@ -63,7 +63,7 @@ function faultsOf(view: View, name: string): Diagnostic[] {
     // The mark itself says where, and the line may have moved since.
     message: message.startsWith(`${name}:`) ? message.replace(/^\S+: /, '') : message,
   });
-  const { shownText, text } = view.file(name);
+  const { shownText, text, stagedText } = view.file(name);
   const typed = policyErrors(name, shownText);
   if (typed.length > 0)
     return typed.map(({ place = {}, message }) =>
@@ -71,11 +71,15 @@ function faultsOf(view: View, name: string): Diagnostic[] {
     );
   return (view.analysis?.problems ?? []).flatMap(({ place, message, isOnlyStaged }) => {
     if (place?.path !== name) return [];
-    if (isOnlyStaged)
-      return fault(
-        view.locateStaged(place).range,
-        `${message} (${stagingText(view, 'index_only')})`,
+    if (isOnlyStaged) {
+      const each = policyErrors(name, stagedText ?? '');
+      return (each.length > 0 ? each : [{ place, message }]).map((error) =>
+        fault(
+          view.locateStaged(error.place ?? place).range,
+          `${error.message} (${stagingText(view, 'index_only')})`,
+        ),
       );
+    }
     const isMended = shownText !== text && policyErrors(name, text ?? '').length > 0;
     return isMended ? [] : fault(view.locate(place).range, message);
   });

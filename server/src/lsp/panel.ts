@@ -80,10 +80,7 @@ function verdictOf(analysis: Analysis | undefined): RepositoryState['verdict'] {
   if (!analysis) return 'pending';
   const { staged } = analysis;
   if (!staged) return 'could_not_judge';
-  if (staged.checks.some((check) => check.error)) return 'could_not_judge';
-  if (staged.isEmpty) return 'nothing_staged';
-  if (!staged.report.passed) return 'blocked';
-  return staged.report.tests === 'not_run' ? 'tests_not_run' : 'passed';
+  return staged.isEmpty && staged.state !== 'could_not_judge' ? 'nothing_staged' : staged.state;
 }
 
 function branchOf(view: View, base: string): PanelBranch {
@@ -101,7 +98,7 @@ function branchOf(view: View, base: string): PanelBranch {
 }
 
 function panelFinding(view: View, finding: Finding): PanelFinding {
-  const { id, code, severity, detail, overridden, path, symbol } = finding;
+  const { id, code, severity, detail, overridden, path, symbol, commit } = finding;
   const fixes = view.analysis?.staged?.fixes.get(id) ?? [];
   const install = fixes.find((fix) => fix.kind === 'install');
   return {
@@ -120,6 +117,7 @@ function panelFinding(view: View, finding: Finding): PanelFinding {
     },
     path,
     symbol,
+    commit,
     location:
       path === undefined
         ? undefined

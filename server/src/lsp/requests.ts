@@ -7,12 +7,22 @@ import {
   MessageType,
   ResponseError,
 } from 'vscode-languageserver/node';
+import { POLICY_FILES } from '../policy/schemas';
 import * as protocol from '../protocol';
 import { GateError, messageOf } from '../support/errors';
 import { plural } from '../support/text';
 import { type FixRef, SERVER_COMMANDS, stagesItsFile } from './code-actions';
 import type { Editor } from './editor';
-import { DefaultBase, HasHook, Review, type Run, Summary, Verify } from './thread/messages';
+import {
+  Audit,
+  DefaultBase,
+  DraftRule,
+  HasHook,
+  Review,
+  type Run,
+  Summary,
+  Verify,
+} from './thread/messages';
 import { marksOf } from './panel';
 import type { Session } from './session';
 
@@ -81,6 +91,20 @@ export function answerRequests(editor: Editor): void {
     at(async ({ root, subject }) => ({
       markdown: await editor.engine.ask(Summary, { root, subject }),
     })),
+  );
+  connection.onRequest(
+    protocol.AuditRequest,
+    at(async ({ root }, { last }, token) => ({
+      markdown: await editor.engine.ask(Audit, { root, last }, token),
+    })),
+  );
+  connection.onRequest(
+    protocol.DraftRuleRequest,
+    at(async (session, { root: file, line, text }, token) => {
+      const selection = { root: session.root, path: editor.find(file)?.name ?? '', line, text };
+      const draft = await editor.engine.ask(DraftRule, selection, token);
+      return { ...draft, uri: editor.viewOf(session).uriOf(POLICY_FILES.rules) };
+    }),
   );
   connection.onNotification(protocol.MessageNotification, ({ root, message }) =>
     workspace.require(root).then(

@@ -18,6 +18,7 @@ import './panel';
 import './commit';
 import './verdict';
 import './branch';
+import './history';
 import './workbench';
 
 /** GATEPOST_TEST_ONLY, a pattern, picks tests by name. */

@@ -13,6 +13,7 @@ import type { Analysis, Order, Subject } from '../../analysis/analysis';
 import type { RepositoryPaths } from '../../analysis/git-state';
 import type { ProgressEvent } from '../../gate/judgement';
 import type { Judged, ReviewResult, RunResult, Verification } from '../../protocol';
+import type { RuleDraft } from '../../workbench/draft-rule';
 
 // Between the thread that answers the editor and the thread that holds the gates.
 
@@ -40,6 +41,12 @@ export const Stage = new RequestType<At<{ paths?: string[] }>, void, void>('stag
 export const Verify = new RequestType<At<{ judged: Judged }>, Verification, void>('verify');
 export const DefaultBase = new RequestType<At, string, void>('defaultBase');
 export const Summary = new RequestType<At<{ subject: Subject }>, string, void>('summary');
+export const Audit = new RequestType<At<{ last?: number }>, string, void>('audit');
+export const DraftRule = new RequestType<
+  At<{ path: string; line: number; text: string }>,
+  RuleDraft,
+  void
+>('draftRule');
 export const HasHook = new RequestType<At, boolean, void>('hasHook');
 export const Ignored = new RequestType<At<{ paths: string[] }>, Set<string>, void>('ignored');
 /** Ends running commands, then the thread. */

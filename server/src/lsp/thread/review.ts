@@ -14,9 +14,12 @@ export async function review(
   answer: string | undefined,
   signal: AbortSignal,
 ): Promise<ReviewResult> {
-  if (answer !== undefined) return { markdown: reviewMarkdown(readAnswer(answer)) };
   const { packet, scorer } = await reviewPacket(gate);
-  if (!scorer) return { markdown: packetMarkdown(packet), prompt: JSON.stringify(packet) };
-  const scores = await scoreWithCommand(gate.root, scorer, packet, signal);
-  return { markdown: reviewMarkdown(scores) };
+  const scores =
+    answer === undefined
+      ? scorer && (await scoreWithCommand(gate.root, scorer, packet, signal))
+      : readAnswer(answer);
+  return scores
+    ? { markdown: reviewMarkdown(scores, packet.unstaged_files) }
+    : { markdown: packetMarkdown(packet), prompt: JSON.stringify(packet) };
 }

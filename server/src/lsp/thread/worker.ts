@@ -7,6 +7,9 @@ import { Gate } from '../../gate/gate';
 import type { ProgressEvent } from '../../gate/judgement';
 import { renderMarkdown } from '../../render/markdown';
 import { Cancelled, GateError, messageOf } from '../../support/errors';
+import { audit, type AuditOptions } from '../../workbench/audit';
+import { auditMarkdown } from '../../workbench/audit-page';
+import { draftRule } from '../../workbench/draft-rule';
 import { hookStatus } from '../../workbench/hook';
 import * as messages from './messages';
 import { review } from './review';
@@ -86,6 +89,30 @@ export function serveEngine(port: MessagePort): void {
   connection.onRequest(
     messages.Summary,
     at(async ({ gate }, { subject }) => renderMarkdown(await gate.check(subject))),
+  );
+  const overHistory = (root: string, token: CancellationToken): AuditOptions => ({
+    checkpoint: checkpointOf(token),
+    onProgress: (done, total, subject) =>
+      void connection.sendNotification(messages.Progress, {
+        root,
+        kind: 'files',
+        name: 'History',
+        done,
+        total,
+        text: `${done + 1} of ${total}, ${subject}`,
+      }),
+  });
+  connection.onRequest(
+    messages.Audit,
+    at(async ({ gate }, { root, last }, token) =>
+      auditMarkdown(await audit(gate, { last, ...overHistory(root, token) })),
+    ),
+  );
+  connection.onRequest(
+    messages.DraftRule,
+    at(({ gate }, { root, ...selection }, token) =>
+      draftRule(gate, selection, overHistory(root, token)),
+    ),
   );
   connection.onRequest(
     messages.Review,

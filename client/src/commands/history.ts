@@ -1,0 +1,63 @@
+import fs from 'node:fs';
+import * as vscode from 'vscode';
+import { AuditRequest, type DraftedRule, DraftRuleRequest } from '../../../server/src/protocol';
+import type { Services } from '../services';
+import { inert, plural } from '../situation';
+import { tick } from '../walkthrough';
+import { repositoryOf, type Target } from './target';
+
+const SHOW_COMMITS = 'Show Commits';
+
+export async function audit(services: Services, target: Target): Promise<void> {
+  const { server, runs, documents } = services;
+  const { root, name } = await repositoryOf(services, target);
+  const { markdown } = await runs.withProgress(root, inert(`Auditing ${name}`), (token) =>
+    server.ask(AuditRequest, { root }, token),
+  );
+  await documents.showMarkdown(`Audit of ${name}`, markdown);
+  tick('audited');
+}
+
+/** Drafts a rule against the selected text, or the cursor's line, and leaves it unsaved. */
+export async function forbid(services: Services): Promise<void> {
+  const { server, runs, documents } = services;
+  const { document, selection } = vscode.window.activeTextEditor ?? {};
+  if (document?.uri.scheme !== 'file' || !selection)
+    throw new Error('Open a file of the repository, and select the text to forbid.');
+  const { line } = selection.start;
+  const text = selection.isEmpty ? document.lineAt(line).text : document.getText(selection);
+  const file = document.uri.toString();
+  const { root, name } = await repositoryOf(services, { root: file });
+  const draft = await runs.withProgress(root, inert(`Trying the rule in ${name}`), (token) =>
+    server.ask(DraftRuleRequest, { root: file, line: line + 1, text }, token),
+  );
+  await append(draft);
+
+  const { fired, of } = draft;
+  const record = `${draft.name} would have blocked ${fired.length} of the last ${plural(of, 'commit')} in ${name}.`;
+  const commits = fired.map(({ commit, subject }) => `${commit.slice(0, 8)} ${subject}\n`);
+  void vscode.window
+    .showInformationMessage(
+      inert(`${record} Save and stage rules.md to keep it.`),
+      ...(fired.length > 0 ? [SHOW_COMMITS] : []),
+    )
+    .then(async (answer) => {
+      if (answer) await documents.showText(draft.name, `${record}\n\n${commits.join('')}`);
+    });
+}
+
+async function append({ uri, markdown }: DraftedRule): Promise<void> {
+  const file = vscode.Uri.parse(uri);
+  // An untitled document with a path becomes that file when it is saved, and not before.
+  const editor = await vscode.window.showTextDocument(
+    fs.existsSync(file.fsPath) ? file : file.with({ scheme: 'untitled' }),
+    { preview: false },
+  );
+  const { document } = editor;
+  const text = document.getText();
+  const gap = text.trim() === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';
+  const end = document.positionAt(text.length);
+  if (!(await editor.edit((edit) => edit.insert(end, gap + markdown))))
+    throw new Error(`${file.fsPath} changed meanwhile. Forbid the text again.`);
+  editor.revealRange(new vscode.Range(end, new vscode.Position(document.lineCount, 0)));
+}
