@@ -7,6 +7,7 @@ import which from 'which';
 import { inTurn, measuresMemory, printRow, summarize, timed } from './measure.mjs';
 import { openServer } from './saves.mjs';
 import { Subject } from './subject.mjs';
+import { addTests, timeTestRun } from './test-run.mjs';
 
 function toCount(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
@@ -44,6 +45,7 @@ const options = new Command('npm run bench --')
   .addOption(
     new Option('--only <parts...>', 'run just these').choices([
       'check',
+      'run',
       'server',
       'endurance',
       'core',
@@ -296,4 +298,10 @@ console.log(
   '\n| Work | Gatepost: median, peak memory | Against | Ratio |\n| --- | --- | --- | --- |',
 );
 if (['check', 'server', 'endurance', 'core'].some(wants)) await timeOneRepository();
+if (wants('run')) {
+  const place = path.join(scratch, 'tested');
+  const subject = options.repo ? Subject.clone(options.repo, place) : Subject.generate(place, 100);
+  if (!options.repo) addTests(subject, project);
+  timeTestRun(subject, options.file ?? firstPublicFunction(subject), bin, few);
+}
 if (wants('scale')) timeGrowth();

@@ -51,21 +51,7 @@ export class Subject {
       subject.write(`src/g${Math.floor(at / 100)}/m${at}.ts`, lines.join('\n'));
     }
     subject.git('init', '--quiet');
-    subject.git('add', '--all');
-    subject.git(
-      '-c',
-      'user.name=bench',
-      '-c',
-      'user.email=bench@example.com',
-      '-c',
-      'gc.auto=0',
-      'commit',
-      '--quiet',
-      '--no-verify',
-      '--no-gpg-sign',
-      '-m',
-      'base',
-    );
+    subject.commit();
     return subject;
   }
 
@@ -81,6 +67,24 @@ export class Subject {
 
   git(...args) {
     return execFileSync('git', args, { cwd: this.root, encoding: 'utf8', maxBuffer: 1 << 28 });
+  }
+
+  commit() {
+    this.git('add', '--all');
+    this.git(
+      '-c',
+      'user.name=bench',
+      '-c',
+      'user.email=bench@example.com',
+      '-c',
+      'gc.auto=0',
+      'commit',
+      '--quiet',
+      '--no-verify',
+      '--no-gpg-sign',
+      '-m',
+      'base',
+    );
   }
 
   read(file) {

@@ -9,7 +9,7 @@ import { identify } from '../git/working-tree';
 import { loadPolicy, type Policy } from '../policy/policy';
 import { BOOKKEEPING } from '../policy/schemas';
 import { GateError } from '../support/errors';
-import { relativeInside } from '../support/files';
+import { assertWritable, relativeInside } from '../support/files';
 import { commitTree } from './commit';
 import { Evidence } from './evidence';
 import { judge } from './judge';
@@ -97,6 +97,7 @@ export class Gate {
     options: { cwd: string; note?: string; signal?: AbortSignal },
   ): Promise<FeedbackRecord> {
     const { repository } = this;
+    assertWritable(repository.evidenceDir);
     const before = await identify(repository, undefined, BOOKKEEPING);
     const { target } = await selectChange(repository, this.comparisons, { target: 'worktree' });
     const taskId = loadPolicy(target).contract?.task_id;

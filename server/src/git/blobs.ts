@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { GateError } from '../support/errors';
 import { isScript } from '../support/file-kinds';
 import { LIMITS, MEGABYTE } from '../support/limits';
+import { once } from '../support/once';
 import { decodeText, encodingOf } from '../support/text';
 import type { GitCommand } from './command';
 
@@ -19,12 +20,20 @@ export interface BlobRef {
   path: string;
 }
 
+const FEW = 3;
+
 /** The text of git's blobs, cached by id, so that nothing ever needs invalidating. */
 export class BlobStore {
   private readonly cache = new LRUCache<string, Content>({
     maxSize: 128 * MEGABYTE,
     sizeCalculation: ({ text }) => (text?.length ?? 0) + 100,
   });
+
+  private readonly isPartialClone = once(() =>
+    /^(remote\..*\.promisor|extensions\.partialclone)$/m.test(
+      this.git.runSync(['config', '--list', '--name-only'], '').toString(),
+    ),
+  );
 
   constructor(
     private readonly git: GitCommand,
@@ -63,10 +72,11 @@ export class BlobStore {
     });
     if (missing.length === 0) return;
 
-    const output = this.git.runSync(
-      ['cat-file', '--batch'],
-      missing.map(({ id }) => `${id}\n`).join(''),
-    );
+    const ids = missing.map(({ id }) => `${id}\n`).join('');
+    // In a partial clone cat-file fetches absent blobs one by one. Packing them fetches all at once.
+    if (missing.length > FEW && this.isPartialClone())
+      this.git.runSync(['pack-objects', '--stdout', '--window=0', '--compression=0'], ids);
+    const output = this.git.runSync(['cat-file', '--batch'], ids);
     let at = 0;
     for (const blob of missing) {
       const start = output.indexOf('\n', at) + 1;

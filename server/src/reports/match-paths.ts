@@ -60,7 +60,7 @@ export class PathMatcher {
   private locate(report: ReportFile, spelled: string): Match | undefined {
     const root = `${normalize(report.root)}/`;
     const isInRoot =
-      isAbsolute(root) && root[1] === ':'
+      root[1] === ':'
         ? spelled.toLowerCase().startsWith(root.toLowerCase())
         : spelled.startsWith(root);
     const exact = isInRoot
@@ -74,12 +74,10 @@ export class PathMatcher {
             ),
           ];
     const file = exact
-      .flatMap((candidate) => [candidate, candidate.normalize('NFC')])
+      .flatMap((candidate) => [candidate, candidate.normalize('NFD')])
       .find((candidate) => this.has(candidate));
     if (file) return { file };
-    return isInRoot || isVendored(spelled)
-      ? undefined
-      : this.bySuffix(report, spelled.normalize('NFC'));
+    return isInRoot || isVendored(spelled) ? undefined : this.bySuffix(report, spelled);
   }
 
   private inGoModule(spelled: string): string[] {
@@ -133,7 +131,8 @@ function normalize(spelled: string): string {
       Buffer.from(escapes.replaceAll('%', ''), 'hex').toString(),
     );
   }
-  return posix.normalize(file.replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
+  // macOS spells an accent as one character or as two, depending on who is asked.
+  return posix.normalize(file.normalize('NFC').replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
 }
 
 function commonEnding(a: string, b: string): number {

@@ -4,9 +4,9 @@ import { fileURLToPath } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import type { TestFailure } from '../findings/finding';
 import { isVendored } from '../support/file-kinds';
-import { readBytes, relativeInside } from '../support/files';
+import { readBytes, readText, relativeInside } from '../support/files';
 import { redact } from '../support/redact';
-import { compareText } from '../support/text';
+import { compareText, splitLines } from '../support/text';
 
 /** A failing test as a reporter saw it. Files are absolute paths or URLs. */
 export interface RawFailure {
@@ -79,8 +79,7 @@ const FRAME = /^\s*at (?:async )?(?:.*? \()?(.+?):(\d+):(\d+)\)?$/gm;
 
 /** In a fixed order, with no secret and no path that differs from run to run. */
 export function placeFailures(
-  root: string,
-  folder: string,
+  { root, folder }: { root: string; folder: string },
   raw: RawFailure[],
   system = path,
 ): TestFailure[] {
@@ -103,13 +102,16 @@ export function placeFailures(
         column: Number(column),
       }))
       .filter(({ path }) => path && !isVendored(path));
-    const place =
-      frames.find(({ path }) => path === testFile) ??
-      (testFile && failure.line ? { path: testFile, line: failure.line } : frames[0]);
+    const place = testFile
+      ? (frames.find(({ path }) => path === testFile) ?? {
+          path: testFile,
+          line: failure.line ?? lineOfTitle(system.join(root, testFile), failure.name),
+        })
+      : frames[0];
     const { expected, received } = failure;
     return {
       name: clean(failure.name) || (testFile ?? 'outside any test'),
-      ...(place ?? (testFile ? { path: testFile } : {})),
+      ...place,
       message: clean((failure.message ?? '').split(/\n\s+at /)[0]!) || 'The test failed.',
       ...(expected !== undefined &&
         received !== undefined && { expected: clean(expected), received: clean(received) }),
@@ -123,4 +125,13 @@ export function placeFailures(
         compareText(a.name, b.name),
     )
     .slice(0, MOST_FAILURES);
+}
+
+/** Where a test is declared, for a failure that has no place of its own, such as a time-out. */
+function lineOfTitle(file: string, name: string): number | undefined {
+  const title = name.split(' > ').at(-1)!;
+  const at = splitLines(readText(file) ?? '').findIndex((line) =>
+    [...`'"\``].some((quote) => line.includes(quote + title + quote)),
+  );
+  return title && at >= 0 ? at + 1 : undefined;
 }

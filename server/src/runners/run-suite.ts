@@ -87,7 +87,7 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
     const failures = outcome.exitCode === 0 ? [] : events.flatMap(({ failure }) => failure ?? []);
     return {
       outcome,
-      failures: placeFailures(root, suite.folder, failures),
+      failures: placeFailures({ root, folder: suite.folder }, failures),
       testFiles: unique(
         events.flatMap(({ finished }) => pathIn(root, finished ?? '') ?? []),
       ).sort(),

@@ -66,7 +66,11 @@ export function planTests(change: Change, measurable: readonly string[]): Planne
   return suites
     .filter((suite) => whole.has(suite) || related.has(suite))
     .map((suite) => {
-      const inLanguage = measurable.filter((path) => suite.adapter.language.test(path));
+      const isSpared =
+        optsOut(suite) && suites.some((other) => other.folder === suite.folder && !optsOut(other));
+      const inLanguage = measurable.filter(
+        (path) => !isSpared && suite.adapter.language.test(path),
+      );
       const measures = inLanguage.filter((path) => ownersOf(suites, path).includes(suite));
       return {
         suite,
@@ -79,6 +83,10 @@ export function planTests(change: Change, measurable: readonly string[]): Planne
       };
     });
 }
+
+/** A script turns coverage off where it breaks the tests, as in a runtime that forbids `eval`. */
+const optsOut = ({ args }: Suite): boolean =>
+  args.some((word) => /^--(no-coverage|coverage(\.enabled)?=false)$/.test(word));
 
 const isImportable = (path: string): boolean => isModule(path) || path.endsWith('.json');
 

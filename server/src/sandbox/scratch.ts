@@ -15,6 +15,9 @@ import { send } from './process-tree';
 // Tools write their caches here, and those of the working tree must stay out of the run.
 const CACHES = ['.cache', '.vite', '.vite-temp', '.vitest', '.tmp'];
 
+// No run lacks these: they are caches, or the gate reaches them where they are.
+const NOT_WORTH_NAMING = /(^|\/)(\.?venv|__pycache__|\.\w+_cache|\.DS_Store|coverage)(\/|$)/;
+
 // Not under the git directory: Vitest and Jest skip every path with `.git` in it.
 const prefixFor = ({ gitDir }: Repository): string =>
   `gatepost-run-${digest(gitDir).slice(0, 12)}-`;
@@ -123,7 +126,7 @@ export class Scratch {
 
     for (const entry of ignored.filter((entry) => !isVendored(`${entry}/`))) {
       const isWhole = isCarried(entry.replace(/\/$/, ''));
-      if (!isWhole) this.absent.push(entry);
+      if (!isWhole && !NOT_WORTH_NAMING.test(entry)) this.absent.push(entry);
       if (isWhole || mayHoldCarried(entry))
         fs.cpSync(path.join(this.repository.root, entry), path.join(this.root, entry), {
           recursive: true,

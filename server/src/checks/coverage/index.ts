@@ -48,7 +48,7 @@ const TOOLING = /^(\..*|scripts?|tools?|examples?|demos?|docs?|bench(marks?)?|pl
 const UNTESTED =
   'The tests do not reach this folder. Test it, or list it under `coverage.exclude`.';
 const UNSEEN =
-  'The test run cannot tell whether it ran. Set `coverage.command` to a command that writes a report, or list it under `coverage.exclude`.';
+  'The tests ran, but their coverage cannot see it. Check the runner’s coverage settings, set `coverage.command`, or list it under `coverage.exclude`.';
 
 const isMarkup = (path: string): boolean => isModule(path) && !isScript(path);
 
