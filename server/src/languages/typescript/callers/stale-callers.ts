@@ -22,6 +22,9 @@ const MOST_CAUSES_TRACED = 20;
 // In type instantiations. Once a stale caller blocks, finding the rest is not worth a full compile.
 const ENOUGH_WORK = 100_000;
 
+// Reported once in a file, at whichever tag is checked first.
+const MISSING_JSX_TYPES = [2874, 2875];
+
 type Outcome = Pick<ExportComparison, 'staleCallers' | 'unchecked'>;
 
 /** The uses that compiled against the old exports, and do not against the new ones. */
@@ -198,7 +201,8 @@ class Search {
   }
 
   /** An unknown name, such as a test runner's global, unless the change took that name away. */
-  private isUnrelated({ message, place: { path } }: CompileError): boolean {
+  private isUnrelated({ code: number, message, place: { path } }: CompileError): boolean {
+    if (MISSING_JSX_TYPES.includes(number)) return true;
     const name = /^Cannot find name '(.+?)'/.exec(message)?.[1];
     if (name === undefined || this.impact.globals.has(name) || this.lostNames(path).has(name))
       return false;

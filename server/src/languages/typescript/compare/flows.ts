@@ -27,6 +27,8 @@ type Way = {
 const DIRECTIONS: Direction[] = ['out', 'in'];
 /** The calls that an exported type which no signature uses counts for: any real way is shorter. */
 const NO_SIGNATURE = 1000;
+/** Users get an error from a call that fails, in a handler: as far away as a callback's argument. */
+const THROW_AND_CATCH = 2;
 
 const isBetter = (way: Way, known?: Way): boolean =>
   !known || (way.cap - known.cap || known.calls - way.calls || known.steps - way.steps) > 0;
@@ -157,7 +159,7 @@ export class Flows {
       directions.map((direction): [Unit, Direction, Way] => [
         unit,
         direction,
-        { cap, calls, steps: 0, from: this.exported.get(unit)![0]! },
+        { cap, calls: calls + (this.isError(unit) ? THROW_AND_CATCH : 0), steps: 0, from: this.exported.get(unit)![0]! },
       ]),
     );
     for (const [unit, asked, way] of queue) {
@@ -181,6 +183,12 @@ export class Flows {
           queue.push([edge.unit, next, further]);
       }
     }
+  }
+
+  private isError({ before }: Unit): boolean {
+    if (!(before.flags & ts.SymbolFlags.Class)) return false;
+    const instance = this.pairing.checker.getDeclaredTypeOfSymbol(before);
+    return ['message', 'stack'].every((name) => instance.getProperty(name));
   }
 
   private mentionedBy(units: Unit[]): Set<ts.Symbol> {

@@ -94,7 +94,8 @@ function compareUses(
         ...enter(at, { kind, index, holder: before }),
         allowsExtraProperties: at.allowsExtraProperties,
       };
-      const isExact = variance !== undefined;
+      // What old calls infer for a new type parameter of a function is only estimated.
+      const isExact = variance !== undefined && !(preset && at.addedTypeArguments.sources.length > 0);
       if (given)
         trial.compare(
           given,

@@ -1,4 +1,8 @@
-import { createVueLanguagePlugin, forEachEmbeddedCode, getDefaultCompilerOptions } from '@vue/language-core';
+import {
+  createVueLanguagePlugin,
+  forEachEmbeddedCode,
+  getDefaultCompilerOptions,
+} from '@vue/language-core';
 import propsFallback from '@vue/language-core/types/props-fallback.d.ts?raw';
 import helpers from '@vue/language-core/types/template-helpers.d.ts?raw';
 import reactivity from '@vue/reactivity/dist/reactivity.d.ts?raw';
