@@ -1,6 +1,7 @@
 import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { Project, ts } from 'ts-morph';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const readable = process.argv.includes('--debug');
@@ -39,14 +40,13 @@ const apart = (filter, bundle) => ({
     bundler.onResolve({ filter }, () => ({ path: `./${bundle}.js`, external: true })),
 });
 
-/** The compiler loads when `ts` is first used. The rest of ts-morph, half its size, is for type checking. */
+/** The compiler loads when `ts` is first used. The rest of ts-morph is not needed at run time. */
 const tsMorphOnDemand = {
   name: 'ts-morph',
   setup(bundler) {
     const contents = `let ts;
     module.exports = {
       get ts() { return (ts ??= require('./compiler.js')); },
-      get Project() { return require('./ts-morph.js').Project; },
     };`;
     const namespace = 'on-demand';
     bundler.onResolve({ filter: /^ts-morph$/ }, ({ path }) => ({ path, namespace }));
@@ -55,7 +55,32 @@ const tsMorphOnDemand = {
   },
 };
 
+/** The compiler's `lib` files as files of their own: read singly, and a third of the size without comments. */
+const librariesOnDisk = {
+  name: 'libraries',
+  setup(bundler) {
+    const contents = `import { readText } from '../../support/files';
+    export const readLibrary = (name) => readText(__dirname + '/lib/' + name);`;
+    bundler.onLoad({ filter: /typescript[\\/]libraries\.ts$/ }, () => ({ contents }));
+  },
+};
+
+async function writeLibraries() {
+  const host = new Project({ useInMemoryFileSystem: true }).getModuleResolutionHost();
+  const folder = new URL('../dist/lib/', import.meta.url);
+  await mkdir(folder, { recursive: true });
+  const names = Object.values(ts.ScriptTarget).map((target) =>
+    ts.getDefaultLibFileName({ target }),
+  );
+  for (const name of new Set([...ts.libMap.values(), ...names])) {
+    const text = host.readFile(`/node_modules/typescript/lib/${name}`);
+    const bare = text?.replace(/^\s*\/\*\*[^]*?\*\/\s*?\n/gm, '').replace(/^ +/gm, '');
+    if (bare !== undefined) await writeFile(new URL(name, folder), bare);
+  }
+}
+
 await Promise.all([
+  writeLibraries(),
   build({
     ...common,
     entryPoints: { gatepost: 'server/src/launch/bin.ts' },
@@ -71,6 +96,7 @@ await Promise.all([
     plugins: [
       asText,
       tsMorphOnDemand,
+      librariesOnDisk,
       apart(/^\.\.\/lsp\/server$/, 'lsp'),
       apart(/^\.\.\/mcp\/server$/, 'mcp'),
       apart(/^\.\/vue-tools$/, 'vue-tools'),
@@ -85,11 +111,6 @@ await Promise.all([
   build({
     ...common,
     entryPoints: { compiler: './node_modules/@ts-morph/common/dist/typescript.js' },
-  }),
-  build({
-    ...common,
-    entryPoints: { 'ts-morph': 'ts-morph' },
-    plugins: [apart(/^\.\/typescript$/, 'compiler')],
   }),
   build({
     ...common,

@@ -1,3 +1,4 @@
+import { DiskCache } from '../support/disk-cache';
 import { checkBranchScope } from '../checks/branch/scope';
 import { type Branch, branchOf } from '../checks/branch/terms';
 import { checkBranchWeakening } from '../checks/branch/weakened';
@@ -79,6 +80,14 @@ export function checksFor(
           witnesses: options.witnesses ?? true,
           fixes: options.fixes ?? false,
           callers: options.callers,
+          // The working tree changes with every save, so only what git holds is worth storing.
+          lasting:
+            change.tree && change.baseCommit && change.parents.length === 1
+              ? {
+                  cache: new DiskCache(`${repository.evidenceDir}/cache`),
+                  base: change.baseCommit.id,
+                }
+              : undefined,
           ignored: (paths) => repository.ignored(paths),
           checkpoint,
         });

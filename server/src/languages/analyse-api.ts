@@ -1,5 +1,5 @@
-import { pathsOf } from '../git/change';
-import { isComponent, isManifest, isScript, isVendored } from '../support/file-kinds';
+import { pathsOf, preloadFiles } from '../git/change';
+import { isComponent, isManifest, isModule, isScript, isVendored } from '../support/file-kinds';
 import { isTsconfig } from '../workspace/paths';
 import { Sides } from '../workspace/sides';
 import type { ApiAnalysis, ApiRequest } from './api';
@@ -12,11 +12,14 @@ const matters = (path: string): boolean =>
 /** What the change does to signatures. Undefined, with no compiler loaded, where it can do nothing. */
 export async function analyseApi(request: ApiRequest): Promise<ApiAnalysis | undefined> {
   const { comparison } = request;
-  if (
-    !comparison.files.flatMap(pathsOf).some(matters) &&
-    retypedJson(new Sides(comparison)).length === 0
-  )
+  preloadFiles(
+    comparison,
+    comparison.files.filter((file) => pathsOf(file).some(isModule)),
+  );
+  const sides = new Sides(comparison, request.checkpoint);
+  for (const { imports } of [sides.base, sides.target]) imports.cache ??= request.lasting?.cache;
+  if (!sides.files.flatMap(pathsOf).some(matters) && retypedJson(sides).length === 0)
     return undefined;
   const { analyse } = await import('./typescript/analyse');
-  return analyse(request);
+  return analyse(sides, request);
 }

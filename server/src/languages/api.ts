@@ -1,6 +1,7 @@
 import type { Fact } from '../findings/finding';
 import type { Comparison } from '../git/change';
 import type { FenceEntry } from '../policy/schemas';
+import type { DiskCache } from '../support/disk-cache';
 
 export interface ApiRequest {
   comparison: Comparison;
@@ -12,6 +13,8 @@ export interface ApiRequest {
   fixes: boolean;
   /** False leaves out the search for stale callers, so that an editor can mark the cause first. */
   callers?: boolean;
+  /** Where results outlast the process, and the base's commit. */
+  lasting?: { cache: DiskCache; base: string };
   /** Those of `paths` that git ignores. */
   ignored: (paths: string[]) => Promise<Set<string>>;
   /** Throws once the result is no longer wanted. Cheap; call it between pieces of compiler work. */

@@ -17,7 +17,7 @@ function shapeOf(value: unknown): string {
 export function retypedJson({ base, target, files }: Sides): string[] {
   const edited = files.filter(({ status, oldPath }) => status !== 'added' && isJsonModule(oldPath));
   if (edited.length === 0) return [];
-  base.snapshot.preload(base.imports.modules());
+  base.imports.readAll();
   const imported = new Set(
     base.imports.modules().flatMap((path) => base.imports.specifiersIn(path).map(nameOf)),
   );

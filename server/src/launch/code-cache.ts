@@ -28,8 +28,9 @@ export function loadBundle(file: string): unknown {
     { filename: file, cachedData },
   );
   process.once('exit', () => {
-    // A cache holds the functions that had run. One from `--version` gives way to one from real work.
-    const didWork = Number(loaded.size > 1);
+    // A cache holds the functions that had run. One from `--version` gives way to one from
+    // parsing, and that to one from type checking, which is told by the time that it takes.
+    const didWork = Number(loaded.size > 1) + Number(process.cpuUsage().user > 1_000_000);
     if (!cache || script.cachedDataRejected || didWork > cache[0]!)
       writeCache(cacheFile, build, script, didWork);
   });

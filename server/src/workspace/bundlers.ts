@@ -13,6 +13,10 @@ const UNNAMED = /^(entry|entries|entryPoints|input|source)$/;
 const QUOTED_FILE =
   /(?:['"]?([\w$./-]+)['"]?\s*:\s*(?:[\w.]+\([\w.]+,\s*)?)?['"]((?:\.\/)?(?:src|source|lib)\/[\w$./-]+)['"]/g;
 
+// `entry: resolve(__dirname, 'packages/index.ts')`: under such a key, any folder will do.
+const ENTRY_FILE =
+  /\b(entry|input|entryPoints)['"]?\s*:[\s[]*(?:[\w. ]+\((?:[\w.]+,)?\s*)*['"]([\w$./-]+)['"]/g;
+
 /** The source files that a package's build names, by the name of what is built from them. */
 export function bundlerEntries(files: Files, owner: Package): Map<string, string> {
   const { manifest, folder } = owner;
@@ -29,7 +33,9 @@ export function bundlerEntries(files: Files, owner: Package): Map<string, string
 
   const named: [string, string][] = [];
   const unnamed: string[] = [];
-  for (const [, key, file = ''] of texts.join('\n').matchAll(QUOTED_FILE)) {
+  for (const [, key, file = ''] of [QUOTED_FILE, ENTRY_FILE].flatMap((pattern) => [
+    ...texts.join('\n').matchAll(pattern),
+  ])) {
     const source = [file, `${file}.ts`, `${file}/index.ts`]
       .map((path) => joinPath(folder, path))
       .find((path) => files.has(path) && isModule(path));

@@ -6,14 +6,24 @@ const FOLDER = 'folder';
 
 export const withSlashes = (path: string): string => path.replaceAll('\\', '/');
 
+/** What a `Disk` has been asked, and has said. */
+export interface Answers {
+  stamps: Map<string, string>;
+  listings: Map<string, string[]>;
+}
+
+/** Whether every question would get the same answer now. */
+export const areCurrent = ({ stamps, listings }: Answers): boolean =>
+  [...stamps].every(([path, stamp]) => stampOf(path) === stamp) &&
+  [...listings].every(([folder, names]) => listingOf(folder).join('/') === names.join('/'));
+
 /** Installed dependencies. It notes all it is asked, so that a kept result can be proven current. */
 export class Disk {
-  private readonly stamps = new Map<string, string>();
-  private readonly listings = new Map<string, string[]>();
+  readonly answers: Answers = { stamps: new Map(), listings: new Map() };
 
   /** Changes when the file does. Empty where there is nothing. */
   stamp(path: string): string {
-    return remember(this.stamps, path, () => stampOf(path));
+    return remember(this.answers.stamps, path, () => stampOf(path));
   }
 
   isFolder(path: string): boolean {
@@ -29,19 +39,11 @@ export class Disk {
   }
 
   list(folder: string): string[] {
-    return remember(this.listings, folder, () => listingOf(folder));
+    return remember(this.answers.listings, folder, () => listingOf(folder));
   }
 
   realPath(path: string): string {
     return this.stamp(path) ? withSlashes(fs.realpathSync.native(path)) : path;
-  }
-
-  /** Whether every question so far would get the same answer now. */
-  isUnchanged(): boolean {
-    return (
-      [...this.stamps].every(([path, stamp]) => stampOf(path) === stamp) &&
-      [...this.listings].every(([folder, names]) => listingOf(folder).join('/') === names.join('/'))
-    );
   }
 }
 

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { DiskCache } from '../support/disk-cache';
 import { isDeclaration, isModule, isVendored } from '../support/file-kinds';
 import { append, remember, unique } from '../support/maps';
 import { once } from '../support/once';
@@ -16,10 +17,12 @@ export interface Import {
 const SPECIFIER =
   /\b(?:from|import|require|module|(?:require|import)Actual|reference path=)[\s(]*(?:\/\*.*?\*\/\s*)*['"`]([^'"`\n]+)['"`]/g;
 
+const MOST_READ_EACH_RUN = 100;
 const specifiersByBlob = new LRUCache<string, string[]>({ max: 100_000 });
 
 /** Who imports whom, among scripts and components. A specifier that is computed is not seen. */
 export class Imports {
+  cache?: DiskCache;
   private readonly known = new Map<string, Import[]>();
 
   constructor(
@@ -43,6 +46,26 @@ export class Imports {
       // A slice would keep the whole text alive, so each is copied.
       return unique(Array.from(matches, (match) => structuredClone(match[1]!)));
     });
+  }
+
+  /** Learns the specifiers of every module: from an earlier run, where there are many to read. */
+  readAll(): void {
+    const { snapshot } = this.files;
+    const idOf = (path: string): string => snapshot.blobId(path)!;
+    const unread = (): string[] =>
+      this.modules().filter((path) => !specifiersByBlob.has(idOf(path)));
+    if (unread().length > MOST_READ_EACH_RUN)
+      for (const [id, names] of this.cache?.get<[string, string[]][]>('imports', '') ?? [])
+        specifiersByBlob.set(id, names);
+    const paths = unread();
+    snapshot.preload(paths);
+    for (const path of paths) this.specifiersIn(path);
+    if (paths.length > MOST_READ_EACH_RUN)
+      this.cache?.set(
+        'imports',
+        '',
+        this.modules().map((path) => [idOf(path), this.specifiersIn(path)]),
+      );
   }
 
   /** The imports that lead straight to a file. */
@@ -74,12 +97,9 @@ export class Imports {
 
   /** Resolving is the costly part, so a relative import waits until a file of its name is asked for. */
   private readonly index = once(() => {
-    const { snapshot } = this.files;
     const byLastWord = new Map<string, Import[]>();
     const byFile = new Map<string, Import[]>();
-    snapshot.preload(
-      this.modules().filter((path) => !specifiersByBlob.has(snapshot.blobId(path)!)),
-    );
+    this.readAll();
     for (const importer of this.modules())
       for (const specifier of this.specifiersIn(importer)) {
         if (isRelative(specifier)) append(byLastWord, lastWord(specifier), { importer, specifier });

@@ -1,5 +1,6 @@
 import type { ChangedFile, Comparison } from '../git/change';
 import type { Snapshot } from '../git/snapshot';
+import { isModule } from '../support/file-kinds';
 import { Disk } from './disk';
 import type { Package } from './packages';
 import { type Workspace, workspaceOf } from './workspace';
@@ -22,8 +23,17 @@ export class Sides {
     readonly checkpoint: () => void = () => undefined,
   ) {
     this.base = workspaceOf(comparison.base);
-    this.target = workspaceOf(comparison.target);
     this.files = comparison.files;
+    const isEdit = ({ status, path }: ChangedFile): boolean =>
+      status === 'modified' &&
+      !/\.json$|\.config\.|pnpm-workspace/.test(path) &&
+      this.base.has(path) &&
+      comparison.target.blobId(path) !== undefined;
+    const edited = this.files.map(({ path }) => path).filter(isModule);
+    this.target = workspaceOf(
+      comparison.target,
+      this.files.every(isEdit) ? { workspace: this.base, edited } : undefined,
+    );
     this.mayResolveApart = this.files.some(
       ({ status, path }) => status !== 'modified' || path.endsWith('.json'),
     );

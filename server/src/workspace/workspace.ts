@@ -9,7 +9,7 @@ import {
   isVendored,
 } from '../support/file-kinds';
 import { remember } from '../support/maps';
-import { Disk } from './disk';
+import { areCurrent, Disk } from './disk';
 import { EntryPoints } from './entry-points';
 import { Files } from './files';
 import { Imports } from './imports';
@@ -30,10 +30,20 @@ const FLOW_PRAGMA = /^(?:#!.*)?(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/|['"]use
 
 const workspaces = new WeakMap<Snapshot, Workspace>();
 
-/** The one workspace of a snapshot. It is made anew if an installed tsconfig that it read changed. */
-export function workspaceOf(snapshot: Snapshot): Workspace {
-  if (workspaces.get(snapshot)?.disk.isUnchanged() === false) workspaces.delete(snapshot);
-  return remember(workspaces, snapshot, () => new Workspace(snapshot));
+/**
+ * The one workspace of a snapshot. It is made anew if an installed tsconfig that it read changed.
+ * `like` lends what it knows: see the constructor.
+ */
+export function workspaceOf(snapshot: Snapshot, like?: Likeness): Workspace {
+  const known = workspaces.get(snapshot);
+  if (known && !areCurrent(known.disk.answers)) workspaces.delete(snapshot);
+  return remember(workspaces, snapshot, () => new Workspace(snapshot, like));
+}
+
+/** A workspace with the same files and settings, in which only these modules have another text. */
+export interface Likeness {
+  workspace: Workspace;
+  edited: string[];
 }
 
 /**
@@ -41,13 +51,29 @@ export function workspaceOf(snapshot: Snapshot): Workspace {
  * about a script, a tsconfig or an import loads the compiler.
  */
 export class Workspace extends Files {
-  readonly disk = new Disk();
-  readonly packages = new Packages(this);
-  readonly tsconfigs = new Tsconfigs(this, this.packages, this.disk);
-  readonly entryPoints = new EntryPoints(this, this.packages, this.tsconfigs);
-  readonly resolver = new Resolver(this, this.packages, this.tsconfigs, this.entryPoints);
-  readonly imports = new Imports(this, this.packages, this.resolver);
+  readonly disk: Disk;
+  readonly packages: Packages;
+  readonly tsconfigs: Tsconfigs;
+  readonly entryPoints: EntryPoints;
+  readonly resolver: Resolver;
+  readonly imports: Imports;
   private readonly roles = new Map<string, Role>();
+
+  /** Most changes only edit modules, which moves no package, entry point or import target. */
+  constructor(snapshot: Snapshot, like?: Likeness) {
+    super(snapshot);
+    const other = like?.workspace;
+    this.disk = other?.disk ?? new Disk();
+    this.packages = other?.packages ?? new Packages(this);
+    this.tsconfigs = other?.tsconfigs ?? new Tsconfigs(this, this.packages, this.disk);
+    this.entryPoints = other?.entryPoints ?? new EntryPoints(this, this.packages, this.tsconfigs);
+    this.resolver =
+      other?.resolver ?? new Resolver(this, this.packages, this.tsconfigs, this.entryPoints);
+    const imports = new Imports(this, this.packages, this.resolver);
+    const importsAlike = (path: string): boolean =>
+      imports.specifiersIn(path).join('\n') === other?.imports.specifiersIn(path).join('\n');
+    this.imports = like?.edited.every(importsAlike) ? like.workspace.imports : imports;
+  }
 
   /** The file that an import means. Undefined for a dependency, and for nothing. */
   resolve(specifier: string, importer: string): string | undefined {

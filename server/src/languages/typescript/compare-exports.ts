@@ -20,11 +20,18 @@ import { neededFiles } from './program/needed-files';
 import { changesOf } from './report/changes';
 import { dropFixesThatFailToCompile } from './report/compiling-fixes';
 
+const BUNDLE_SIZE = 100_000;
+
 /** Cheap first: syntax, then the changed files' own exports, and only then all that they reach. */
 export function compareExports(sides: Sides, request: ApiRequest): ExportComparison {
   const { base, target } = sides;
+  const fencing = new Fencing(request.entries);
   const paths = unique(sides.files.flatMap(({ oldPath, path }) => [oldPath, path]));
-  const sources = paths.filter((path) => base.hasSignatures(path) || target.hasSignatures(path));
+  const sources = paths.filter(
+    (path) =>
+      (base.hasSignatures(path) || target.hasSignatures(path)) &&
+      !isLooseBundle(sides, fencing, path),
+  );
   const redirected = redirectedImporters(sides);
   const edits = editsOf(
     sides,
@@ -42,7 +49,6 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
   if (edits.exports.size + edits.ambient.length + reshaped.length === 0)
     return { changes: [], staleCallers: [], unchecked: [] };
 
-  const fencing = new Fencing(request.entries);
   const impact = new Impact(sides, edits);
   const own = [...fileExposures(sides, edits.exports), ...ambientExposures(sides, edits.ambient)];
   const differing: Names = new Map();
@@ -97,6 +103,21 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
     staleCallers: [...importsOfClosedSubpaths(sides, redirected), ...staleCallers],
     unchecked,
   };
+}
+
+/** A large script that nothing leads to has no users to break, and would take long to compare. */
+function isLooseBundle(sides: Sides, fencing: Fencing, path: string): boolean {
+  const holders = sides.holding(path);
+  const texts = holders.map(({ snapshot }) => snapshot.read(path)!);
+  return (
+    /\.[cm]?js$/.test(path) &&
+    texts.some(({ length }) => length > BUNDLE_SIZE) &&
+    !texts.some((text) => text.includes('@frozen')) &&
+    !fencing.names(path) &&
+    holders.every(
+      ({ entryPoints, imports }) => !entryPoints.includes(path) && imports.to(path).length === 0,
+    )
+  );
 }
 
 const differs = ({ before, after }: Export): boolean =>

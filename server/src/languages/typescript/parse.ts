@@ -1,17 +1,13 @@
-import { Project as LibraryHolder, ts } from 'ts-morph';
+import { ts } from 'ts-morph';
 import type { Place } from '../../findings/finding';
 import type { Snapshot } from '../../git/snapshot';
 import { FileCache } from '../../support/file-cache';
 import { MEGABYTE } from '../../support/limits';
 import { remember } from '../../support/maps';
-import { once } from '../../support/once';
 import { lineStartsOf } from '../../support/text';
 import { isEmbedded, scriptOf } from './embedded';
 import type { Script } from './embedded/script';
 import { syntaxErrorsOf } from './internals';
-
-/** Where ts-morph keeps the `lib.*.d.ts` files that it bundles. */
-export const LIBRARY_FOLDER = '/node_modules/typescript/lib';
 
 /** What a file of the target is called in a program. */
 export const targetName = (path: string): string => `/gatepost/target/${path}`;
@@ -19,12 +15,6 @@ export const targetName = (path: string): string => `/gatepost/target/${path}`;
 /** The repository path of a node. Undefined in a library or a dependency. */
 export const pathOf = (node: ts.Node): string | undefined =>
   /^\/gatepost\/(?:base|target)\/(.*)/s.exec(node.getSourceFile().fileName)?.[1];
-
-const libraries = once(() =>
-  new LibraryHolder({ useInMemoryFileSystem: true }).getModuleResolutionHost(),
-);
-
-export const readLibrary = (fileName: string): string | undefined => libraries().readFile(fileName);
 
 // A parsed and bound file takes about twenty times the size of its text.
 const parsed = new FileCache<ts.SourceFile>(16 * MEGABYTE, ({ text }) => text.length + 500);
@@ -82,6 +72,13 @@ export function parse(snapshot: Snapshot, path: string): ts.SourceFile | undefin
   if (text === undefined) return undefined;
   return sourceFile(targetName(path), snapshot.blobId(path)!, () => text);
 }
+
+const parsable = new FileCache<{ isParsable: boolean }>(100_000, () => 1);
+
+export const isParsable = (snapshot: Snapshot, path: string): boolean =>
+  parsable.get(path, snapshot.blobId(path)!, () => ({
+    isParsable: !syntaxErrorOf(parse(snapshot, path)!),
+  })).isParsable;
 
 const lineStarts = new WeakMap<ts.SourceFile, number[]>();
 

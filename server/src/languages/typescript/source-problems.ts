@@ -8,10 +8,10 @@ import { patched, Sides } from '../../workspace/sides';
 import type { Workspace } from '../../workspace/workspace';
 import type { ApiRequest, Observation } from '../api';
 import { outlineOf } from './outline/outline';
-import { parse, syntaxErrorOf } from './parse';
+import { isParsable, parse, syntaxErrorOf } from './parse';
 
 const isBroken = (side: Workspace, path: string): boolean =>
-  side.hasSignatures(path) && !outlineOf(side.snapshot, path).isParsable;
+  side.hasSignatures(path) && !isParsable(side.snapshot, path);
 
 export function syntaxErrors({ files, base, target, checkpoint }: Sides): Observation[] {
   return files.flatMap(({ path, oldPath }): Observation[] => {
@@ -58,10 +58,12 @@ export async function unstagedImports(
   const missing: { path: string; specifier: string; file: string }[] = [];
   for (const { path } of files) {
     if (isJsonModule(path) || !target.isCompilable(path) || target.isFixture(path)) continue;
-    for (const specifier of outlineOf(target.snapshot, path).bindings.keys()) {
+    for (const specifier of target.imports.specifiersIn(path)) {
       if (target.resolve(specifier, path) !== undefined) continue;
       const file = target.resolver.byPath(specifier, path, isOnDisk);
-      if (file !== undefined && (base.has(file) || isPlainlyInRepository(target, file)))
+      // The text search also finds what only looks like an import.
+      if (file === undefined || !outlineOf(target.snapshot, path).bindings.has(specifier)) continue;
+      if (base.has(file) || isPlainlyInRepository(target, file))
         missing.push({ path, specifier, file });
     }
   }

@@ -18,12 +18,13 @@ import { statementsUsing, type UseWords, useWordsOf, wordsNear } from './uses';
 // Up to here every file that a changed type reaches is checked. Past it, only the statements that
 // name it, or a member that holds it, are: a core type reaches nearly every line of a project.
 const MOST_FILES_IN_FULL = 25;
+const MOST_TEXT_IN_FULL = 150_000;
 const MOST_CAUSES_TRACED = 20;
 // In type instantiations. Once a stale caller blocks, finding the rest is not worth a full compile.
 const ENOUGH_WORK = 100_000;
 
-// Reported once in a file, at whichever tag is checked first.
-const MISSING_JSX_TYPES = [2874, 2875];
+// A missing JSX runtime, and a parameter that is implicitly `any`: types that are not installed cause both.
+const SIDE_EFFECTS = [2874, 2875, 7006, 7031];
 
 type Outcome = Pick<ExportComparison, 'staleCallers' | 'unchecked'>;
 
@@ -79,8 +80,11 @@ class Search {
     const reached = unique([...impact.uses.keys(), ...this.causesByPath.keys(), ...withLostNames])
       .filter((path) => target.isCompilable(path) && !target.isFixture(path))
       .sort();
-    const nearWords =
-      reached.length > MOST_FILES_IN_FULL ? wordsNear(sides, impact, causes) : undefined;
+    const isLarge =
+      reached.length > MOST_FILES_IN_FULL ||
+      reached.reduce((sum, path) => sum + target.snapshot.read(path)!.length, 0) >
+        MOST_TEXT_IN_FULL;
+    const nearWords = isLarge ? wordsNear(sides, impact, causes) : undefined;
     // To use a changed member, a file has to name the member and also something that gives its type.
     const asWholes = causes.map((cause) => ({ ...cause, words: undefined }));
     const required = nearWords ? [nearWords, wordsNear(sides, impact, asWholes)] : [];
@@ -117,7 +121,7 @@ class Search {
     const stale = errors.filter(({ node }) => ts.isIdentifier(node) && lost.has(node.text));
     const oldFile = before().file(path);
     if (oldFile) {
-      const isReverted = this.causesByPath.has(path);
+      const isReverted = this.isReverted(path);
       const lineMap = this.sides.changeAt(path)?.lineMap();
       const starts = new Set(errors.map(({ statement }) => statement.pos));
       const oldUses = [...statementsUsing(oldFile, words).keys()].filter(
@@ -148,11 +152,24 @@ class Search {
     for (const { status, oldPath, path } of files)
       if (
         status === 'deleted' ||
-        (status !== 'added' && (target.shapesPackage(path) || this.causesByPath.has(path)))
+        (status !== 'added' && (target.shapesPackage(path) || this.isReverted(path)))
       )
         swaps.set(oldPath, oldPath).set(path, oldPath);
     return workspaceOf(patched(target.snapshot, base.snapshot, swaps));
   });
+
+  /** A file that declares one of the exports, or that was edited and passes one on. */
+  private isReverted(path: string): boolean {
+    const { base } = this.sides;
+    if (this.causesByPath.has(path)) return true;
+    if (!this.sides.differs(path) || !base.isCompilable(path)) return false;
+    return outlineOf(base.snapshot, path)
+      .allBindings()
+      .some(
+        ({ exported, specifier }) =>
+          exported && this.causesByPath.has(base.resolve(specifier, path) ?? ''),
+      );
+  }
 
   /** The line of the base that has the same text as a line of the target. */
   private movedFrom(path: string, line: number): number | undefined {
@@ -202,7 +219,7 @@ class Search {
 
   /** An unknown name, such as a test runner's global, unless the change took that name away. */
   private isUnrelated({ code: number, message, place: { path } }: CompileError): boolean {
-    if (MISSING_JSX_TYPES.includes(number)) return true;
+    if (SIDE_EFFECTS.includes(number)) return true;
     const name = /^Cannot find name '(.+?)'/.exec(message)?.[1];
     if (name === undefined || this.impact.globals.has(name) || this.lostNames(path).has(name))
       return false;

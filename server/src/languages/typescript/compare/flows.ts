@@ -13,7 +13,7 @@ import {
 } from './difference';
 import type { Export } from './exports';
 import type { Pairing } from './pairing';
-import { mentionedSymbols } from './symbols';
+import { isComponentSymbol, mentionedSymbols } from './symbols';
 
 /** The way from an export to a unit: at the export itself, or by an edge of another unit. */
 type Way = {
@@ -159,7 +159,12 @@ export class Flows {
       directions.map((direction): [Unit, Direction, Way] => [
         unit,
         direction,
-        { cap, calls: calls + (this.isError(unit) ? THROW_AND_CATCH : 0), steps: 0, from: this.exported.get(unit)![0]! },
+        {
+          cap,
+          calls: calls + (this.isError(unit) ? THROW_AND_CATCH : 0),
+          steps: 0,
+          from: this.exported.get(unit)![0]!,
+        },
       ]),
     );
     for (const [unit, asked, way] of queue) {
@@ -194,9 +199,11 @@ export class Flows {
   private mentionedBy(units: Unit[]): Set<ts.Symbol> {
     const { pairing } = this;
     const symbols = new Set(units.map((unit) => unit.before));
-    for (const { declarations = [] } of symbols)
-      for (const declaration of declarations.filter((node) => pairing.isAffected(node)))
-        for (const symbol of mentionedSymbols(pairing.checker, declaration)) symbols.add(symbol);
+    for (const symbol of symbols)
+      for (const node of symbol.declarations?.filter((each) => pairing.isAffected(each)) ?? []) {
+        const holder = isComponentSymbol(symbol) ? node.getSourceFile() : node;
+        for (const mentioned of mentionedSymbols(pairing.checker, holder)) symbols.add(mentioned);
+      }
     return symbols;
   }
 }

@@ -95,7 +95,8 @@ function compareUses(
         allowsExtraProperties: at.allowsExtraProperties,
       };
       // What old calls infer for a new type parameter of a function is only estimated.
-      const isExact = variance !== undefined && !(preset && at.addedTypeArguments.sources.length > 0);
+      const isExact =
+        variance !== undefined && !(preset && at.addedTypeArguments.sources.length > 0);
       if (given)
         trial.compare(
           given,

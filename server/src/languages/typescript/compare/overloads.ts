@@ -1,5 +1,5 @@
 import { ts } from 'ts-morph';
-import { BREAKING } from '../../api';
+import { BREAKING, RISKY } from '../../api';
 import { capped, enter, type Position, START } from './difference';
 import { defined } from './shapes';
 import { compareSignatures, parametersOf } from './signatures';
@@ -102,7 +102,12 @@ function compareOverloads(
   const compare = (old: ts.Signature, now: ts.Signature): Walk =>
     walk.trial((trial) => compareSignatures(trial, old, now, place(old, now)));
   // Whether calls that fit the one also fit the other.
-  const serves = (old: ts.Signature, now: ts.Signature, way: 'out' | 'in'): boolean => {
+  const serves = (
+    old: ts.Signature,
+    now: ts.Signature,
+    way: 'out' | 'in',
+    limit = BREAKING,
+  ): boolean => {
     const [was, is] = [parametersOf(walk.checker, old), parametersOf(walk.checker, now)];
     const [caller, callee] = way === 'out' ? [was, is] : [is, was];
     if (callee.least > caller.least || (!callee.rest && callee.count < caller.count)) return false;
@@ -117,7 +122,7 @@ function compareOverloads(
       ),
     );
     return trial.differences.every(
-      (difference) => difference[way] < BREAKING && difference.kind !== 'undecided',
+      (difference) => difference[way] < limit && difference.kind !== 'undecided',
     );
   };
 
@@ -175,7 +180,8 @@ function compareOverloads(
       .slice(0, news.indexOf(now))
       .filter((other) => (cameFrom.get(other) ?? Infinity) > position);
     const taker = ahead.find((other) => serves(old, other, 'out'));
-    walk.adopt(compare(old, taker ?? now));
+    if (taker && !serves(old, taker, 'out', RISKY)) walk.note('undecided', place(old, taker));
+    else walk.adopt(compare(old, taker ?? now));
     for (const other of taker ? [] : ahead.filter((each) => serves(old, each, 'in'))) {
       const isGeneric = old.typeParameters ?? other.typeParameters;
       const returned = compare(old, other).differences.filter(

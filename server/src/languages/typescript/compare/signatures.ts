@@ -15,6 +15,7 @@ import {
   reversed,
   type Step,
 } from './difference';
+import { assignability } from './leaves';
 import { defined, mayBeUndefined } from './shapes';
 import { compareUnedited } from './unedited';
 import type { Walk } from './walk';
@@ -145,7 +146,14 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
           );
         [before, after] = [defined(checker, before), defined(checker, after)];
       }
-      walk.compare(before, after, reversed(place(index)));
+      // `f<T extends Base>(a: Base)` became `f<T extends Base>(a: T)`: calls infer what they passed.
+      const isInferred =
+        after.isTypeParameter() &&
+        !before.isTypeParameter() &&
+        now.typeParameters?.includes(after) &&
+        assignability(walk, before, constraintOf(checker, after) ?? checker.getUnknownType(), at)
+          .oldFits;
+      walk.compare(before, after, reversed(isInferred ? capped(place(index)) : place(index)));
     }
   }
   if (was.rest && is.rest) {

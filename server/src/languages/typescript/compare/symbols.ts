@@ -68,12 +68,12 @@ export const isFrozen = ({ declarations = [] }: ts.Symbol): boolean =>
 const isImplementation = (node: ts.Node): boolean =>
   (ts.isFunctionDeclaration(node) || ts.isMethodDeclaration(node)) && node.body !== undefined;
 
-/** The repository's types and values that a declaration names outside its bodies. */
+/** The repository's types and values that a declaration names outside its bodies, or a whole file anywhere. */
 export function mentionedSymbols(checker: Checker, declaration: ts.Node): ts.Symbol[] {
   const found: ts.Symbol[] = [];
   const visit = (node: ts.Node): void => {
     if (
-      ts.isBlock(node) ||
+      (ts.isBlock(node) && !ts.isSourceFile(declaration)) ||
       (ts.isClassElement(node) && modifiersOf(node) & ts.ModifierFlags.Private)
     )
       return;

@@ -56,6 +56,8 @@ export const framework: Framework = {
     'gatepost-vue/template-helpers.d.ts': helpers,
     'gatepost-vue/props-fallback.d.ts': propsFallback,
     vue: "export * from '@vue/runtime-dom';",
+    csstype:
+      'export type Properties<T> = Record<string, any>; export type PropertiesHyphen<T> = {};',
     'vue/jsx-runtime': jsxRuntime,
     '@vue/reactivity': reactivity,
     '@vue/runtime-core': runtimeCore,

@@ -40,7 +40,7 @@ export function redirectedImporters(sides: Sides): string[] {
   const { base, target } = sides;
   const isRedirected = (path: string) => (specifier: string) =>
     !isRelative(specifier) && base.resolve(specifier, path) !== target.resolve(specifier, path);
-  target.snapshot.preload(target.imports.modules());
+  target.imports.readAll();
   return target.imports
     .modules()
     .filter(

@@ -3,7 +3,7 @@ import type { Snapshot } from '../../../git/snapshot';
 import { FileCache } from '../../../support/file-cache';
 import { MEGABYTE } from '../../../support/limits';
 import { append } from '../../../support/maps';
-import { sourceFile, syntaxErrorOf, targetName } from '../parse';
+import { sourceFile, targetName } from '../parse';
 import { Declarations } from './declarations';
 import {
   AMBIENT,
@@ -40,7 +40,6 @@ export class Outline {
   readonly globals: string[] = [];
   /** The modules that it augments or declares. */
   readonly augments: string[] = [];
-  readonly isParsable: boolean;
   readonly isJavaScript: boolean;
   readonly size: number;
   private known?: Declarations;
@@ -49,7 +48,6 @@ export class Outline {
   constructor(private readonly tree: () => ts.SourceFile) {
     const file = tree();
     this.size = file.text.length;
-    this.isParsable = !syntaxErrorOf(file);
     const isJs = (this.isJavaScript = isJavaScript(file));
     const isModule = ts.isExternalModule(file);
     // In a declaration file with no export list, everything is exported.

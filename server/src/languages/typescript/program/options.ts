@@ -84,12 +84,22 @@ function isStrictByDefault(side: Workspace, near: string): boolean {
   return false;
 }
 
-/** Every installed `@types` package, which TypeScript 6 no longer loads by itself. */
+/** The installed `@types` packages that declare globals. TypeScript 6 no longer loads them by itself. */
 function installedTypes(side: Workspace, { path = '', options }: Tsconfig, disk: Disk): string[] {
   const roots =
     options.typeRoots ??
     [...foldersAbove(path)].map((folder) =>
       folderOf(side.absolute(`${folder}/`)).replace(/\/?$/, '/node_modules/@types'),
     );
-  return roots.flatMap((root) => disk.list(root)).filter((name) => !name.startsWith('.'));
+  // A plain module is loaded where it is imported.
+  const isPlainModule = (text = ''): boolean =>
+    /^(import|export)\b/m.test(text) &&
+    !/\bdeclare (global|module)\b|<reference path|^export as namespace/m.test(text);
+  return roots.flatMap((root) =>
+    disk
+      .list(root)
+      .filter(
+        (name) => !name.startsWith('.') && !isPlainModule(disk.read(`${root}/${name}/index.d.ts`)),
+      ),
+  );
 }

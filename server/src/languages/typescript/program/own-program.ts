@@ -5,7 +5,7 @@ import type { Workspace } from '../../../workspace/workspace';
 import { errorsIn } from '../internals';
 import { type Names, outlineOf } from '../outline/outline';
 import { nodesIn } from '../outline/statements';
-import { isWritten, pathOf, placeOf, targetName } from '../parse';
+import { isWritten, pathOf, placeOf, positionAt, targetName } from '../parse';
 import { ambientFiles, neededFiles } from './needed-files';
 import { ownOptions } from './options';
 import { createProgram, mount } from './program';
@@ -82,6 +82,19 @@ export class OwnProgram {
         isWritten(name.getSourceFile(), node.getStart()) &&
         meaningOf(node) === symbol,
     );
+  }
+
+  /** The result types of the functions that have a parameter on one of these lines. */
+  resultsOfParametersOn(path: string, lines: number[]): string[] {
+    const checker = this.program.getTypeChecker();
+    const file = this.file(path)!;
+    return (lines.length > 0 ? [...nodesIn(file)] : [])
+      .filter(ts.isParameter)
+      .filter(({ name }) => lines.includes(positionAt(file, name.end)[0]))
+      .flatMap(({ parent }) => checker.getSignatureFromDeclaration(parent) ?? [])
+      .map((signature) =>
+        checker.typeToString(signature.getReturnType(), undefined, ts.TypeFormatFlags.NoTruncation),
+      );
   }
 
   allErrors(path: string): CompileError[] {

@@ -3,12 +3,17 @@ import { isComponent, isVendored } from '../../../support/file-kinds';
 import { remember, unique } from '../../../support/maps';
 import { digest } from '../../../support/text';
 import type { Disk } from '../../../workspace/disk';
-import { folderOf, isRelative } from '../../../workspace/paths';
+import { folderOf, isRelative, nameOf } from '../../../workspace/paths';
 import type { Workspace } from '../../../workspace/workspace';
 import { frameworkOf, isEmbedded } from '../embedded';
-import { LIBRARY_FOLDER, readLibrary, sourceFile } from '../parse';
+import { readLibrary } from '../libraries';
+import { sourceFile } from '../parse';
+import { typesNeededBy } from './needed-types';
 
+const LIBRARY_FOLDER = '/node_modules/typescript/lib';
 const BUNDLED = '/node_modules/gatepost/';
+
+const libraries = new Map<string, string | undefined>();
 
 /** A repository file, as a program holds it. */
 export interface Mount {
@@ -68,6 +73,10 @@ export function createProgram({
   const bundledFile = (name: string): string | undefined =>
     bundled.has(name) ? `${BUNDLED}${name}.d.ts` : undefined;
 
+  const hasDom =
+    options.lib?.some((name) => /^lib\.(dom\.|.*\.full\.|es6\.|)d\.ts$/.test(name)) ?? false;
+  const isNeeded = typesNeededBy([...mounts.values()], hasDom);
+
   const resolve = (specifier: string, importer: string): ts.ResolvedModuleFull | undefined => {
     const mount = mounts.get(importer);
     const linked = mount?.link(specifier);
@@ -75,7 +84,7 @@ export function createProgram({
       return mounts.has(linked)
         ? { resolvedFileName: linked, extension: extensionOf(linked) }
         : undefined;
-    if (mount && isRelative(specifier)) return undefined;
+    if (mount && (isRelative(specifier) || !isNeeded(specifier))) return undefined;
     const from = placeOnDisk(importer);
     const found = ts.resolveModuleName(specifier, from, options, installed, cache).resolvedModule;
     // A link back into the repository leads to the working tree, which is not what is judged.
@@ -95,7 +104,7 @@ export function createProgram({
       return sourceFile(fileName, version + jsx, () => text ?? holder.snapshot.read(path) ?? '');
     }
     if (folderOf(fileName) === LIBRARY_FOLDER) {
-      const text = readLibrary(fileName);
+      const text = remember(libraries, fileName, () => readLibrary(nameOf(fileName)));
       return text === undefined ? undefined : sourceFile(fileName, '', () => text);
     }
     if (fileName.startsWith(BUNDLED))
@@ -132,17 +141,25 @@ export function createProgram({
           : { resolvedTypeReferenceDirective: { primary: true, resolvedFileName } };
       }),
   };
-  return ts.createProgram([...mounts.keys()], options, host);
+  return ts.createProgram(
+    [...mounts.keys()],
+    { ...options, types: options.types?.filter(isNeeded) },
+    host,
+  );
 }
 
 const extensionOf = (fileName: string): string =>
   isEmbedded(fileName) ? ts.Extension.Ts : (/(\.d)?\.[^.]+$/.exec(fileName)?.[0] ?? '');
 
-export const mount = (side: Workspace, path: string, nameOf: (path: string) => string): Mount => ({
+export const mount = (
+  side: Workspace,
+  path: string,
+  fileNameOf: (path: string) => string,
+): Mount => ({
   side,
   path,
   link(specifier) {
     const file = side.resolve(specifier, path);
-    return file === undefined ? undefined : nameOf(file);
+    return file === undefined ? undefined : fileNameOf(file);
   },
 });

@@ -17,24 +17,25 @@ const MOST_FIXES = 40;
  */
 export function dropFixesThatFailToCompile(sides: Sides, changes: ApiChange[]): void {
   const { target } = sides;
-  const errorsOf = (path: string, text?: string): string[] => {
+  const errorsOf = (path: string, edits: TextEdit[], isFixed: boolean): string[] => {
+    const text = isFixed ? withEdits(target.snapshot.read(path)!, edits) : undefined;
     const program = new OwnProgram(sides, target, [path], [], text);
-    return program.allErrors(path).map(({ code, message }) => `${code} ${message}`);
+    // A parameter that is made optional must not put its `undefined` into an inferred result.
+    const lines = edits.filter((edit) => edit.text === '?').map(({ line }) => line);
+    return [
+      ...program.allErrors(path).map(({ code, message }) => `${code} ${message}`),
+      ...program.resultsOfParametersOn(path, lines),
+    ];
   };
-  const existing = new Map<string, string[]>();
   const verdicts = new Map<string, boolean>();
   const addsNoError = (path: string, edits: TextEdit[]): boolean => {
-    const errors = errorsOf(path, withEdits(target.snapshot.read(path)!, edits));
+    const [old, now] = [false, true].map((isFixed) => errorsOf(path, edits, isFixed)) as [
+      string[],
+      string[],
+    ];
     const count = (list: string[], error: string): number =>
       list.filter((each) => each === error).length;
-    return errors.every(
-      (error) =>
-        count(errors, error) <=
-        count(
-          remember(existing, path, () => errorsOf(path)),
-          error,
-        ),
-    );
+    return now.every((error) => count(now, error) <= count(old, error));
   };
   const compiles = (fix: Fix): boolean =>
     fix.kind !== 'edit' ||

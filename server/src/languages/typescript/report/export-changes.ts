@@ -6,7 +6,7 @@ import { BREAKING, COMPATIBLE, type Level, type Observation, RISKY } from '../..
 import type { Exported } from '../compare/export-tables';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
-import { nameOf } from '../compare/symbols';
+import { isForeign, nameOf } from '../compare/symbols';
 import { isEmbedded } from '../embedded';
 import { EVERYTHING } from '../outline/outline';
 import { pathOf } from '../parse';
@@ -143,11 +143,26 @@ function eventOf(
         place,
         renamed,
       };
+    if (record.exposure.isAmbient) {
+      // It was a stand-in for what a library or a dependency declares.
+      const remains = isForeign(
+        pairing.checker.resolveName(record.name, undefined, ts.SymbolFlags.All, false) ??
+          before!.symbol,
+      );
+      return remains
+        ? {
+            kind: 'removed',
+            level: RISKY,
+            says: 'is no longer declared here. That may break code that relies on what this added',
+            place,
+          }
+        : { kind: 'removed', level: BREAKING, says: 'is no longer declared', place };
+    }
     if (!record.mayRemain)
       return {
         kind: 'removed',
         level: BREAKING,
-        says: `is no longer exported${from}${breaks}`,
+        says: `${record.name === 'default' ? 'was removed' : 'is no longer exported'}${from}${breaks}`,
         place,
       };
     return {

@@ -32,16 +32,6 @@ export function signatureFixes(
   return fixes.filter((fix) => fix !== undefined);
 }
 
-/** Whether the result type stays whatever happens to the parameters. */
-const hasFixedResult = (node: ts.SignatureDeclaration): boolean => {
-  const returns = (child: ts.Node): boolean | undefined =>
-    ts.isReturnStatement(child)
-      ? !!child.expression
-      : !ts.isFunctionLike(child) && ts.forEachChild(child, returns);
-  const { body, asteriskToken } = node as ts.FunctionDeclaration;
-  return !!node.type || !body || (ts.isBlock(body) && !asteriskToken && !returns(body));
-};
-
 function optionalFix(judged: Judged[]): Fix | undefined {
   const isMissing = ({ difference: { kind } }: Judged): boolean =>
     kind === 'requiredParameter' || kind === 'parameterMadeRequired';
@@ -59,7 +49,6 @@ function optionalFix(judged: Judged[]): Fix | undefined {
     !(each.initializer ?? each.dotDotDotToken ?? each.modifiers) &&
     each.parent.getText().includes('(') &&
     each.parent.getStart() !== each.getStart() &&
-    hasFixedResult(each.parent) &&
     each.parent.parameters.slice(each.parent.parameters.indexOf(each)).every(isOptional);
   if (parameters.length < nodes.length || !parameters.every(canBeOptional)) return undefined;
   return {

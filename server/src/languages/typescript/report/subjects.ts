@@ -38,7 +38,7 @@ export function subjectOf(pairing: Pairing, unit: Unit, { at: { trail } }: Diffe
     trail[0]?.kind === 'property' &&
     heritageOf(before) === heritageOf(after) &&
     !ts.isTypeAliasDeclaration(before!);
-  const candidates = !isEdited ? trail : isInherited ? trail.slice(0, 1) : [];
+  const candidates = !isEdited || isWholeFile ? trail : isInherited ? trail.slice(0, 1) : [];
 
   for (const [index, step] of candidates.entries()) {
     const nodes = [step.before, step.after].filter((node) => node !== undefined);
