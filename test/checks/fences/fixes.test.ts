@@ -41,6 +41,7 @@ const CASES = {
   // The body needs what the fix would take away.
   'export function f(«→a: string»): number { return «1→a.length»; }': [],
   'export function f(«→a: string»): void { «→void a;» }': [OPTIONAL],
+  'export function f(a: string«→, b: boolean») { return a.length«→ + (b ? 1 : 0)»; }': [OPTIONAL],
   // A line separator is no line break.
   '// \u2028\n/* \u2029 */ export function f(«→a: string»): void {}': [OPTIONAL, RESTORE],
   // The result follows from the parameter, or the old text names what is no longer there.

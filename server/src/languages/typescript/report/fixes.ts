@@ -58,6 +58,16 @@ function optionalFix(judged: Judged[]): Fix | undefined {
   };
 }
 
+/** Whether the result type stays whatever happens to the parameters. */
+function hasFixedResult(node: ts.SignatureDeclaration): boolean {
+  const returns = (child: ts.Node): boolean | undefined =>
+    ts.isReturnStatement(child)
+      ? !!child.expression
+      : !ts.isFunctionLike(child) && ts.forEachChild(child, returns);
+  const { body, asteriskToken } = node as ts.FunctionDeclaration;
+  return !!node.type || !body || (ts.isBlock(body) && !asteriskToken && !returns(body));
+}
+
 function restoreFix(pairing: Pairing, judged: Judged[]): Fix | undefined {
   const { subject } = judged[0]!;
   const { member } = subject;
