@@ -69,6 +69,22 @@ test.each([
   expect(findings[0].failures).toMatchObject([{ name: 'far', path: 'far.test.js' }]);
 });
 
+test('a script that rewrites files runs in a copy', async () => {
+  const repo = new Repo({
+    'package.json': { scripts: { test: 'node tidy.js --write' } },
+    'tidy.js': `require('node:fs').writeFileSync('src/a.js', '');\n`,
+  }).stage(returning(1));
+  expect((await repo.check({ run: true, only })).tests).toBe('passed');
+  expect(repo.git('diff')).toBe('');
+});
+
+test('the gate’s own run does not stand for a required command of the same words', async () => {
+  const commands = [{ run: 'node --test' }];
+  const repo = new Repo({ ...PROJECT, '.gatepost/config.json': { commands } }).stage(returning(1));
+  expect((await repo.judge({ run: true, only })).commands).toHaveLength(2);
+  expect(repo.read('.git/gatepost/feedback.jsonl').trim().split('\n')).toHaveLength(2);
+});
+
 test('an evidence folder that cannot be written is refused before anything runs', async () => {
   const repo = new Repo(PROJECT).stage(returning(1));
   // Permissions do not stop root, whom CI often runs as.

@@ -14,7 +14,13 @@ function snapshotOf(files, root = '/repo') {
   return { root, list: () => Object.keys(files), blobId, read, preload() {} };
 }
 const fromScripts = (scripts) =>
-  suitesIn(snapshotOf({ 'package.json': { scripts, devDependencies: { jest: '*' } } }));
+  suitesIn(
+    snapshotOf({
+      'package.json': { scripts, devDependencies: { jest: '*' } },
+      'tsconfig.spec.json': { extends: './base' },
+      'base.json': { compilerOptions: { noEmit: true } },
+    }),
+  );
 
 test.each([
   [{ test: 'xo && ava --serial && tsd' }, [{ name: 'ava', args: ['--serial'], before: [] }]],
@@ -46,7 +52,7 @@ test.each([
   ],
   [
     { pretest: 'npm run build', build: 'tsc', test: 'node --test dist/; nyc report' },
-    [{ name: 'node --test', before: ['tsc'], args: ['dist/'] }],
+    [{ name: 'node:test', before: ['tsc'], args: ['dist/'] }],
   ],
   [
     {
@@ -60,6 +66,25 @@ test.each([
   [
     { test: 'jest && node smoke.js' },
     [{ name: 'jest' }, { name: 'test script', args: ['node smoke.js'] }],
+  ],
+  [
+    { test: 'pnpm run "/^test:.*/"', 'test:format': 'prettier .', 'test:spec': 'vitest run' },
+    [{ name: 'vitest', args: ['run'] }],
+  ],
+  [{ test: 'yarn jest -i', jest: 'jest -c ci.json' }, [{ args: ['-c', 'ci.json', '-i'] }]],
+  [{ test: 'tsc -p tsconfig.spec.json && vitest' }, [{ name: 'vitest', before: [] }]],
+  [{ test: 'ava && rimraf dist && tsc' }, [{ name: 'ava' }]],
+  [
+    { test: 'nyc -i tsx/cjs mocha' },
+    [{ name: 'mocha', env: { NODE_OPTIONS: '--require "tsx/cjs"' } }],
+  ],
+  [
+    { test: 'npm run build --workspaces && node --conditions development test/index.js' },
+    [{ name: 'node:test', before: ['npm run build --workspaces'] }],
+  ],
+  [
+    { test: 'npm run tidy && tap || exit 1', tidy: 'prettier --write .' },
+    [{ name: 'test script', mayRewrite: true }],
   ],
   [{ test: 'cd app && jest' }, [{ name: 'test script', args: ['cd app && jest'] }]],
   [{ test: 'jest $FLAGS' }, [{ name: 'test script', args: ['jest $FLAGS'] }]],

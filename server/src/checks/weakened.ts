@@ -102,7 +102,10 @@ function displacedRunner(base: Snapshot, before: Policy, after: Policy): Looseni
 
 function runsTests(snapshot: Snapshot, command: string): boolean {
   const { scripts } = workspaceOf(snapshot).packages.manifestIn('');
-  const steps = readScript({ ...scripts, [command]: command }, command, ADAPTERS);
+  const steps = readScript(
+    { scripts: { ...scripts, [command]: command }, adapters: ADAPTERS },
+    command,
+  );
   return (
     /^(npm|pnpm|yarn)( run)? test$/.test(command) ||
     (steps ?? []).some(({ kind }) => kind !== 'other')

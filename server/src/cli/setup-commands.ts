@@ -56,7 +56,10 @@ export function addSetupCommands(program: Command): void {
       const probes = await diagnose(process.cwd());
       const ok = probes.every(({ status }) => status !== 'block');
       const lines = probes.flatMap(({ name, status, detail, remedy }) => [
-        `${status.padEnd(5)}  ${name.padEnd(12)}  ${printable(detail)}`,
+        `${status.padEnd(5)}  ${name.padEnd(12)}  ${detail
+          .split('\n')
+          .map(printable)
+          .join(`\n${' '.repeat(21)}`)}`,
         ...(remedy ? [`${' '.repeat(21)}${printable(remedy)}`] : []),
       ]);
       if (format === 'json') sayJson({ schema_version: 1, ok, probes });

@@ -1,10 +1,10 @@
-import { measurableFiles } from '../checks/coverage';
 import type { FeedbackRecord } from '../evidence/feedback-log';
 import type { TestRunPart, TestRuns } from '../evidence/test-runs';
 import { type Change, fingerprintOf } from '../git/change';
 import { type RequiredCommand, requiredCommands } from '../policy/least-privilege';
 import type { Policy } from '../policy/policy';
 import { BOOKKEEPING } from '../policy/schemas';
+import { mayBeMeasurableIn } from '../reports/measurable';
 import { type TestJob, testJobs } from '../runners/run-tests';
 import { type RunContext, TargetRunner } from '../runners/target-runner';
 import { assertWritable } from '../support/files';
@@ -48,7 +48,10 @@ export async function gatherEvidence(
   const runner = new TargetRunner({ ...context, carry, taskId: policy.contract?.task_id });
   try {
     const run = runs.load(contentId);
-    const measurable = measurableFiles(change, coverage).map(({ path }) => path);
+    const measurable = change.files
+      .map(({ path }) => path)
+      .filter((path) => change.target.blobId(path))
+      .filter(mayBeMeasurableIn(change.target, coverage.exclude));
     const jobs = testJobs(change, coverage, measurable);
     // That there is nothing to run is a result too.
     run.plans[planKey(change)] = jobs.map(({ key }) => key);

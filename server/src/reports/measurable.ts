@@ -28,3 +28,11 @@ export function measurableIn(snapshot: Snapshot, exclude: string[]): PathMatcher
   const workspace = workspaceOf(snapshot);
   return (file) => !isDeclaration(file) && !isExcluded(file) && workspace.roleOf(file) === 'source';
 }
+
+/** The same and a little more, told without the compiler, so that a test run need not wait for it. */
+export function mayBeMeasurableIn(snapshot: Snapshot, exclude: string[]): PathMatcher {
+  const isMeasurable = measurableIn(snapshot, exclude);
+  const isExcluded = globMatcher([...exclude, '**/*.{test,spec}.*']);
+  return (file) =>
+    isModule(file) ? !isDeclaration(file) && !isExcluded(file) : isMeasurable(file);
+}

@@ -25,6 +25,10 @@ export interface Suite extends Call {
   folder: string;
   /** Unique in the repository: `jest`, `vitest (packages/api)`. */
   name: string;
+  /** The command of the script that calls the runner. */
+  line?: string;
+  /** Its shell lines may rewrite source, so it never runs in the working tree. */
+  mayRewrite?: boolean;
   /** Why it is this runner, to follow "because". */
   reason: string;
 }

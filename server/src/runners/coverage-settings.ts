@@ -3,22 +3,43 @@ import { globMatcher, type PathMatcher } from '../support/globs';
 import { manifestIn, readLoosely } from '../workspace/manifests';
 import { isRecord } from '../workspace/packages';
 import { joinPath } from '../workspace/paths';
-import type { Suite } from './adapter';
+import type { Call, Suite } from './adapter';
 
 const FILES = ['.c8rc', '.c8rc.json', '.nycrc', '.nycrc.json'];
 
-/** The files that a package's c8 or nyc settings leave out. The gate measures in their place. */
-export function leftOutByWrapper(snapshot: Snapshot, suite: Suite): PathMatcher {
-  const { adapter, folder, coverageFlags = [] } = suite;
-  if (!adapter.usesV8) return () => false;
+/** A list among c8's or nyc's settings: from the command line, or else from their files. */
+function listIn(
+  snapshot: Snapshot,
+  folder: string,
+  call: Call,
+  key: string,
+  short: string,
+): string[] {
   const { c8, nyc } = manifestIn(snapshot, folder);
   const settings = [...FILES.map((name) => readLoosely(snapshot, joinPath(folder, name))), c8, nyc];
-  const flags = coverageFlags.flatMap((word) => word.split(/=(.*)/s, 2));
-  const listed = (key: string, short: string): string[] => {
-    const given = flags.filter((_, at) => [`--${key}`, short].includes(flags[at - 1] ?? ''));
-    const stored = settings.filter(isRecord).find((values) => key in values)?.[key] ?? [];
-    return given.length > 0 ? given : [stored].flat().map(String);
-  };
+  const flags = (call.coverageFlags ?? []).flatMap((word) => word.split(/=(.*)/s, 2));
+  const given = flags.filter((_, at) => [`--${key}`, short].includes(flags[at - 1] ?? ''));
+  const stored = settings.filter(isRecord).find((values) => key in values)?.[key] ?? [];
+  return given.length > 0 ? given : [stored].flat().map(String);
+}
+
+/** The gate leaves nyc out, but the tests still need what it loads, such as a compiler. */
+export function withNycModules(snapshot: Snapshot, folder: string, call: Call): Call {
+  const modules = call.coverageFlags ? listIn(snapshot, folder, call, 'require', '-i') : [];
+  if (modules.length === 0) return call;
+  const options = [
+    call.env?.NODE_OPTIONS,
+    ...modules.map((name) => `--require ${JSON.stringify(name)}`),
+  ];
+  return { ...call, env: { ...call.env, NODE_OPTIONS: options.join(' ').trim() } };
+}
+
+/** The files that a package's c8 or nyc settings leave out. The gate measures in their place. */
+export function leftOutByWrapper(snapshot: Snapshot, suite: Suite): PathMatcher {
+  const { adapter, folder } = suite;
+  if (!adapter.usesV8) return () => false;
+  const listed = (key: string, short: string): string[] =>
+    listIn(snapshot, folder, suite, key, short);
   const include = listed('include', '-n');
   const isIncluded = globMatcher(include.length > 0 ? include : ['**']);
   const isExcluded = globMatcher(listed('exclude', '-x'));

@@ -5,12 +5,12 @@ import type { Change } from '../git/change';
 import type { Config } from '../policy/schemas';
 import { findReports, namedReports, type ReportFile } from '../reports/report-files';
 import { GateError } from '../support/errors';
-import { commandText } from '../support/shell-words';
 import { digest } from '../support/text';
 import { packageFolders } from '../workspace/manifests';
 import { isInside } from '../workspace/paths';
 import { workspaceOf } from '../workspace/workspace';
 import { isLack, type Lack, type Suite } from './adapter';
+import { script } from './adapters/script';
 import { leftOutByWrapper } from './coverage-settings';
 import { dryLaunch } from './describe';
 import { pathIn, type RunEvent } from './events';
@@ -85,20 +85,16 @@ function configuredJob(change: Change, coverage: Config['coverage'], command: st
   };
 }
 
-/** How the log names a suite's run. The real arguments hold paths that differ from run to run. */
-const wordsFor = ({ adapter, args, nodeFlags = [] }: Suite): string =>
-  adapter.name === 'test script'
-    ? args[0]!
-    : [adapter.name, commandText([...nodeFlags.filter((flag) => flag !== '--test'), ...args])]
-        .join(' ')
-        .trim();
+/** For the log. It is no shell line, since a run of related tests must not stand for a required command. */
+const labelOf = ({ adapter, args, line }: Suite): string =>
+  `${line ?? args[0] ?? adapter.name} (as the gate runs it)`;
 
 function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): TestJob {
   const { suite, measures, alsoMeasures, relatedTo } = planned;
   const { name, folder } = suite;
   const home = change.target.root;
   const files = [...measures, ...alsoMeasures];
-  const command = wordsFor(suite);
+  const command = labelOf(suite);
   return {
     name,
     key: digest(JSON.stringify({ ...planned, suite: { ...suite, adapter: suite.adapter.name } })),
@@ -111,9 +107,9 @@ function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): 
       const obstacle = await dryLaunch(suite, home, files);
       if (isLack(obstacle)) return { reports: [], measures, ...obstacle };
 
-      const collect = suite.adapter.name === 'test script' && (await watchReports(change, []));
+      const collect = suite.adapter === script && (await watchReports(change, []));
       const { record, root, result } = await runner.perform(
-        { name, folder, command },
+        { name, folder, command, mustCopy: suite.mayRewrite },
         async (place) => {
           const coverage = files.length > 0 ? { files, folder: reportFolder } : undefined;
           const attempt = async (relatedTo?: string[]): Promise<SuiteResult> => {

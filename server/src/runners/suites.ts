@@ -1,14 +1,16 @@
 import type { Snapshot } from '../git/snapshot';
 import { foldersAbove } from '../support/files';
 import { remember } from '../support/maps';
-import { joinPath } from '../workspace/paths';
+import { readLoosely } from '../workspace/manifests';
+import { folderOf, joinPath } from '../workspace/paths';
 import { roleByName } from '../workspace/roles';
 import { type Workspace, workspaceOf } from '../workspace/workspace';
 import type { Suite } from './adapter';
 import { ADAPTERS } from './adapters';
 import { script } from './adapters/script';
+import { withNycModules } from './coverage-settings';
 import { JAVASCRIPT } from './node-tools';
-import { readScript, wholeScript } from './test-script';
+import { mayRewrite, readScript, wholeScript } from './test-script';
 
 type Unnamed = Omit<Suite, 'name'>;
 
@@ -45,27 +47,48 @@ function fromScript(
     adapter: script,
     folder,
     args: [line],
+    mayRewrite: mayRewrite(scripts, line),
     reason,
   });
   const whole = asItIs(wholeScript(scripts, 'test'), 'it calls no runner that the gate knows');
-  const steps = readScript(scripts, 'test', ADAPTERS);
+  const emitsNothing = (project: string): boolean =>
+    saysNoEmit(
+      workspace.snapshot,
+      joinPath(folder, project, project.endsWith('.json') ? '' : 'tsconfig.json'),
+    );
+  const steps = readScript({ scripts, adapters: ADAPTERS, emitsNothing }, 'test');
   if (!steps) return { suites: [{ ...whole, reason: 'only a shell can follow it' }] };
 
   const suites: Unnamed[] = [];
   const others: string[] = [];
-  let used = 0;
+  let moreTests: string | undefined;
   for (const step of steps) {
     if (step.kind === 'other') others.push(step.line);
+    // What follows the last runner may be more tests, and may need what came before.
+    if (step.kind === 'other' && !step.isBuild) moreTests = others.join(' && ');
     if (step.kind !== 'runner') continue;
     const reason = `the \`test\` script calls \`${step.line}\``;
-    suites.push({ ...step.call, adapter: step.adapter, folder, reason, before: [...others] });
-    used = others.length;
+    const before = { before: [...others], mayRewrite: mayRewrite(scripts, others.join(' && ')) };
+    const call = withNycModules(workspace.snapshot, folder, step.call);
+    suites.push({ ...call, ...before, adapter: step.adapter, folder, reason, line: step.line });
+    moreTests = undefined;
   }
   if (steps.some(({ kind }) => kind === 'members')) return { suites, delegates: whole };
-  if (suites.length === 0 && others.length === 0) return { suites: [whole] };
-  // What follows the last runner may be more tests, and may need what came before.
-  if (others.length > used) suites.push(asItIs(others.join(' && '), whole.reason));
-  return { suites };
+  if (moreTests) suites.push(asItIs(moreTests, whole.reason));
+  return { suites: suites.length > 0 ? suites : [whole] };
+}
+
+/** Read without the compiler, which a test run should not wait for. What it cannot follow is a build. */
+function saysNoEmit(snapshot: Snapshot, tsconfig: string, depth = 5): boolean {
+  type Tsconfig = { extends: unknown; compilerOptions: { noEmit?: unknown } };
+  const { extends: parent, compilerOptions } = readLoosely<Tsconfig>(snapshot, tsconfig);
+  if (compilerOptions?.noEmit !== undefined) return compilerOptions.noEmit === true;
+  if (typeof parent !== 'string' || depth === 0) return false;
+  return saysNoEmit(
+    snapshot,
+    joinPath(folderOf(tsconfig), parent).replace(/(\.json)?$/, '.json'),
+    depth - 1,
+  );
 }
 
 /** One suite for each language that the folder's `test` script does not speak for. */

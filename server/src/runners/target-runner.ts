@@ -26,6 +26,7 @@ export interface Job {
   folder: string;
   /** As the log names it. */
   command: string;
+  mustCopy?: boolean;
 }
 
 /** Where a job runs, and who listens. */
@@ -58,8 +59,8 @@ export class TargetRunner {
   }
 
   /** The checkout that commands run in. A copy lasts until `dispose`. */
-  async root(): Promise<string> {
-    const { repository, change, carry, mustCopy } = this.context;
+  async root(mustCopy = this.context.mustCopy): Promise<string> {
+    const { repository, change, carry } = this.context;
     if (!this.scratch && (mustCopy || (change.tree && !(await this.canRunInPlace())))) {
       this.scratch = new Scratch(repository);
       await this.scratch.fill(change.tree, packageFolders(change.target), carry);
@@ -82,7 +83,7 @@ export class TargetRunner {
     const { repository, log, change, content, taskId, signal, onStart, onProgress } = this.context;
     if (signal?.aborted) throw new Cancelled();
     const { name, command } = job;
-    const root = await this.root();
+    const root = await this.root(job.mustCopy || undefined);
     onProgress?.({ kind: 'started', name, command: redact(command) });
     const result = await work({
       root,
@@ -121,7 +122,13 @@ export class TargetRunner {
 
   private async canRunInPlace(): Promise<boolean> {
     if (this.worktreeHasDiffered) return false;
-    return (await this.worktreeIsTarget()) && !(await hasUnwatchedFiles(this.context.repository));
+    const [isTarget, hasUnwatched] = await Promise.all([
+      this.worktreeIsTarget(),
+      hasUnwatchedFiles(this.context.repository),
+      // Loading it takes as long as git does to answer.
+      import('execa'),
+    ]);
+    return isTarget && !hasUnwatched;
   }
 
   private async worktreeIsTarget(): Promise<boolean> {

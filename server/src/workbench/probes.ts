@@ -16,7 +16,6 @@ import { requiredCommands } from '../policy/least-privilege';
 import { type Policy, readPolicyFile, readPolicyText } from '../policy/policy';
 import { readBoard } from '../policy/board';
 import { POLICY_FILES, stateSchema } from '../policy/schemas';
-import { isFixture } from '../support/file-kinds';
 import { parseLoosely } from '../support/json';
 import { listSome, plural } from '../support/text';
 import { hasAlias } from './git-alias';
@@ -46,8 +45,6 @@ export const trouble = (status: 'warn' | 'block', detail: string, remedy: string
   remedy,
 });
 
-const packagesOf = ({ target }: Change): string[] =>
-  packageFolders(target).filter((folder) => !isFixture(`${folder}/`));
 const SHELL_WORDS =
   /^(cd|echo|exit|export|set|test|true|false|exec|if|for|while|case|source|\.|:|!|\[|\(.*|\{|\$.*)$/;
 
@@ -59,7 +56,7 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
         (name) => !installedAt(root, folder, name),
       );
     };
-    const lacking = [...new Set(packagesOf(change).flatMap(lackingIn))];
+    const lacking = [...new Set(packageFolders(change.target).flatMap(lackingIn))];
     if (lacking.length === 0) return fine('Everything that a package.json names is installed.');
     // Examples and documentation sites often have packages that nobody installs.
     return trouble(
@@ -82,7 +79,7 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
     const detail = suites
       .map(
         ({ name, reason, command }) =>
-          `${name}, because ${reason}${command ? `: ${command}` : '.'}`,
+          `${name}, because ${reason}${command ? `:\n  ${command}` : '.'}`,
       )
       .join('\n');
     const problems = suites.flatMap(({ lack }) => lack?.problem ?? []);

@@ -4,19 +4,23 @@ import type { Adapter } from '../adapter';
 import { fitsCommandLine, optionNames, readArguments } from '../arguments';
 import reporter from '../injected/node-reporter.mjs?raw';
 import { JAVASCRIPT, startNode } from '../node-tools';
-import { NODE_OPTIONS_WITH_VALUE } from '../test-script';
+import { NODE_VALUE } from '../unwrap';
 
 const RULES = {
-  one: optionNames(NODE_OPTIONS_WITH_VALUE),
+  one: NODE_VALUE,
   dropped: optionNames(`watch test-reporter(-destination)? test-update-snapshots
     experimental-test-coverage test-coverage-\\w+`),
 };
 
+// A file that uses node:test also runs by itself. The reporters do no harm to one that does not.
+const ONE_TEST_FILE = /^(\.\/)?(test|tests?\/index|.*\.test)\.[cm]?[jt]s$/;
+
 export const nodeTest: Adapter = {
-  name: 'node --test',
+  name: 'node:test',
   language: JAVASCRIPT,
   usesV8: true,
-  isCalled: (program, _, nodeFlags) => program === 'node' && nodeFlags.includes('--test'),
+  isCalled: (program, [file = ''], nodeFlags) =>
+    program === 'node' && (nodeFlags.includes('--test') || ONE_TEST_FILE.test(file)),
 
   async launch(request) {
     const { suite, root, work, measure, only } = request;
@@ -27,8 +31,9 @@ export const nodeTest: Adapter = {
       (name) => [`--test-reporter=${name}`, '--test-reporter-destination=stdout'],
     );
     const start = [...node.words, ...reporters];
+    const canChoose = only && nodeFlags.includes('--test') && fitsCommandLine([...start, ...only]);
     return {
-      command: [...start, ...(only && fitsCommandLine([...start, ...only]) ? only : suite.args)],
+      command: [...start, ...(canChoose ? only : suite.args)],
       env: node.env,
       helpers: { 'reporter.mjs': reporter },
       coverage: measure.length > 0 ? 'v8' : undefined,

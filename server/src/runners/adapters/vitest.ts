@@ -40,8 +40,9 @@ export const vitest: Adapter = {
     const { suite, work, measure, relatedTo, only, bail } = request;
     const node = await startNode(request, 'vitest');
     if ('problem' in node) return node;
-    const hasVerb = /^(run|watch|dev)$/.test(suite.args[0] ?? '');
-    const args = readArguments(suite.args.slice(Number(hasVerb)), RULES);
+    const [verb = ''] = readArguments(suite.args, RULES).operands;
+    const at = /^(run|watch|dev)$/.test(verb) ? suite.args.indexOf(verb) : Infinity;
+    const args = readArguments(suite.args.toSpliced(at, 1), RULES);
     const coverage = measure.length > 0 ? coverageFlags(request, args.names) : [];
     const isMeasured = Array.isArray(coverage) && coverage.length > 0;
     const isOwnProvider = isMeasured && coverage.includes(OWN_PROVIDER);
