@@ -272,6 +272,7 @@ async function seeOtherStates(code, repo) {
   await code.row('patch_flor').click();
   await code.expectText(code.page.locator('.statusbar'), 'Ln 3,');
   await code.screenshot('could-not-judge');
+  repo.git('rm', '-qrf', '.gatepost');
 }
 
 async function openWalkthrough(code) {
@@ -302,4 +303,9 @@ async function walkThrough(code) {
   const media = code.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
   await media.getByText('The verdict describes what is staged').waitFor();
   await code.screenshot('walkthrough');
+
+  await steps.filter({ hasText: 'would have caught' }).click();
+  await steps.getByRole('button', { name: 'Audit the Last Commits' }).click();
+  await code.page.locator('.tab.active', { hasText: 'Audit of shop' }).waitFor();
+  await code.screenshot('audit');
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { BROKEN_PRICE } from '../support/sample-files';
+import { BROKEN_PRICE, PRICE } from '../support/sample-files';
 import { app, eventually, execute, gatepost, linked, present, shop, test, user } from './harness';
 
 const FILE = 'src/price.ts';
@@ -31,6 +31,16 @@ test('in a repository above the folder, stale callers are related locations and 
     [app.uri('src/main.ts').fsPath, 2],
   );
   await app.squiggle('src/main.ts', 'fence.stale_caller');
+  app.git('add', '.');
+  await app.verdictIs('blocked');
+});
+
+test('after a rename, a call that is left behind is marked although its import was mended', async () => {
+  await app.save(FILE, `${PRICE.replace('total', 'subtotal')}total([]);\n`);
+  await app.save('src/main.ts', "import { subtotal } from './price';\n\ntotal([]);\n");
+  const lines = (file) =>
+    app.diagnostics(file, 'fence.stale_caller').map(({ range }) => range.start.line + 1);
+  await eventually(() => assert.deepEqual([lines(FILE), lines('src/main.ts')], [[13], [3]]));
   app.git('add', '.');
   await app.verdictIs('blocked');
 });

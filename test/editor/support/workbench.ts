@@ -166,6 +166,8 @@ export class Workbench {
       await mouse.move(...to, { steps: 3 });
       await mouse.up();
     };
+    // This waits until a pane that was just closed has stopped moving.
+    await this.gate.hover();
     const { x, y, width } = await this.gate.boundingBox();
     await drag([x + 150, y], [x + 150, 270]);
     await drag([x + width, 200], [x + 500, 200]);

@@ -10,10 +10,13 @@ import type { ProgressEvent } from '../../gate/judgement';
 import { Close, connect, Progress, Stop } from './messages';
 
 const STOP_WAIT_MS = 1500;
+// Just under 2 GB. From there on V8 lets garbage grow to four times what is alive, not twice.
+const MOST_HEAP_MB = 2040;
 
 /** The gates live in a thread of their own, so that the compiler never holds up a reply. */
 export class EngineThread {
   private connection?: MessageConnection;
+  private hasCrashed = false;
 
   constructor(
     private readonly onProgress: (event: ProgressEvent & { root: string }) => void,
@@ -38,14 +41,16 @@ export class EngineThread {
     const worker = new Worker(path.join(__dirname, 'gatepost.js'), {
       argv: ['lsp', '--stdio'],
       stdout: true,
+      resourceLimits: this.hasCrashed ? {} : { maxOldGenerationSizeMb: MOST_HEAP_MB },
     });
     // The process's own stdout carries the protocol.
     worker.stdout.pipe(process.stderr, { end: false });
     const connection = connect(worker);
     connection.onNotification(Progress, this.onProgress);
     connection.listen();
-    // Out of memory, say. Open requests fail, and the next one starts a new thread.
+    // Out of memory, say. Open requests fail, and the next one starts a thread with more.
     worker.on('error', this.onCrash).on('exit', () => {
+      this.hasCrashed = true;
       this.connection = undefined;
       connection.dispose();
     });
