@@ -16,6 +16,7 @@ const LAYERS = [
   ['sandbox'],
   ['evidence'],
   ['runners'],
+  ['mutation'],
   ['checks'],
   ['gate'],
   ['render'],

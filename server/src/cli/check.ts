@@ -20,7 +20,10 @@ export async function check(flags: CheckFlags): Promise<void> {
     ...flags,
     target: flags.worktree ? 'worktree' : undefined,
     keep: true,
-    signal: flags.run ? untilInterrupted(inHook ? untilAbandoned() : undefined) : undefined,
+    signal:
+      flags.run || flags.mutate
+        ? untilInterrupted(inHook ? untilAbandoned() : undefined)
+        : undefined,
     onProgress: showProgress,
   };
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { failureOf, type Judgement } from '../gate/judgement';
 import { renderGithub } from '../render/github';
 import { renderMarkdown } from '../render/markdown';
+import { renderMutationReport } from '../render/mutation-report';
 import { renderSarif } from '../render/sarif';
 import { renderText } from '../render/text';
 import { errorCode, GateError } from '../support/errors';
@@ -14,6 +15,7 @@ export const RENDERERS = {
   markdown: renderMarkdown,
   sarif: renderSarif,
   github: renderGithub,
+  'mutation-report': renderMutationReport,
 };
 
 export interface Output {

@@ -4,6 +4,7 @@ export const CHECK_TITLES = {
   fences: 'Signatures',
   coverage: 'Coverage',
   commands: 'Commands',
+  mutation: 'Mutation',
   tests: 'Test integrity',
   scope: 'Scope',
   rules: 'Rules',
@@ -146,6 +147,24 @@ export const CATALOGUE = {
     'warn',
     "The gate was asked to run a package's tests and could not start them, so nothing is known about them.",
     "Install the project's dependencies, or name the command under `coverage.command`, and run the gate again.",
+  ),
+  'mutation.survived': entry(
+    'mutation',
+    'warn',
+    'The tests run this changed line, and still pass when it is wrong in the way shown.',
+    'Add an assertion that holds for the real code and fails for the wrong one, and stage it.',
+  ),
+  'mutation.unjudged': entry(
+    'mutation',
+    'warn',
+    'Mutation was asked for, and could not be done for this changed source.',
+    'Mend the cause that the finding names, and run `gatepost check --mutate` again.',
+  ),
+  'mutation.below_floor': entry(
+    'mutation',
+    'block',
+    'The share of wrong versions that the tests noticed is under `mutation.floor`.',
+    'Add the assertions that the `mutation.survived` findings call for.',
   ),
   'tests.focused': entry(
     'tests',

@@ -56,6 +56,8 @@ interface Statement extends Partial<Place> {
   related?: (Place & { note: string })[];
   /** `acceptance.failed`: the failing tests, where the runner names them. */
   failures?: TestFailure[];
+  /** `mutation.survived`: the wrong code that the tests accept, and the tests that run it. */
+  mutant?: { original: string; replacement: string; covered_by: string[] };
 }
 
 /** What a check states about the change. `verify` turns it into a finding. */

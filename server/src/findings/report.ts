@@ -1,4 +1,4 @@
-import type { Finding } from './finding';
+import type { Finding, Place } from './finding';
 
 export const LINE_STATES = ['covered', 'partial', 'uncovered', 'unknown'] as const;
 export type LineState = (typeof LINE_STATES)[number];
@@ -8,6 +8,22 @@ export interface PatchCoverage {
   /** (covered + partial) / all four lists; null when they are empty. */
   percent: number | null;
   files: FileCoverage[];
+}
+
+/** One wrong version of a changed line, and what the tests made of it. */
+export interface MutantResult extends Required<Place> {
+  kind: string;
+  original: string;
+  /** Empty where a statement is dropped. */
+  replacement: string;
+  status: 'killed' | 'survived' | 'unjudged';
+  killed_by: string | null;
+  /** Unless it was killed: the tests that run it, or their files where the runner shows no more. */
+  covered_by: string[];
+}
+
+export interface Mutation extends Record<MutantResult['status'], number> {
+  mutants: MutantResult[];
 }
 
 /** The release that the change needs, for one published package that it touches. */
@@ -32,6 +48,8 @@ export interface Report {
   tests: TestsState;
   findings: Finding[];
   coverage: PatchCoverage | null;
+  /** Null when it was not run. */
+  mutation: Mutation | null;
   bumps: VersionBump[];
 }
 

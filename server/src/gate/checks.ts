@@ -5,6 +5,7 @@ import { checkBranchWeakening } from '../checks/branch/weakened';
 import { checkCommands } from '../checks/commands';
 import { checkCoverage } from '../checks/coverage';
 import { checkFences } from '../checks/fences';
+import { checkMutation } from '../checks/mutation';
 import { checkOverrides } from '../checks/overrides';
 import { checkRules } from '../checks/rules';
 import { checkBudget, checkRecords, checkScope } from '../checks/scope';
@@ -15,39 +16,27 @@ import type { OverrideRow } from '../evidence/override-log';
 import type { CheckName } from '../findings/catalogue';
 import type { Fact } from '../findings/finding';
 import type { Report } from '../findings/report';
-import type { Change } from '../git/change';
-import type { Comparisons } from '../git/comparisons';
-import type { Repository } from '../git/repository';
 import { branchTouches, stepsOf } from '../git/steps';
 import { analyseApi } from '../languages/analyse-api';
 import { mergeScopes, scopesOf } from '../policy/least-privilege';
-import { loadPolicy, type Policy } from '../policy/policy';
+import { loadPolicy } from '../policy/policy';
 import { isCode } from '../support/file-kinds';
 import { once } from '../support/once';
-import type { Evidence } from './evidence';
-import type { CheckOptions } from './judgement';
-
-/** Everything that one judgement is made from. */
-export interface Case {
-  repository: Repository;
-  comparisons: Comparisons;
-  change: Change;
-  policy: Policy;
-  evidence: Evidence;
-  options: CheckOptions;
-}
+import type { Case } from './case';
+import { mutationRun } from './mutation';
 
 /** Without `facts` where the check has nothing to judge by. */
-export interface CheckResult extends Partial<Pick<Report, 'coverage' | 'bumps'>> {
+export interface CheckResult extends Partial<Pick<Report, 'coverage' | 'bumps' | 'mutation'>> {
   facts?: Fact[];
   signed?: OverrideRow[];
 }
 
 /** Hands each check what it needs of a case. */
 export function checksFor(
-  { repository, comparisons, change, policy, evidence, options }: Case,
+  subject: Case,
   checkpoint: () => void,
 ): Record<CheckName, () => Promise<CheckResult>> {
+  const { repository, comparisons, change, policy, evidence, options } = subject;
   const { config, contract, rules } = policy;
   const fingerprint = contentOf(change);
   const hasScope =
@@ -67,6 +56,8 @@ export function checksFor(
       ? branchOf(change, await stepsOf(repository, comparisons, change), options.contract)
       : undefined;
   });
+
+  let measured: Report['coverage'] = null;
 
   return {
     async fences() {
@@ -105,11 +96,16 @@ export function checksFor(
         evidence: await evidence.coverage(),
         checkpoint,
       });
+      measured = result.coverage;
       return result.coverage || result.facts.length > 0 ? result : {};
     },
     async commands() {
       const commands = await evidence.commands();
       return commands.length > 0 ? { facts: checkCommands(commands, fingerprint) } : {};
+    },
+    async mutation() {
+      const run = await mutationRun(subject, measured);
+      return run ? checkMutation(run, config.mutation.floor) : {};
     },
     tests: async () =>
       change.files.some(({ path }) => isCode(path))

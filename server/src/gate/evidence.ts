@@ -25,7 +25,7 @@ import type { CheckOptions } from './judgement';
 export class Evidence {
   private readonly log: FeedbackLog;
   private readonly runs: TestRuns;
-  private readonly content: () => Promise<TreeContent>;
+  readonly content: () => Promise<TreeContent>;
   private running?: Promise<void>;
   private stored?: TestRun;
 

@@ -45,7 +45,8 @@ export class Gate {
     const evidence = new Evidence(repository, comparisons, change, policy, options);
     const judged = (): Promise<Judgement> =>
       judge({ repository, comparisons, change, policy, evidence, options });
-    const mustRun = options.run && !change.isEmpty && policy.errors.length === 0;
+    const mustRun =
+      (options.run || options.mutate) && !change.isEmpty && policy.errors.length === 0;
     const judgement = await (mustRun ? evidence.runWhile(judged) : judged());
     if (options.keep) keepVerdict(repository, judgement);
     return judgement;

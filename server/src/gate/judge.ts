@@ -6,7 +6,8 @@ import { blocks } from '../findings/report';
 import type { Repository } from '../git/repository';
 import { Cancelled, GateError } from '../support/errors';
 import { globMatcher } from '../support/globs';
-import { type Case, type CheckResult, checksFor } from './checks';
+import type { Case } from './case';
+import { type CheckResult, checksFor } from './checks';
 import type { CheckStatus, CommandStatus, Judgement } from './judgement';
 import { verify } from './verify';
 
@@ -55,6 +56,7 @@ export async function judge(subject: Case): Promise<Judgement> {
       tests,
       findings,
       coverage: results.coverage?.coverage ?? null,
+      mutation: results.mutation?.mutation ?? null,
       bumps: results.fences?.bumps ?? [],
     },
     state,

@@ -15,6 +15,8 @@ export type { GateState, ProgressEvent };
 export interface CheckOptions extends Selection {
   /** Run the required commands and the tests where the target has no passing record. */
   run?: boolean;
+  /** As `run`, and then try wrong versions of the changed lines. */
+  mutate?: boolean;
   /** With `run`: these commands run again although they passed. */
   rerun?: string[];
   strict?: boolean;

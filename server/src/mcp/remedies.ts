@@ -20,6 +20,9 @@ const FOR_AGENTS: Partial<Record<Code, string>> = {
     "Fix what `failures` or the command's `output` reports, stage the fix, and call run_commands.",
   'feedback.null_exit': `Find what hangs or cannot start, stage the fix, and call run_commands. If it only needs longer, ${ASK}`,
   'tests.not_run': "Install the project's dependencies, and call run_commands.",
+  'mutation.survived':
+    'Add an assertion that holds for `mutant.original` and fails for `mutant.replacement`; `mutant.covered_by` names the tests that run the line. Stage it, and call run_commands with `mutate`.',
+  'mutation.unjudged': 'Mend the cause if it is in your change. Otherwise tell a person.',
   'scope.forbidden': askIf('Unstage the path and restore it.'),
   'scope.off_scope': askIf('Unstage the path; get_task lists the allowed ones.'),
   'scope.over_budget': askIf('Unstage the off-scope paths; get_task lists the allowed ones.'),

@@ -34,6 +34,13 @@ export const targetInput = z.strictObject({
   message: z.string().optional().describe('The commit message to be, which may declare a break.'),
 });
 
+export const runInput = targetInput.extend({
+  mutate: z
+    .boolean()
+    .optional()
+    .describe('Then see whether the tests notice small wrong versions of the changed lines.'),
+});
+
 export const verdictOutput = z.looseObject({
   summary: z.string().describe('The verdict, and what to do next.'),
   state: z.enum(['blocked', 'tests_not_run', 'passed', 'could_not_judge']),

@@ -38,7 +38,7 @@ export function startMcpServer(): void {
 function addGateTools(server: McpServer, gate: () => Promise<Gate>, closing: AbortSignal): void {
   const verdict = { inputSchema: schemas.targetInput, outputSchema: schemas.verdictOutput };
   const judge = async (
-    input: z.output<typeof schemas.targetInput>,
+    input: z.output<typeof schemas.runInput>,
     context: ServerContext,
     run: boolean,
   ): Promise<CallToolResult> => {
@@ -65,8 +65,9 @@ function addGateTools(server: McpServer, gate: () => Promise<Gate>, closing: Abo
     'run_commands',
     {
       ...verdict,
+      inputSchema: schemas.runInput,
       description:
-        "Runs the project's configured commands and the related tests on exactly the target's content, then answers as check_gate does. Use it before a commit, and when check_gate reports acceptance.missing, coverage.stale or coverage.missing. It may take minutes; what already passed is not run again.",
+        "Runs the project's configured commands and the related tests on exactly the target's content, then answers as check_gate does. Use it before a commit, and when check_gate reports acceptance.missing, coverage.stale or coverage.missing. After writing tests, pass `mutate` to learn whether they check anything. It may take minutes; what already passed is not run again.",
       annotations: { destructiveHint: false, idempotentHint: true },
     },
     (input, context) => judge(input, context, true),

@@ -48,6 +48,12 @@ export function verdictReply(judgement: Judgement, unstaged: string[]): object {
         ),
       })),
     },
+    mutation: report.mutation && {
+      ...report.mutation,
+      mutants: report.mutation.mutants
+        .filter(({ status }) => status !== 'killed')
+        .slice(0, MOST_ITEMS),
+    },
     commands: judgement.commands.map((command) => ({
       name: command.name,
       outcome: outcomeText(command),

@@ -1,5 +1,6 @@
 import type { Finding } from '../findings/finding';
 import type { Judgement } from '../gate/judgement';
+import { listSome } from '../support/text';
 import { markdownBlock, markdownCode, markdownText } from './escape';
 import {
   failureOutput,
@@ -48,6 +49,9 @@ function describe(finding: Finding): string {
       (failure) =>
         `- ${markdownText(failure.name)}${failure.path ? ` at ${markdownCode(placeText(failure))}` : ''}: ${markdownText(failure.message.split('\n')[0]!)}`,
     ),
+    ...(finding.mutant?.covered_by.length
+      ? [`Run by ${markdownText(listSome(finding.mutant.covered_by))}.`]
+      : []),
     ...(before || after
       ? [markdownBlock([...marked('-', before), ...marked('+', after)].join('\n'), 'diff')]
       : []),

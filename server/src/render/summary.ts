@@ -65,7 +65,7 @@ export function untestedNotes({ report, change, lastFailure }: Judgement, run: s
 }
 
 /** The figures that follow the findings. */
-export function figures({ coverage, bumps }: Report): string[] {
+export function figures({ coverage, mutation, bumps }: Report): string[] {
   const ran =
     coverage?.files.reduce((sum, file) => sum + file.covered.length + file.partial.length, 0) ?? 0;
   const rest =
@@ -74,6 +74,11 @@ export function figures({ coverage, bumps }: Report): string[] {
   return [
     ...(typeof coverage?.percent === 'number'
       ? [`Changed lines covered: ${ran} of ${ran + rest} (${percentText(coverage.percent)})`]
+      : []),
+    ...(mutation
+      ? [
+          `Wrong versions that the tests noticed: ${mutation.killed} of ${mutation.mutants.length}${mutation.unjudged ? ` (${mutation.unjudged} not judged)` : ''}`,
+        ]
       : []),
     ...bumps
       .filter(({ bump }) => bump !== 'none')

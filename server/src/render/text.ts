@@ -2,7 +2,7 @@ import { CATALOGUE } from '../findings/catalogue';
 import type { Finding, TestFailure } from '../findings/finding';
 import { blocks } from '../findings/report';
 import type { Judgement } from '../gate/judgement';
-import { splitLines } from '../support/text';
+import { listSome, splitLines } from '../support/text';
 import { inertInLogs, printable, printableLines } from './escape';
 import {
   failureOutput,
@@ -85,6 +85,7 @@ function describe(finding: Finding, judgement: Judgement, paint: Paint): string[
     ...labelled('before:', finding.old_signature),
     ...labelled('after:', finding.new_signature),
     ...labelled('breaks:', finding.witness),
+    ...labelled('run by:', listSome(finding.mutant?.covered_by ?? [])),
     ...labelled('remedy:', blocks(finding) ? CATALOGUE[finding.code].remedy : undefined),
   ];
 }

@@ -51,6 +51,8 @@ export interface LaunchRequest {
   only?: string[];
   /** Stop at the first failure, where the runner can. */
   bail?: boolean;
+  /** A further reporter for Vitest, by its path. */
+  reporter?: string;
 }
 
 /** Something that is not installed. */

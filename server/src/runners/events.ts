@@ -41,7 +41,7 @@ export interface RunEvent {
 }
 
 /** Reads the events that were added to a file since the last call. */
-export function eventReader(file: string): () => RunEvent[] {
+export function eventReader<Event = RunEvent>(file: string): () => Event[] {
   let offset = 0;
   return () => {
     if ((fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) <= offset) return [];
@@ -51,7 +51,7 @@ export function eventReader(file: string): () => RunEvent[] {
     offset = end;
     return lines.flatMap((line) => {
       try {
-        return [JSON.parse(line) as RunEvent];
+        return [JSON.parse(line) as Event];
       } catch {
         return [];
       }

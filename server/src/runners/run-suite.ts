@@ -13,7 +13,7 @@ import sourcesHelper from './injected/v8-sources.cjs?raw';
 
 export interface SuiteRequest
   extends
-    Pick<LaunchRequest, 'home' | 'root' | 'bail'>,
+    Pick<LaunchRequest, 'home' | 'root' | 'bail' | 'reporter'>,
     Pick<Execution, 'timeoutSeconds' | 'signal' | 'onOutput' | 'onStart' | 'env'> {
   /** As in `LaunchRequest`, but all paths are from the root. */
   relatedTo?: string[];

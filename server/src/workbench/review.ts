@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { execute } from '../sandbox/execute';
 import { redact } from '../support/redact';
 import type { Finding } from '../findings/finding';
-import type { TestsState } from '../findings/report';
+import type { Mutation, TestsState } from '../findings/report';
 import type { Gate } from '../gate/gate';
 import { failureOf } from '../gate/judgement';
 import { type Change, preloadFiles } from '../git/change';
@@ -19,7 +19,7 @@ export const RUBRIC = {
   scope_discipline: 'Does it touch only what the goal needs?',
   assumptions: 'Are the assumptions it rests on written down, and are they sound?',
   verification_quality:
-    'Would the commands and tests that ran have failed had the change been wrong?',
+    'Would the commands and tests that ran have failed had the change been wrong? `verdict.mutation`, where present, has measured it.',
   handoff_readiness: 'Could someone else carry on from the recorded state and next action?',
 };
 type Dimension = keyof typeof RUBRIC;
@@ -47,6 +47,8 @@ export interface ReviewPacket {
     tests: TestsState;
     could_not_judge?: string;
     coverage_percent: number | null;
+    /** Whether the tests noticed wrong versions of the changed lines. Null where that was not run. */
+    mutation: Omit<Mutation, 'mutants'> | null;
     findings: Finding[];
   };
   state: WorkState;
@@ -65,7 +67,7 @@ export async function reviewPacket(
 ): Promise<{ packet: ReviewPacket; scorer: Config['review'] }> {
   const { goal, judgement, state, records } = await workRecord(gate);
   const { change, report } = judgement;
-  const { passed, tests, coverage, findings } = report;
+  const { passed, tests, coverage, mutation, findings } = report;
   const unstaged = await gate.unstagedFiles();
   const policy = loadPolicy(change.target);
   if (policy.errors[0]) throw policy.errors[0];
@@ -85,6 +87,11 @@ export async function reviewPacket(
       tests,
       could_not_judge: failureOf(judgement)?.message,
       coverage_percent: coverage?.percent ?? null,
+      mutation: mutation && {
+        killed: mutation.killed,
+        survived: mutation.survived,
+        unjudged: mutation.unjudged,
+      },
       findings: findings.slice(0, MOST_FINDINGS),
     },
     state,

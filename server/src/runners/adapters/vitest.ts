@@ -53,6 +53,7 @@ export const vitest: Adapter = {
       '--allowOnly',
       '--reporter=default',
       `--reporter=${path.join(work, 'reporter.mjs')}`,
+      ...(request.reporter ? [`--reporter=${request.reporter}`] : []),
       ...(bail && !args.names.includes('--bail') ? ['--bail=1'] : []),
       ...(isMeasured ? coverage : ['--coverage.enabled=false']),
     ];

@@ -1,0 +1,121 @@
+import type { Suite } from '../runners/adapter';
+import { pathIn } from '../runners/events';
+import { remember } from '../support/maps';
+import { type Bench, type MutationEvent, trial } from './trial';
+
+/** What one run of a suite shows of the mutants. */
+export interface Survey {
+  /** Why the tests do not pass on the instrumented copy. */
+  problem?: string;
+  /** By mutant: the tests that reach it, by test file. The file `''` stands for one that is not known. */
+  reach: Map<number, Map<string, Set<string>>>;
+  /** By mutant: what killed it, where the runner could try it within this run. */
+  killers: Map<number, string>;
+  /** The test files that have passed with it on, by mutant. */
+  passedIn: Map<number, Set<string>>;
+  hot: Set<number>;
+  durationMs: number;
+}
+
+export const NEVER_ENDS = 'the tests never end';
+
+/** How long tests that take `baselineMs` may run before they count as never ending. */
+export const patienceMs = (baselineMs = 0): number => 10_000 + 3 * baselineMs;
+
+/** Runs the tests with no mutant on, and notes which tests reach which. Vitest also tries them. */
+export async function survey(
+  bench: Bench,
+  suite: Suite,
+  files: string[] | undefined,
+  live: number[],
+  onKills: (count: number) => void,
+): Promise<Survey> {
+  const stall = stallWatch();
+  const { result, events } = await trial(bench, suite, {
+    files,
+    live,
+    isEnough(events) {
+      const { killers, isWhole } = verdictsIn(events);
+      onKills(killers.size);
+      return isWhole || killers.size === live.length || stall(events) !== undefined;
+    },
+  });
+  const { killers, isWhole } = verdictsIn(events);
+  const isSettled = isWhole || killers.size === live.length;
+  const crashed = result.outcome.exitCode === null ? undefined : unfinished(events)[0]?.trying;
+  const endless = isSettled ? undefined : (stall(events) ?? crashed);
+  if (endless !== undefined) {
+    // That mutant took its worker with it, so the others start again without it.
+    const rest = live.filter((id) => id !== endless);
+    const again = await survey(bench, suite, files, rest, (count) => onKills(count + 1));
+    again.killers.set(endless, NEVER_ENDS);
+    return again;
+  }
+
+  const testFiles = new Set([...(files ?? []), ...result.testFiles]);
+  const fileOf = ({ file = '' }: MutationEvent): string => {
+    const inside = pathIn(bench.root, file) ?? '';
+    return testFiles.has(inside) ? inside : '';
+  };
+  const reach: Survey['reach'] = new Map();
+  const passedIn: Survey['passedIn'] = new Map();
+  for (const event of events) {
+    if (event.hit !== undefined) {
+      const byFile = remember(reach, event.hit, () => new Map<string, Set<string>>());
+      const tests = remember(byFile, fileOf(event), () => new Set<string>());
+      if (event.test) tests.add(event.test);
+    }
+    for (const id of Object.keys(event.verdicts ?? {}))
+      remember(passedIn, Number(id), () => new Set<string>()).add(fileOf(event));
+  }
+  const { exitCode, error, durationMs } = result.outcome;
+  const broken = events.find(({ isBroken }) => isBroken);
+  const isGreen = killers.size === live.length || (!broken && (isWhole || exitCode === 0));
+  const what = result.failures[0]?.name ?? (broken && fileOf(broken));
+  const ending = what ? `failed in "${what}"` : (error ?? 'failed');
+  return {
+    problem: isGreen
+      ? undefined
+      : `${suite.name} ${ending} on a copy of the code with every mutant off. If it needs ignored files, list them under \`carry\`.`,
+    reach,
+    killers,
+    passedIn,
+    hot: new Set(events.flatMap(({ hot }) => hot ?? [])),
+    durationMs,
+  };
+}
+
+/** Reads Vitest's files in their order, as far as they are finished, so that no race decides. */
+function verdictsIn(events: MutationEvent[]): { killers: Map<number, string>; isWhole: boolean } {
+  const total = events.findLast(({ ranks }) => ranks)?.ranks;
+  const finished = new Map(
+    events
+      .filter(({ verdicts, isBroken }) => verdicts ?? isBroken)
+      .map((event) => [event.rank, event]),
+  );
+  const killers = new Map<number, string>();
+  let rank = 0;
+  for (; finished.has(rank); rank++)
+    for (const [id, killer] of Object.entries(finished.get(rank)!.verdicts ?? {}))
+      if (killer && !killers.has(Number(id))) killers.set(Number(id), killer);
+  return { killers, isWhole: rank === total };
+}
+
+function unfinished(events: MutationEvent[]): MutationEvent[] {
+  const open = new Map<number | undefined, MutationEvent>();
+  for (const event of events) {
+    if (event.trying) open.set(event.rank, event);
+    if (event.tried) open.delete(event.rank);
+  }
+  return [...open.values()];
+}
+
+/** Tells the mutant that a worker has been trying for too long. */
+function stallWatch(): (events: MutationEvent[]) => number | undefined {
+  const firstSeen = new Map<MutationEvent, number>();
+  return (events) =>
+    unfinished(events).find(
+      (event) =>
+        Date.now() - remember(firstSeen, event, Date.now) > patienceMs(2 * (event.baselineMs ?? 0)),
+    )?.trying;
+}
