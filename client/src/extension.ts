@@ -12,7 +12,7 @@ import { Runs } from './runs';
 import { Server } from './server';
 import type { Services } from './services';
 import { StatusBar } from './status-bar';
-import { tickOnFirstFence } from './walkthrough';
+import { tickAgainWhenShown, tickOnFirstFence } from './walkthrough';
 
 let running: Server | undefined;
 
@@ -39,6 +39,7 @@ export function activate(context: vscode.ExtensionContext): object | undefined {
     mcp,
     followSourceControl(server),
     tickOnFirstFence(),
+    tickAgainWhenShown(),
     offerHookOnce(services),
     refreshHooks(services),
     ...registerCommands(services),

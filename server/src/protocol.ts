@@ -81,6 +81,24 @@ export interface PanelCoverage {
   files: { path: string; location: Location; ran: number; total: number }[];
 }
 
+/** Changed lines in a row that the tests treat alike. */
+export interface PanelLines {
+  /** `checked`: the tests caught every wrong version that was tried, and at least one was. */
+  state: 'checked' | 'unchecked' | 'not_run';
+  path: string;
+  /** 1-based, in the staged text. */
+  lines: number[];
+  /** Why they are in this state. */
+  note: string;
+  location: Location;
+}
+
+export interface PanelMutation {
+  killed: number;
+  survived: number;
+  lines: PanelLines[];
+}
+
 export interface PanelBranch {
   /** The ref that the branch is compared with. */
   base: string;
@@ -114,6 +132,8 @@ export interface RepositoryState extends RepositoryRef {
   checks: PanelCheck[];
   findings: PanelFinding[];
   coverage: PanelCoverage | null;
+  /** Set once the tests have been tested on this content. */
+  mutation?: PanelMutation;
   commands: PanelCommand[];
   /** While the tests have not run on this content: the latest run, if it failed. */
   lastFailure?: { name: string; output: string; failures: PanelFailure[] };
@@ -170,6 +190,8 @@ export interface RunResult {
 export interface RunParams extends RepositoryRef {
   /** Names of commands to run again although they passed. */
   rerun?: string[];
+  /** If the tests pass, test them with wrong versions of the changed lines. */
+  mutate?: boolean;
   /** The commit message to be, which may declare a break. */
   message?: string;
 }

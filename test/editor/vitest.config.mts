@@ -8,6 +8,8 @@ export default defineConfig({
     setupFiles: 'test/support/isolate.ts',
     testTimeout: 20 * 60_000,
     fileParallelism: false,
-    expect: { poll: { timeout: 120_000, interval: 100 } },
+    expect: {
+      poll: { timeout: Number(process.env.GATEPOST_TEST_PATIENCE_MS ?? 120_000), interval: 100 },
+    },
   },
 });

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { SelectRequest, SummaryRequest } from '../../../server/src/protocol';
 import { gitApi, sourceControlOf } from '../git/extension';
-import type { Row } from '../panel/rows';
+import type { Row } from '../panel/row';
 import type { Services } from '../services';
 import { inert } from '../situation';
 import { answered, repositoryOf, type Target } from './target';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { CheckRequest, type FindingRef } from '../../../server/src/protocol';
 import { gitApi } from '../git/extension';
-import type { Row } from '../panel/rows';
+import type { Row } from '../panel/row';
 import type { Services } from '../services';
 import { blocks, unquoted } from '../situation';
 import { answered, repositoryOf } from './target';

@@ -6,7 +6,7 @@ import {
   StageRequest,
 } from '../../../server/src/protocol';
 import { sourceControlOf } from '../git/extension';
-import type { Row } from '../panel/rows';
+import type { Row } from '../panel/row';
 import type { Services } from '../services';
 import { inert, unquoted } from '../situation';
 import { tick } from '../walkthrough';
@@ -26,6 +26,34 @@ export async function runGate(
   );
   if (state.commands.some(({ result }) => typeof result?.exitCode === 'number')) tick('ran');
   void offerToInstall(state);
+}
+
+/** Runs the gate, and then the tests again on wrong versions of the changed lines. */
+export async function testTheTests(services: Services, target: Target): Promise<void> {
+  const { server, panel, runs } = services;
+  const repository = await repositoryOf(services, target);
+  const { root, name } = repository;
+  await panel.reveal(root);
+  const { state } = await runs.show(
+    repository,
+    (token) => server.ask(RunRequest, { root, mutate: true }, token),
+    'Testing the tests',
+  );
+  void offerToInstall(state);
+  const reason = whyNotMutated(state);
+  if (reason) void vscode.window.showInformationMessage(inert(unquoted(`${name}: ${reason}`)));
+}
+
+function whyNotMutated(state: RepositoryState): string | undefined {
+  const { mutation, error, tests, verdict, findings } = state;
+  if (mutation && mutation.killed + mutation.survived > 0) return undefined;
+  if (error) return error;
+  if (verdict === 'nothing_staged') return 'There is no change to test. Stage one.';
+  if (tests === 'failed') return 'The tests must pass before they can be tested.';
+  return (
+    findings.find(({ code }) => code === 'mutation.unjudged')?.detail ??
+    'The tests ran no changed JavaScript or TypeScript line that could be made wrong.'
+  );
 }
 
 async function offerToInstall({ root, name, findings }: RepositoryState): Promise<void> {

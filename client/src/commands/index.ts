@@ -6,7 +6,7 @@ import { inert } from '../situation';
 import { chooseBase, copySummary, openChanges, showBranch, showStaged } from './branch';
 import { CommitCommand } from './commit';
 import { explain, install, open, override, showOutput } from './findings';
-import { runGate, stageAll } from './gate';
+import { runGate, stageAll, testTheTests } from './gate';
 import { audit, forbid } from './history';
 import { init, installHook, review } from './workbench';
 
@@ -16,6 +16,7 @@ export function registerCommands(services: Services): vscode.Disposable[] {
   const handlers: Record<string, (services: Services, argument: never) => unknown> = {
     [CLIENT_COMMANDS.run]: runGate,
     'gatepost.rerun': runGate,
+    'gatepost.testTheTests': testTheTests,
     'gatepost.commit': (_, target) => commit.run(target, false),
     'gatepost.amend': (_, target) => commit.run(target, true),
     'gatepost.stageAll': stageAll,

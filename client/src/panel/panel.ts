@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import type { Server } from '../server';
 import { subjectOf, welcomeFor } from '../situation';
-import { contextOf, type Row, rowsOf } from './rows';
+import { contextOf, type Row } from './row';
+import { rowsOf } from './rows';
 
 export const VIEW_ID = 'gatepost.gate';
 

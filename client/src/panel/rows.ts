@@ -1,52 +1,13 @@
 import type {
   PanelBranch,
   PanelCheck,
-  PanelCommand,
-  PanelFailure,
   PanelFinding,
+  PanelMutation,
   RepositoryState,
 } from '../../../server/src/protocol';
-import {
-  blocks,
-  lookOf,
-  type Situation,
-  subjectOf,
-  tally,
-  unquoted,
-  welcomeFor,
-} from '../situation';
-
-/** A line of the Gate panel. Commands get it as their argument. */
-export interface Row {
-  id: string;
-  root?: string;
-  /** The manifest's menus match on this. */
-  kind:
-    | 'verdict'
-    | 'note'
-    | 'task'
-    | 'check'
-    | 'runnable'
-    | 'problem'
-    | 'file'
-    | 'finding'
-    | 'failure'
-    | 'command';
-  label: string;
-  description?: string;
-  tooltip?: string;
-  /** A codicon. A file has its own icon. */
-  icon?: string;
-  location?: PanelFinding['location'];
-  finding?: PanelFinding;
-  command?: PanelCommand;
-  /** The name of the command whose output it can show. */
-  log?: string;
-  /** For a file of the branch: the two sides of its diff. */
-  changes?: PanelBranch['files'][number] & { mergeBase: string };
-  children?: Row[];
-  collapsed?: boolean;
-}
+import { lookOf, type Situation, subjectOf, tally, unquoted, welcomeFor } from '../situation';
+import { join, type Row } from './row';
+import { commandRow, failureRow, lastFailureRow, testedLineRows } from './run-rows';
 
 // In the order shown: what stops the commit comes first, since the view is often only a few rows high.
 const STATES = {
@@ -55,6 +16,11 @@ const STATES = {
   warned: { label: 'warned', icon: 'warning' },
   passed: { label: 'passed', icon: 'pass' },
   not_run: { label: 'not run', icon: 'circle-slash' },
+};
+const KINDS: Record<string, Row['kind']> = {
+  coverage: 'runnable',
+  commands: 'runnable',
+  mutation: 'mutation',
 };
 const SEVERITY_ICONS = { block: 'error', warn: 'warning', info: 'info' };
 
@@ -77,9 +43,6 @@ function own(row: Row, root: string, parent = root): Row {
   const id = `${parent} ${row.id}`;
   return { ...row, id, root, children: row.children?.map((child) => own(child, root, id)) };
 }
-
-const join = (...parts: (string | false | undefined)[]): string =>
-  parts.filter(Boolean).join(' · ');
 
 function verdictRow(state: RepositoryState): Row {
   const look = lookOf(state);
@@ -157,6 +120,7 @@ function checkRow({ name, title, state }: PanelCheck, repository: RepositoryStat
   const findings = repository.findings.filter(({ check }) => check === name);
   const coverage = name === 'coverage' ? repository.coverage : null;
   const commands = name === 'commands' ? repository.commands : [];
+  const mutation = name === 'mutation' ? repository.mutation : undefined;
   const percent = coverage?.percent ?? undefined;
   const isUnmeasured = findings.some(({ code }) => code === 'coverage.missing');
   const figure =
@@ -178,20 +142,24 @@ function checkRow({ name, title, state }: PanelCheck, repository: RepositoryStat
   return {
     // With the state, so that a check that turns red opens although it was closed.
     id: `${name} ${state}`,
-    kind: name === 'coverage' || name === 'commands' ? 'runnable' : 'check',
+    kind: KINDS[name] ?? 'check',
     label: title,
     icon: STATES[state].icon,
-    description: join(STATES[state].label, figure),
+    description: join(STATES[state].label, figure, mutation && caught(mutation)),
     tooltip:
       percent === undefined ? undefined : `Tests ran ${share(percent)} of the changed lines.`,
-    collapsed: state === 'passed' && findings.length + commands.length === 0,
+    collapsed: state === 'passed' && !mutation && findings.length + commands.length === 0,
     children: [
       ...findings.filter(({ path }) => !path).map(findingRow),
       ...files.values(),
       ...commands.map(commandRow),
+      ...testedLineRows(mutation?.lines ?? []),
     ],
   };
 }
+
+const caught = ({ killed, survived }: PanelMutation): string =>
+  `${killed} of ${killed + survived} wrong versions caught`;
 
 /** Rounded down: 79.9 must not read as the 80 that it misses. */
 const share = (percent: number): string => `${Math.floor(percent)}%`;
@@ -211,55 +179,3 @@ const findingRow = (finding: PanelFinding): Row => ({
   finding,
   children: finding.failures?.map(failureRow),
 });
-
-const failureRow = ({ name, message, location }: PanelFailure, index: number): Row => ({
-  id: `failure ${index}`,
-  kind: 'failure',
-  label: name,
-  description: message.split('\n')[0],
-  tooltip: message,
-  icon: 'testing-failed-icon',
-  location,
-});
-
-const lastFailureRow = ({ name, failures }: NonNullable<RepositoryState['lastFailure']>): Row => ({
-  id: 'last failure',
-  kind: 'runnable',
-  label: `${name} failed`,
-  description: 'out of date',
-  tooltip: 'What is staged has changed since this run. Run the gate again.',
-  icon: 'history',
-  log: name,
-  children: failures.map((failure, index) => ({ ...failureRow(failure, index), icon: 'history' })),
-});
-
-function commandRow(command: PanelCommand, index: number): Row {
-  const row = { id: `command ${index}`, kind: 'command', label: command.name, command } as const;
-  const { result } = command;
-  const tooltip = command.command;
-  if (!result) return { ...row, tooltip, description: 'not run', icon: STATES.not_run.icon };
-  const { exitCode, error, durationMs } = result;
-  const failure = exitCode === null ? (error ?? 'no exit code') : `exit code ${exitCode}`;
-  const duration = durationMs < 1000 ? `${durationMs} ms` : `${(durationMs / 1000).toFixed(1)} s`;
-  const description = join(duration, exitCode !== 0 && failure);
-  return {
-    ...row,
-    tooltip,
-    description,
-    log: command.name,
-    icon: exitCode === 0 ? 'pass' : 'error',
-  };
-}
-
-/** What a row's menus may offer. */
-export const contextOf = ({ kind, location, finding, log, changes }: Row): string =>
-  [
-    kind,
-    location && 'placed',
-    finding && blocks(finding) && 'blocking',
-    finding?.install && 'installable',
-    log && 'ran',
-    changes && 'changed',
-  ]
-    .filter(Boolean)
-    .join(' ');

@@ -28,7 +28,9 @@ interface Attempt {
 }
 
 // No command has a record for text that was saved a moment ago, and saying so helps nobody.
-const FOR_SAVED = (Object.keys(CHECK_TITLES) as CheckName[]).filter((name) => name !== 'commands');
+const FOR_SAVED = (Object.keys(CHECK_TITLES) as CheckName[]).filter(
+  (name) => name !== 'commands' && name !== 'mutation',
+);
 // No report describes it either, so the last measurement is carried along until the next pass.
 const ON_SAVE = FOR_SAVED.filter((name) => name !== 'coverage');
 

@@ -13,7 +13,9 @@ import type { Problem, SavedFile, Squiggle } from './analysis';
 
 type Placed = Finding & { path: string };
 
-const isCoverage = ({ code }: Finding): boolean => CATALOGUE[code].check === 'coverage';
+/** What a run found holds for the lines that ran, whatever else has changed in their file. */
+const isFromRun = ({ code }: Finding): boolean =>
+  ['coverage', 'mutation'].includes(CATALOGUE[code].check);
 const isMeasured = ({ code }: Finding): boolean => /^coverage\.(uncovered|partial)$/.test(code);
 const placed = (judgement?: Judgement): Placed[] =>
   judgement?.report.findings.filter(
@@ -48,9 +50,9 @@ export function savedFiles(
 
 function markFindings(files: Files, judgements: Judgements): void {
   const { staged, saved } = judgements;
-  const unmatched = new Set(placed(staged).filter((finding) => !isCoverage(finding)));
+  const unmatched = new Set(placed(staged).filter((finding) => !isFromRun(finding)));
   const inSaved = placed(saved)
-    .filter((finding) => !isCoverage(finding))
+    .filter((finding) => !isFromRun(finding))
     .concat(earlierCallers(files, judgements));
   const twinOf = twinFinder([...unmatched], inSaved);
   for (const finding of inSaved) {
@@ -114,7 +116,7 @@ function markFailures(files: Files, staged: Judgement | undefined): void {
 }
 
 function markStagedCoverage(files: Files, { staged, stagedLines }: Judgements): void {
-  for (const finding of placed(staged).filter(isCoverage)) {
+  for (const finding of placed(staged).filter(isFromRun)) {
     const carrier = files.carrier(finding.path);
     const { line = 1, end_line = line } = finding;
     files.mark({

@@ -23,7 +23,8 @@ export function hoverAt(view: View, name: string, at: Position, hasPanel: boolea
 }
 
 /** Markdown, in which the user's text stays text. */
-export function explain({ code, old_signature, new_signature, witness, reaches }: Finding): string {
+export function explain(finding: Finding): string {
+  const { code, old_signature, new_signature, witness, reaches, mutant } = finding;
   const { explanation, remedy } = CATALOGUE[code];
   const marked = (sign: string, text?: string): string[] =>
     text ? text.split('\n').map((line) => `${sign} ${line}`) : [];
@@ -32,6 +33,7 @@ export function explain({ code, old_signature, new_signature, witness, reaches }
   return [
     witness && `This compiled before, and no longer does:\n${markdownBlock(witness, 'ts')}`,
     signatures && `The signature:\n${markdownBlock(signatures, 'diff')}`,
+    mutant?.covered_by.length && `Run by ${listSome(mutant.covered_by.map(markdownCode), 10)}.`,
     reaches?.length && `It reaches ${listSome(reaches.map(markdownCode), 10)}.`,
     `**${code}**: ${explanation} ${remedy}`,
   ]

@@ -8,11 +8,13 @@ import type {
   PanelCoverage,
   PanelFailure,
   PanelFinding,
+  PanelMutation,
   RepositoryState,
 } from '../protocol';
 import { markdownText } from '../render/escape';
 import { type Lines, mapLines } from '../analysis/carry';
 import type { Analysis } from '../analysis/analysis';
+import { testedLines } from '../analysis/tested-lines';
 import { explain } from './hover';
 import { rangeOf } from './ranges';
 import type { View } from './view';
@@ -50,6 +52,7 @@ export function stateOf(
     coverage: coverage
       ? { percent: coverage.percent, files: coverage.files.flatMap((file) => share(view, file)) }
       : null,
+    mutation: mutationOf(view),
     commands: (staged?.commands ?? []).map(({ result, ...command }) => ({
       ...command,
       result: result && { ...result, failures: result.failures?.map(failureIn(view)) },
@@ -81,6 +84,20 @@ function verdictOf(analysis: Analysis | undefined): RepositoryState['verdict'] {
   const { staged } = analysis;
   if (!staged) return 'could_not_judge';
   return staged.isEmpty && staged.state !== 'could_not_judge' ? 'nothing_staged' : staged.state;
+}
+
+function mutationOf(view: View): PanelMutation | undefined {
+  const report = view.analysis?.staged?.report;
+  if (!report?.mutation) return undefined;
+  const lines = testedLines(report).map((group) => ({
+    ...group,
+    location: view.locateStaged({
+      path: group.path,
+      line: group.lines[0],
+      end_line: group.lines.at(-1),
+    }),
+  }));
+  return { killed: report.mutation.killed, survived: report.mutation.survived, lines };
 }
 
 function branchOf(view: View, base: string): PanelBranch {

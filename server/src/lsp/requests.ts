@@ -62,9 +62,9 @@ export function answerRequests(editor: Editor): void {
   );
   connection.onRequest(
     protocol.RunRequest,
-    at((session, { rerun, message }, token) => {
+    at((session, { rerun, mutate, message }, token) => {
       if (message !== undefined) session.setMessage(message);
-      return run(session, { rerun }, token);
+      return run(session, { rerun, mutate }, token);
     }),
   );
   connection.onRequest(

@@ -20,6 +20,7 @@ import type { RuleDraft } from '../../workbench/draft-rule';
 export interface Run {
   subject: Subject;
   rerun?: string[];
+  mutate?: boolean;
   /** Commit if the gate passes. */
   commit?: { signoff?: boolean };
 }

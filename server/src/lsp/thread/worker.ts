@@ -54,14 +54,14 @@ export function serveEngine(port: MessagePort): void {
   );
   connection.onRequest(
     messages.RunGate,
-    at(({ gate }, { root, subject, rerun, commit }, token) =>
+    at(({ gate }, { root, subject, rerun, mutate, commit }, token) =>
       jobs.run(token, async (signal): Promise<messages.RunOutcome> => {
         const onProgress = (event: ProgressEvent): void =>
           void connection.sendNotification(messages.Progress, { ...event, root });
         const controls = { signal, onProgress, checkpoint: checkpointOf(token) };
         if (!commit) {
           const head = await headOf(gate);
-          const options = { ...controls, ...subject, rerun };
+          const options = { ...controls, ...subject, rerun, mutate };
           const { tree } = (
             await gate.check({ ...options, run: true, keep: true, witnesses: false })
           ).report;
