@@ -53,6 +53,8 @@ export interface LaunchRequest {
   bail?: boolean;
   /** A further reporter for Vitest, by its path. */
   reporter?: string;
+  /** The runner has refused the gate's helpers: do without them. */
+  isUnaided?: boolean;
 }
 
 /** Something that is not installed. */
@@ -69,6 +71,8 @@ export interface Launch {
   env?: NodeJS.ProcessEnv;
   /** Files to write into `work` first, by name. */
   helpers?: Record<string, string>;
+  /** What the runner prints when the project's settings keep it from loading a helper. */
+  refusal?: RegExp;
   /** Whether it took the shortcut of `relatedTo`. */
   isShortcut?: boolean;
   /**

@@ -13,7 +13,7 @@ import sourcesHelper from './injected/v8-sources.cjs?raw';
 
 export interface SuiteRequest
   extends
-    Pick<LaunchRequest, 'home' | 'root' | 'bail' | 'reporter'>,
+    Pick<LaunchRequest, 'home' | 'root' | 'bail' | 'reporter' | 'isUnaided'>,
     Pick<Execution, 'timeoutSeconds' | 'signal' | 'onOutput' | 'onStart' | 'env'> {
   /** As in `LaunchRequest`, but all paths are from the root. */
   relatedTo?: string[];
@@ -51,8 +51,11 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
   if (build && build.exitCode !== 0) return { ...nothing, outcome: build };
 
   // Not in the git directory: Vitest and Jest skip every path with `.git` in it.
-  const work = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'gatepost-work-')));
+  const parent = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'gatepost-work-')));
+  // Vite may refuse to load a file outside the project, but leaves a dependency to Node.
+  const work = path.join(parent, 'node_modules', 'gatepost');
   try {
+    fs.mkdirSync(work, { recursive: true });
     const absolute = (files?: string[]): string[] | undefined =>
       files?.map((file) => path.join(root, file));
     const launch = await suite.adapter.launch({
@@ -83,6 +86,11 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
       cwd,
       env: withPreloads({ ...env, ...suite.env, ...launch.env }, launch, work),
     });
+    if (!request.isUnaided && launch.refusal?.test(outcome.stderr)) {
+      // With no reporter, nothing could confirm a shortcut.
+      const unaided = { ...request, isUnaided: true, relatedTo: undefined };
+      return await runSuite({ ...suite, before: [] }, unaided);
+    }
     const reports = await keepReports(launch, work, request, events);
     const failures = outcome.exitCode === 0 ? [] : events.flatMap(({ failure }) => failure ?? []);
     return {
@@ -97,7 +105,7 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
       events,
     };
   } finally {
-    discard(work);
+    discard(parent);
   }
 }
 

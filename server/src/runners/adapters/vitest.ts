@@ -37,7 +37,7 @@ export const vitest: Adapter = {
   detect: detectByName('vitest', /^vitest\.(config|workspace)\.\w+$/),
 
   async launch(request) {
-    const { suite, work, measure, relatedTo, only, bail } = request;
+    const { suite, work, measure, relatedTo, only, bail, isUnaided } = request;
     const node = await startNode(request, 'vitest');
     if ('problem' in node) return node;
     const [verb = ''] = readArguments(suite.args, RULES).operands;
@@ -52,8 +52,8 @@ export const vitest: Adapter = {
       '--passWithNoTests',
       '--allowOnly',
       '--reporter=default',
-      `--reporter=${path.join(work, 'reporter.mjs')}`,
-      ...(request.reporter ? [`--reporter=${request.reporter}`] : []),
+      ...(request.reporter && !isUnaided ? [`--reporter=${request.reporter}`] : []),
+      ...(isUnaided ? [] : [`--reporter=${path.join(work, 'reporter.mjs')}`]),
       ...(bail && !args.names.includes('--bail') ? ['--bail=1'] : []),
       ...(isMeasured ? coverage : ['--coverage.enabled=false']),
     ];
@@ -65,6 +65,7 @@ export const vitest: Adapter = {
       command: [...(isChosen ? chosen : [...node.words, ...args.all]), ...flags],
       env: { ...node.env, GATEPOST_V8: path.join(work, 'v8') },
       helpers: { 'reporter.mjs': reporter, 'provider.mjs': provider },
+      refusal: /Failed to load custom (Reporter|CoverageProviderModule) from .*gatepost/,
       isShortcut: isChosen && !only,
       coverage: isMeasured ? report : undefined,
       lack: Array.isArray(coverage) ? undefined : coverage,
@@ -82,7 +83,7 @@ function coverageFlags(request: LaunchRequest, given: string[]): string[] | Lack
     const version = /^[\w.-]+$/.exec(installedManifest(home, folder, 'vitest').version ?? '')?.[0];
     const isInNode = !OTHER_RUNTIMES.some((name) => installedAt(home, folder, name));
     // The gate's own provider leans on how these versions wrap a module.
-    if (isInNode && /^[34]\./.test(version ?? ''))
+    if (isInNode && !request.isUnaided && /^[34]\./.test(version ?? ''))
       return [
         '--coverage.enabled=true',
         OWN_PROVIDER,
