@@ -205,3 +205,31 @@ test('an import of a file that is not staged is reported, and staging it clears 
   repo.git('add', ...report.findings.flatMap(({ id }) => fixes.get(id)[0].paths));
   expect(await findingsOf(repo)).toEqual([]);
 });
+
+test('a missing JSX runtime is not blamed on a changed export', async () => {
+  const before = {
+    ...PRIVATE,
+    'tsconfig.json': tsconfig({ jsx: 'react-jsx' }),
+    'src/a.ts': 'export const count = (): number => 1;',
+    'src/view.tsx':
+      "import { count } from './a';\nexport const one = <p />;\nexport const two = <p>{count()}</p>;",
+  };
+  const findings = await judge(before, {
+    'src/a.ts': 'export const count = (): number | string => 1;',
+  });
+  expect(brief(findings)).toEqual(['internal count']);
+});
+
+test('a name that is renamed inside and re-exported as before leaves no caller behind', async () => {
+  const before = {
+    ...PRIVATE,
+    'src/a.ts': 'export const make = () => ({});',
+    'src/index.ts': "export { make } from './a';",
+    'src/use.ts': "import { make } from './index';\nmake().alreadyWrong;",
+  };
+  const findings = await judge(before, {
+    'src/a.ts': 'export const oldMake = () => ({});',
+    'src/index.ts': "export { oldMake as make } from './a';",
+  });
+  expect(findings.filter(({ severity }) => severity === 'block')).toEqual([]);
+});

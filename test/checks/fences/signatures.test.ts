@@ -256,3 +256,14 @@ test('JavaScript with JSDoc, and CommonJS', async () => {
   };
   expect(await misjudged(table, { extension: 'js' })).toEqual([]);
 });
+
+test('what old calls infer for a type parameter is not held against them', async () => {
+  const table = {
+    risky: [
+      'export declare function f<T extends object>(base: «object→T»): T;',
+      `interface O«→<R extends 'a' | 'b' = 'a' | 'b'>» { wait?: 1; «→as?: R» }
+       export declare function f<T«→, R extends 'a' | 'b' = 'a'»>(o?: O«→<R>»): T;`,
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});

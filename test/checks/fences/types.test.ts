@@ -246,6 +246,7 @@ test('the shortest way sets the direction', async () => {
         "export type Verb = 'get' | 'post'«→ | 'put'»; export declare function last(): Verb;",
       ],
       risky: [
+        `export interface App { ${[...'abcdefghij'].map((name) => `${name}(): void;`).join('')} «→query(): void» } export declare function make(): App; export declare function log(app: App): void;`,
         'export interface O { wait?: number«→ | (() => number)» } export declare function f(o: O): void; export declare class Failed extends Error { options: O }',
         `export interface Failure { error: Error«→; attempts: 1» } ${hooks}`,
         `export interface Failure { attempts: «number→0» } ${hooks}`,

@@ -54,7 +54,7 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
   const differing: Names = new Map();
   const added: Names = new Map();
   const causes: Cause[] = [];
-  compareEach(sides, impact, own, (pairing, exports) => {
+  const first = compareEach(sides, impact, own, undefined, (pairing, exports) => {
     const changed = leadingTo(pairing.units, () => true);
     for (const record of exports.filter(
       (each) => differs(each) || each.units.some((unit) => changed.has(unit)),
@@ -90,7 +90,7 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
     ...ambientExposures(sides, impact.ambientFiles()).map((exposure) => withEntry(sides, exposure)),
   ];
   const changes: ApiChange[] = [];
-  compareEach(sides, impact, exposures, (pairing, exports) => {
+  compareEach(sides, impact, exposures, first, (pairing, exports) => {
     // What is added to a module of the repository shows in that module's own exports.
     const own = exports.filter(({ name }) => !name.startsWith('.'));
     for (const change of changesOf(pairing, own, fencing, request)) changes.push(change);
@@ -123,13 +123,14 @@ function isLooseBundle(sides: Sides, fencing: Fencing, path: string): boolean {
 const differs = ({ before, after }: Export): boolean =>
   !before || !after || formOf(before) !== formOf(after);
 
-/** One program for each tsconfig, one at a time, so that only one checker is alive. */
+/** One program for each tsconfig, one at a time, so that few checkers are alive. Gives the last. */
 function compareEach(
   sides: Sides,
   impact: Impact,
   exposures: Exposure[],
+  previous: BothSides | undefined,
   use: (pairing: Pairing, exports: Export[]) => void,
-): void {
+): BothSides | undefined {
   const anchorOf = ({ before, after }: Exposure): string => (after ?? before)!;
   const groups = new Map<string | undefined, Exposure[]>();
   for (const exposure of exposures)
@@ -147,11 +148,13 @@ function compareEach(
       anchor: anchorOf(group[0]!),
       globals: impact.globals,
     };
-    const pairing = new Pairing(new BothSides(sides, demand), impact);
+    previous = new BothSides(sides, demand, previous);
+    const pairing = new Pairing(previous, impact);
     const exports = group.flatMap((exposure) => exportsOf(pairing, exposure));
     compareUnits(pairing);
     use(pairing, exports);
   }
+  return previous;
 }
 
 /** Globals and declared modules are public where an entry point loads their file. */

@@ -96,7 +96,7 @@ function wordsOf({ checker }: Pairing, units: Unit[]): string[] | undefined {
       const step = at.trail[0];
       if (meaning !== 'type' || step?.kind !== 'property' || step.name!.startsWith('['))
         return undefined;
-      words.push(step.name!);
+      words.push(`.${step.name}`);
       if (
         !['requiredProperty', 'propertyMadeRequired', 'madeAbstract', 'added'].includes(kind) ||
         at.trail.length > 1
@@ -112,7 +112,7 @@ function wordsOf({ checker }: Pairing, units: Unit[]): string[] | undefined {
       if (longest === undefined && kind !== 'added') return undefined;
       words.push(
         ...(kind === 'added' ? ['implements'] : [after.name]),
-        ...(longest ? [longest] : []),
+        ...(longest ? [`.${longest}`] : []),
       );
     }
   return words;

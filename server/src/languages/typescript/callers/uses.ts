@@ -36,6 +36,7 @@ export function useWordsOf(outline: Outline, uses: Uses): UseWords {
 /**
  * Words of which a use holds at least one: a changed member's name, or else the export's name,
  * those of the declarations made of it, and those of the members that take it or give it.
+ * A member's name starts with a dot.
  */
 export function wordsNear(sides: Sides, impact: Impact, causes: Cause[]): UseWords {
   const outlines = impact
@@ -55,10 +56,7 @@ export function wordsNear(sides: Sides, impact: Impact, causes: Cause[]): UseWor
   const members = causes.flatMap(({ words = [], name }) =>
     words.map((word) => [word, name] as const),
   );
-  const words = [...names, ...members].map(
-    ([word, origin]) => [word.replace(/^\./, ''), origin] as const,
-  );
-  return new Map(words.filter(([word]) => /^[\w$#-]+$/.test(word)));
+  return new Map([...names, ...members].filter(([word]) => /^\.?[\w$#-]+$/.test(word)));
 }
 
 /** The statements that use one of the words, or a variable whose type may follow from one. */

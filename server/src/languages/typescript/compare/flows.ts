@@ -29,6 +29,7 @@ const DIRECTIONS: Direction[] = ['out', 'in'];
 const NO_SIGNATURE = 1000;
 /** Users get an error from a call that fails, in a handler: as far away as a callback's argument. */
 const THROW_AND_CATCH = 2;
+const SERVICE_METHODS = 10;
 
 const isBetter = (way: Way, known?: Way): boolean =>
   !known || (way.cap - known.cap || known.calls - way.calls || known.steps - way.steps) > 0;
@@ -124,7 +125,20 @@ export class Flows {
     const shortest = Math.min(lengthOf(ways.out), lengthOf(ways.in));
     const capOf = (way?: Way): Level =>
       Math.min(way?.cap ?? NONE, lengthOf(way) > shortest ? RISKY : BREAKING);
-    return { out: capOf(ways.out), in: capOf(ways.in) };
+    const [out, taken] = [capOf(ways.out), capOf(ways.in)];
+    return {
+      out,
+      in: out === BREAKING && taken === BREAKING && this.isService(unit) ? RISKY : taken,
+    };
+  }
+
+  /** Users pass back the `Server` with thirty methods that they were given; they do not build one. */
+  private isService({ meaning, before }: Unit): boolean {
+    if (meaning !== 'type' || !(before.flags & ts.SymbolFlags.Interface)) return false;
+    const members = this.pairing.checker.getDeclaredTypeOfSymbol(before).getProperties();
+    const isRequiredMethod = ({ flags }: ts.Symbol): boolean =>
+      !!(flags & ts.SymbolFlags.Method) && !(flags & ts.SymbolFlags.Optional);
+    return members.filter(isRequiredMethod).length >= SERVICE_METHODS;
   }
 
   /** The exports whose types hold a unit. */

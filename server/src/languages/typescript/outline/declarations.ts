@@ -17,6 +17,7 @@ export class Declarations {
     const hasTags = /@(internal|frozen)\b/.test(file.text);
     const surfaceOf = (name: string): Surface =>
       remember(surfaces, name, () => new Surface(file, hasTags, name === FLOW));
+    const inferred = new Set<Surface>();
     for (const statement of file.statements) {
       const isImport =
         ts.isImportEqualsDeclaration(statement) && !ts.isEntityName(statement.moduleReference);
@@ -24,9 +25,16 @@ export class Declarations {
         continue;
       for (const surface of localNames(statement).map(surfaceOf)) {
         surface.add(statement);
-        if (ts.isVariableStatement(statement) && isNarrowable(statement)) surface.mention(FLOW);
+        if (ts.isVariableStatement(statement) && isNarrowable(statement)) inferred.add(surface);
       }
     }
+    // `if (!port) throw …; export const server = { port };` narrows `port`, and with it `server`.
+    const headsOf = (surface?: Surface): string[] =>
+      [...(surface?.mentions.keys() ?? [])].map((mention) => mention.split('.')[0]!);
+    const narrowed = new Set(headsOf(surfaces.get(FLOW)));
+    for (const [name, surface] of surfaces)
+      if (inferred.has(surface) && [name, ...headsOf(surface)].some((head) => narrowed.has(head)))
+        surface.mention(FLOW);
     if (isJavaScript(file) && /@(typedef|callback)/.test(file.text))
       for (const node of nodesIn(file))
         if (isTypedef(node) && node.name) surfaceOf(node.name.text).add(node.parent);

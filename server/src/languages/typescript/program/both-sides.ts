@@ -39,6 +39,7 @@ export class BothSides {
   constructor(
     readonly sides: Sides,
     { before, after, anchor, globals }: Demand,
+    previous?: BothSides,
   ) {
     const { base, target, checkpoint } = sides;
     const config = target.tsconfigs.governing(anchor);
@@ -58,7 +59,16 @@ export class BothSides {
       const text = setApart(base, path, globals);
       mounts.set(BASE + path, { ...mount(base, path, (file) => this.baseName(file)), text });
     }
-    this.plan = {
+    // A checker keeps all that it has worked out, so one that holds these very files is used again.
+    const holds = ({ plan, copied }: BothSides): boolean =>
+      target.tsconfigs.governing(plan.anchor) === config &&
+      [...mounts].every(
+        ([name, { text }]) => plan.mounts.has(name) && plan.mounts.get(name)!.text === text,
+      ) &&
+      shared.every((path) => !copied.has(path));
+    const same = previous && holds(previous) ? previous : undefined;
+    this.copied = same?.copied ?? this.copied;
+    this.plan = same?.plan ?? {
       mounts,
       options: strictOptions(target, config, sides.disk),
       side: target,
@@ -66,7 +76,7 @@ export class BothSides {
       anchor,
       checkpoint,
     };
-    this.program = createProgram(this.plan);
+    this.program = same?.program ?? createProgram(this.plan);
     checkpoint();
     this.checker = this.program.getTypeChecker() as Checker;
   }
