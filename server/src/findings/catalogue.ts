@@ -175,13 +175,13 @@ export const CATALOGUE = {
   'tests.skipped': entry(
     'tests',
     'warn',
-    'A test was disabled.',
+    "A test was disabled: skipped, left early, or left out by the `test` script or a runner's settings.",
     'Make the test pass and enable it again.',
   ),
   'tests.removed': entry(
     'tests',
     'warn',
-    'A test, or assertions in it, were deleted and not moved elsewhere.',
+    'A test, or assertions in it, were deleted and not moved elsewhere, made unable to fail, or loosened.',
     'Restore them, unless the behaviour they tested is gone too.',
   ),
   'suppression.added': entry(

@@ -107,10 +107,10 @@ export function checksFor(
       const run = await mutationRun(subject, measured);
       return run ? checkMutation(run, config.mutation.floor) : {};
     },
-    tests: async () =>
-      change.files.some(({ path }) => isCode(path))
-        ? { facts: await againstEveryParent(change, checkTests) }
-        : {},
+    async tests() {
+      const facts = await againstEveryParent(change, checkTests);
+      return facts.length > 0 || change.files.some(({ path }) => isCode(path)) ? { facts } : {};
+    },
     async scope() {
       const scope = mergeScopes(scopesOf(policy));
       const commits = await branch();

@@ -2,12 +2,13 @@ import type { Fact } from '../../findings/finding';
 import { type ChangedFile, type Comparison, preloadFiles } from '../../git/change';
 import { isCode, isFixture, isScript, isTest } from '../../support/file-kinds';
 import { checkSuppressions } from './suppressions';
+import { checkSwitchedOff } from './switched-off';
 
 const NAMES_A_RUNNER = /['"](vitest|@jest\/globals|mocha|node:test|bun:test|@playwright\/test)['"]/;
 const OTHER_TEST_PATH =
   /(^|\/)(e2e|specs?|cypress)\/|[.-](cy|e2e|e2e-spec)\.[^/]+$|(^|\/)test\.[^/]+$/;
 
-/** Focused, disabled and deleted tests, and new suppression comments. */
+/** Focused, disabled, weakened and deleted tests, and new suppression comments. */
 export async function checkTests(comparison: Comparison): Promise<Fact[]> {
   const { base, target } = comparison;
   const code = comparison.files.filter(
@@ -27,7 +28,10 @@ export async function checkTests(comparison: Comparison): Promise<Fact[]> {
     isTest(oldPath) && !isTest(path) && !OTHER_TEST_PATH.test(path);
   const after = code.filter((file) => holdsTests(target, file.path) && !isHidden(file));
 
-  const facts = await checkSuppressions(comparison, code);
+  const facts = [
+    ...(await checkSuppressions(comparison, code)),
+    ...(await checkSwitchedOff(comparison)),
+  ];
   if (before.length + after.length === 0) return facts;
   const { checkIntegrity } = await import('./integrity');
   return [...facts, ...checkIntegrity(comparison, before, after)];

@@ -5,6 +5,7 @@ import { append } from '../../support/maps';
 import { plural } from '../../support/text';
 import { parse } from '../../languages/typescript/parse';
 import { readTests, type TestCase } from '../../languages/typescript/tests/read-tests';
+import { weakenedAssertions } from './weakened-assertions';
 
 type FiledTest = TestCase & { file: ChangedFile };
 
@@ -48,6 +49,7 @@ export function checkIntegrity(
         fixes,
       });
     }
+    if (!test.skip) facts.push(...weakenedAssertions(nameOf(test), test, old));
     // A new test that runs only on some systems takes nothing away.
     const isNewlySkipped = test.skip?.isConditional
       ? old && !old.skip

@@ -19,6 +19,9 @@ const state = { active, isHot, calls: 0, isProbing: !active, onHit: undefined, e
 const counts = new Map();
 const told = new Set();
 
+// AVA deletes it before the tests load.
+const avaFile = workerData?.options?.file;
+
 let mochaTest;
 const { emit: emitEvent } = EventEmitter.prototype;
 if (process.env.GATEPOST_MOCHA && !active)
@@ -36,7 +39,7 @@ function whereabouts(scope) {
   if (mochaTest) return [mochaTest.file, mochaTest.titlePath().join(' > ')];
   const resource = executionAsyncResource();
   const test = resource.constructor?.name === 'Test' ? resource.name : '';
-  return [workerData?.options?.file ?? process.argv[1], test];
+  return [avaFile ?? process.argv[1], test];
 }
 
 function note(id, scope) {

@@ -1,6 +1,7 @@
 import { ts } from 'ts-morph';
 import type { Place, TextEdit } from '../../../findings/finding';
 import { placeOf } from '../parse';
+import { matcherOf, type Muzzle, muzzleOf } from './assertions';
 import { chainOf, type Link, type RunnerCall, runnerCallsOf } from './runner-calls';
 
 export interface TestCase {
@@ -12,9 +13,17 @@ export interface TestCase {
   /** Its code without layout, comments or quote style. */
   body: string;
   assertions: string[];
+  /** One for each of `assertions`. */
+  strengths: Strength[];
   /** The edit that takes the focus off. */
   focus?: TextEdit;
   skip?: { place: Required<Place>; isConditional: boolean };
+}
+
+export interface Strength {
+  place: Required<Place>;
+  muzzle?: { kind: Muzzle['kind']; place: Required<Place> };
+  matcher?: { subject: string; name: string; isExact: boolean };
 }
 
 const ASSERTS = /^(expect|assert|expectTypeOf|assertType|should)$|^(expect|assert)[A-Z]/;
@@ -25,6 +34,7 @@ export function readTests(tree: ts.SourceFile, path: string): TestCase[] {
   const runnerCall = runnerCallsOf(tree);
   const assertNames = importedAssertions(tree);
   const tests: TestCase[] = [];
+  const calls = new Map<TestCase, ts.Node>();
   const place = ({ start, end }: Pick<Link, 'start' | 'end'>): Required<Place> =>
     placeOf(tree, path, start, end);
   const spanOf = (node: ts.Node): Pick<Link, 'start' | 'end'> => ({
@@ -47,6 +57,7 @@ export function readTests(tree: ts.SourceFile, path: string): TestCase[] {
       place: place(spanOf(call.expression)),
       body: callback ? shapeOf(callback.body) : '',
       assertions: [],
+      strengths: [],
     };
     const { prefix, modifiers } = runner;
     if (prefix?.name === 'f')
@@ -81,7 +92,18 @@ export function readTests(tree: ts.SourceFile, path: string): TestCase[] {
       test.focus = { ...place({ start: option.getStart(), end: option.end + comma }), text: '' };
     }
     tests.push(test);
+    calls.set(test, call);
     return test;
+  };
+
+  const addAssertion = (test: TestCase, node: ts.Expression): void => {
+    const [muzzle, matcher] = [muzzleOf(node, calls.get(test)!), matcherOf(node)];
+    test.assertions.push(shapeOf(node));
+    test.strengths.push({
+      place: place(spanOf(node)),
+      muzzle: muzzle && { kind: muzzle.kind, place: place(spanOf(muzzle.node)) },
+      matcher: matcher && { ...matcher, subject: shapeOf(matcher.subject) },
+    });
   };
 
   /** `context` is the name of the enclosing callback's first parameter, as in `t.skip()`. */
@@ -123,7 +145,7 @@ export function readTests(tree: ts.SourceFile, path: string): TestCase[] {
         (assertNames.has(root) || chain.some(({ name }) => ASSERTS.test(name))) &&
         !isPartOfChain(node)
       ) {
-        outer.assertions.push(shapeOf(node));
+        addAssertion(outer, node);
       }
     } else if (
       outer &&
@@ -132,7 +154,7 @@ export function readTests(tree: ts.SourceFile, path: string): TestCase[] {
     ) {
       // Chai asserts on reading a property: `expect(x).to.be.true`.
       if (chainOf(node.expression)?.some(({ name }) => ASSERTS.test(name)))
-        outer.assertions.push(shapeOf(node.expression));
+        addAssertion(outer, node.expression);
     }
     ts.forEachChild(node, (child) => visit(child, outer, context));
   };

@@ -1,0 +1,135 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { install } from '../support/projects';
+import { codes, Repo } from '../support/repo';
+
+const BODY = '(age) => age >= 65;\n';
+const ASSERTION = 'assert.deepEqual([isFree(30), isFree(70)], [false, true])';
+const ESM = "import assert from 'node:assert';\nimport { isFree } from '../src/fee.js';\n";
+const CJS =
+  "const assert = require('node:assert');\nconst { isFree } = require('../src/fee.js');\n";
+
+const project = (script, type = 'module', packages = []) =>
+  install(
+    new Repo({
+      '.gitignore': 'node_modules\n',
+      'package.json': { private: true, type, scripts: { test: script } },
+    }),
+    packages,
+  );
+const vitest = () => project('vitest run', 'module', ['vitest', '@vitest/coverage-v8']);
+const mutate = (repo, options?) =>
+  repo.check({ mutate: true, only: ['coverage', 'commands', 'mutation'], ...options });
+const statuses = ({ mutation }) =>
+  Object.fromEntries(mutation.mutants.map(({ replacement, status }) => [replacement, status]));
+
+test.each([
+  ['vitest run', 'module', ['vitest'], `${ESM}import { test } from 'vitest';\ntest`, ''],
+  ['jest', 'commonjs', ['jest'], `${CJS}test`, ''],
+  ['mocha', 'module', ['mocha'], `${ESM}it`, ''],
+  ['node --test', 'module', [], `${ESM}import { test } from 'node:test';\ntest`, ''],
+  ['ava', 'module', ['ava'], `${ESM}import test from 'ava';\ntest`, 't'],
+])('under %s, an untested boundary survives', async (script, type, packages, start, t) => {
+  const source = `${type === 'module' ? 'export const ' : 'exports.'}isFree = ${BODY}`;
+  const repo = project(script, type, packages).stage({
+    'src/fee.js': source,
+    'test/fee.test.js': `${start}('free', (${t}) => { ${ASSERTION}; ${t && 't.pass()'} });\n`,
+  });
+  const report = await mutate(repo);
+  expect(statuses(report)).toEqual({ 'age > 65': 'survived', false: 'killed', true: 'killed' });
+  expect(report.mutation.mutants[1].killed_by).toBe('free');
+  expect(report.findings.find(({ code }) => code === 'mutation.survived')).toMatchObject({
+    detail: 'The tests still pass if this is `age > 65`.',
+    column: source.indexOf('age >=') + 1,
+    mutant: { covered_by: [script === 'ava' ? 'test/fee.test.js' : 'free'] },
+  });
+  expect(repo.read('src/fee.js')).toBe(source);
+  expect((await repo.check()).mutation).toEqual(report.mutation);
+});
+
+test('values at load time, endless loops and tests that lean on each other are judged rightly', async () => {
+  const repo = vitest().stage({
+    '.gatepost/config.json': { mutation: { enabled: true, floor: 100 } },
+    'src/a.js': `const STEP = 2;
+const SPARE = 7;
+export const seen = [];
+export function count(n) {
+  while (n !== 0)
+    n -= STEP;
+  seen.push(n);
+}
+`,
+    'src/a.test.js': `import { expect, test } from 'vitest';
+import { count, seen } from './a.js';
+test('counts', () => count(4));
+test('has seen', () => expect(seen).toEqual([0]));
+`,
+  });
+  const report = await mutate(repo, { mutate: false, run: true });
+  expect(statuses(report)).toEqual({
+    3: 'killed',
+    8: 'survived',
+    false: 'killed',
+    'n += STEP': 'killed',
+    '': 'killed',
+  });
+  expect(codes(report, 'mutation')).toEqual(['mutation.below_floor', 'mutation.survived']);
+
+  const viewed = JSON.parse(repo.cli(['check', '--format', 'mutation-report']).stdout);
+  expect(viewed.files['src/a.js'].mutants[1]).toMatchObject({
+    status: 'Survived',
+    location: { start: { line: 2, column: 15 }, end: { line: 2, column: 16 } },
+  });
+});
+
+test('a test that passes only once in a process kills nothing by being repeated', async () => {
+  const repo = vitest().stage({
+    'src/a.js': 'export const LIMIT = 1;\n',
+    'src/a.test.js': `import { expect, test } from 'vitest';
+import './a.js';
+test('once', () => expect((globalThis.runs = (globalThis.runs ?? 0) + 1)).toBe(1));
+`,
+  });
+  expect(statuses(await mutate(repo))).toEqual({ 2: 'survived' });
+});
+
+test('tests that fail on the copy kill nothing, and failing tests try no mutant', async () => {
+  const reads = (file) =>
+    `import fs from 'node:fs';\nimport '../src/a.js';\nfs.readFileSync('${file}');\n`;
+  const repo = project('node --test')
+    .commit({ '.gitignore': 'local.txt\n' })
+    .write({ 'local.txt': '' })
+    .stage({ 'src/a.js': 'export const LIMIT = 1;\n', 'test/a.test.js': reads('local.txt') });
+  const report = await mutate(repo);
+  expect(report.mutation).toMatchObject({ killed: 0, survived: 0, unjudged: 1 });
+  expect(report.findings[0]).toMatchObject({
+    code: 'mutation.unjudged',
+    detail: expect.stringContaining('`carry`'),
+  });
+  repo.stage({ 'test/a.test.js': reads('absent.txt') });
+  expect(await mutate(repo)).toMatchObject({ passed: false, mutation: null });
+});
+
+test('cancelling ends a mutant that hangs, and leaves no process and no copy', async () => {
+  const repo = project('node --test');
+  const note = repo.path('.git/hanging');
+  repo.stage({
+    'src/a.js': 'export const isDone = true;\n',
+    'test/a.test.js': `import fs from 'node:fs';
+import { isDone } from '../src/a.js';
+if (!isDone) fs.writeFileSync(${JSON.stringify(note)}, JSON.stringify([process.pid, process.cwd()]));
+while (!isDone);
+`,
+  });
+  const cancel = new AbortController();
+  const running = mutate(repo, { signal: cancel.signal });
+  await expect
+    .poll(() => fs.existsSync(note) && repo.read('.git/hanging'), { timeout: 30_000 })
+    .toBeTruthy();
+  cancel.abort();
+  await expect(running).rejects.toThrow('Cancelled');
+  const [pid, copy] = JSON.parse(repo.read('.git/hanging'));
+  const state = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout;
+  expect([(state ?? '').trim().replace(/^Z.*/, ''), fs.existsSync(copy)]).toEqual(['', false]);
+});
