@@ -69,6 +69,14 @@ test.each([
   expect(findings[0].failures).toMatchObject([{ name: 'far', path: 'far.test.js' }]);
 });
 
+test('a clean merge runs the tests of what it brings in', async () => {
+  const repo = new Repo({ ...PROJECT, 'a.test.js': '', ...returning(1) });
+  repo.git('checkout', '-qb', 'other');
+  repo.commit(returning(2)).git('checkout', '-q', '-');
+  repo.commit(PROJECT).git('merge', '--no-commit', 'other');
+  expect((await repo.check({ run: true, only })).tests).toBe('failed');
+});
+
 test('a script that rewrites files runs in a copy', async () => {
   const repo = new Repo({
     'package.json': { scripts: { test: 'node tidy.js --write' } },

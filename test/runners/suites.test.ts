@@ -95,6 +95,7 @@ test.each([
   expect(fromScripts(scripts)).toMatchObject(expected);
 });
 
+const changeTo = (target, path) => ({ target, parents: [{ files: [{ path, oldPath: path }] }] });
 const member = (name, more = {}) => ({
   name,
   main: 'index.js',
@@ -118,6 +119,8 @@ const WORKSPACE = {
   'py/pyproject.toml': '',
   'py/test_x.py': '',
   'py/x.py': '',
+  'etl/setup.py': '',
+  'etl/test_y.py': '',
 };
 
 test.each([
@@ -128,13 +131,19 @@ test.each([
   ['a/src/prompt.md', { 'jest (a)': 'all', 'jest (b)': 'all' }],
   ['a/gone.js', { 'jest (a)': 'all', 'jest (b)': 'all' }],
   ['c/package.json', { 'jest (c)': 'all' }],
-  ['py/x.py', { 'pytest (py)': 'all' }],
+  ['py/x.py', { 'pytest (etl)': 'all', 'pytest (py)': 'all' }],
   [
     'pnpm-lock.yaml',
-    { 'jest (a)': 'all', 'jest (b)': 'all', 'jest (c)': 'all', 'pytest (py)': 'all' },
+    {
+      'jest (a)': 'all',
+      'jest (b)': 'all',
+      'jest (c)': 'all',
+      'pytest (etl)': 'all',
+      'pytest (py)': 'all',
+    },
   ],
 ])('a change to %s runs %j', (path, expected) => {
-  const change = { target: snapshotOf(WORKSPACE), files: [{ path, oldPath: path }] };
+  const change = changeTo(snapshotOf(WORKSPACE), path);
   const plan = planTests(change, []).map(({ suite, relatedTo = 'all' }) => [suite.name, relatedTo]);
   expect(Object.fromEntries(plan)).toEqual(expected);
 });
@@ -142,7 +151,7 @@ test.each([
 test('a call that turns coverage off is not measured, where another call is', () => {
   const scripts = { test: 'jest && jest --env edge --no-coverage' };
   const target = snapshotOf({ 'package.json': { scripts }, 'a.js': '' });
-  const plan = planTests({ target, files: [{ path: 'a.js', oldPath: 'a.js' }] }, ['a.js']);
+  const plan = planTests(changeTo(target, 'a.js'), ['a.js']);
   expect(plan.map(({ measures }) => measures)).toEqual([['a.js'], []]);
 });
 

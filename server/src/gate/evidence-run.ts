@@ -14,7 +14,7 @@ import { commandKey } from '../support/shell-words';
 
 /** Equal for changes that need the same tests, so that a later check need not plan them again. */
 export const planKey = (change: Change): string =>
-  fingerprintOf(change.files.filter(({ path }) => !BOOKKEEPING.includes(path)));
+  fingerprintOf(change.parents[0]!.files.filter(({ path }) => !BOOKKEEPING.includes(path)));
 
 /** The required commands, without those whose `paths` the change leaves alone. */
 export function commandsFor(change: Change, policy: Policy): RequiredCommand[] {

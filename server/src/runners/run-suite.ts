@@ -4,6 +4,7 @@ import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import type { TestFailure } from '../findings/finding';
 import { execute, type Execution, type Outcome } from '../sandbox/execute';
+import { pathWith } from '../sandbox/node-shim';
 import { discard, foldersAbove } from '../support/files';
 import { unique } from '../support/maps';
 import { isLack, type Lack, type Launch, type LaunchRequest, type Suite } from './adapter';
@@ -87,8 +88,8 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
       env: withPreloads({ ...env, ...suite.env, ...launch.env }, launch, work),
     });
     if (!request.isUnaided && launch.refusal?.test(outcome.stderr)) {
-      // With no reporter, nothing could confirm a shortcut.
-      const unaided = { ...request, isUnaided: true, relatedTo: undefined };
+      // With no reporter, nothing could confirm a shortcut. Such settings break coverage too.
+      const unaided = { ...request, isUnaided: true, relatedTo: undefined, coverage: undefined };
       return await runSuite({ ...suite, before: [] }, unaided);
     }
     const reports = await keepReports(launch, work, request, events);
@@ -178,13 +179,11 @@ async function keepReports(
 
 /** What a package manager gives a script. */
 function scriptEnvironment(root: string, { folder }: Suite): NodeJS.ProcessEnv {
-  // Windows spells it `Path`.
-  const key = Object.keys(process.env).findLast((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
   const programs = foldersAbove(path.posix.join(folder, '_')).map((above) =>
     path.join(root, above, 'node_modules', '.bin'),
   );
   return {
-    [key]: [...programs, process.env[key]].filter(Boolean).join(path.delimiter),
+    ...pathWith(programs),
     npm_lifecycle_event: 'test',
     npm_config_update_notifier: 'false',
     // Under CI a runner neither watches nor writes snapshots, so it leaves the user's files alone.

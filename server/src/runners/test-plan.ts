@@ -36,7 +36,9 @@ export function planTests(change: Change, measurable: readonly string[]): Planne
   const related = new Map<Suite, string[]>();
   const whole = new Set<Suite>();
 
-  for (const file of change.files) {
+  // A merge must pass the tests of all that it brings in, even with no line of its own.
+  const { files } = change.parents[0]!;
+  for (const file of files) {
     for (const path of unique([file.path, file.oldPath])) {
       if (isDocument(workspace, path)) continue;
       const owners = ownersOf(suites, path);
@@ -50,7 +52,7 @@ export function planTests(change: Change, measurable: readonly string[]): Planne
   }
 
   // A runner's own search stops at its package, so imports that cross packages are followed here.
-  const importable = change.files.map(({ path }) => path).filter(isImportable);
+  const importable = files.map(({ path }) => path).filter(isImportable);
   const reachesOthers = new Set<Suite>();
   for (const suite of suites) {
     if (suite.adapter.language !== JAVASCRIPT || SHOWCASE.test(suite.folder)) continue;
@@ -118,6 +120,10 @@ function traceable(workspace: Workspace, file: ChangedFile, path: string): strin
 
 /** Beside its owners: the suites that inherit a shared setting, or that use the file's package. */
 function mayReach(workspace: Workspace, suites: Suite[], path: string, owners: Suite[]): Suite[] {
+  // The gate follows no imports in Python or Go, so any package of that language may use the file.
+  const adapter = owners[0]?.adapter;
+  if (adapter && adapter.language !== JAVASCRIPT && adapter.language.test(path))
+    return suites.filter((suite) => suite.adapter === adapter && !SHOWCASE.test(suite.folder));
   const { packages } = workspace;
   const home = packages.owning(path);
   const isShared =

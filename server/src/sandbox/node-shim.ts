@@ -21,11 +21,20 @@ const shimFolder = once((): string => {
   return folder;
 });
 
+// Windows spells it `Path`.
+const pathKey = (env: NodeJS.ProcessEnv): string =>
+  Object.keys(env).findLast((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
+
+/** The PATH variable with these folders in front. */
+export function pathWith(folders: string[]): NodeJS.ProcessEnv {
+  const key = pathKey(process.env);
+  return { [key]: [...folders, process.env[key]].filter(Boolean).join(path.delimiter) };
+}
+
 /** An editor started from the Dock may have no `node` on its PATH. Commands then get this one. */
 export async function withNodeOnPath(env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
   const { default: which } = await import('which');
-  // Windows spells it `Path`.
-  const key = Object.keys(env).findLast((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
+  const key = pathKey(env);
   if (await which('node', { nothrow: true, path: env[key] })) return env;
   const folders = [env[key], shimFolder()].filter(Boolean);
   return { ...env, [key]: folders.join(path.delimiter), GATEPOST_NODE: process.execPath };

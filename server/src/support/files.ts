@@ -94,7 +94,7 @@ export function pruneFolder(folder: string, keep: number): void {
 export function assertWritable(folder: string): void {
   try {
     fs.mkdirSync(folder, { recursive: true });
-    fs.rmdirSync(fs.mkdtempSync(path.join(folder, 'probe-')));
+    discard(fs.mkdtempSync(path.join(folder, 'probe-')));
   } catch (error) {
     throw new GateError(
       `Cannot write to ${folder} (${errorCode(error)}), where runs are recorded. Make it writable, or delete it.`,

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { execute } from '../../sandbox/execute';
+import { pathWith } from '../../sandbox/node-shim';
 import { foldersAbove } from '../../support/files';
 import { commandText } from '../../support/shell-words';
 import { isInside, joinPath } from '../../workspace/paths';
@@ -70,6 +71,8 @@ export const pytest: Adapter = {
         ...(only ?? []).map((file) => path.relative(path.join(root, folder), file)),
       ],
       env: {
+        // As in an activated environment: tests start its programs by name.
+        ...pathWith(path.isAbsolute(python) ? [path.dirname(python)] : []),
         PYTHONPATH: [env?.PYTHONPATH ?? process.env.PYTHONPATH, work]
           .filter(Boolean)
           .join(path.delimiter),

@@ -83,7 +83,7 @@ function coverageFlags(request: LaunchRequest, given: string[]): string[] | Lack
     const version = /^[\w.-]+$/.exec(installedManifest(home, folder, 'vitest').version ?? '')?.[0];
     const isInNode = !OTHER_RUNTIMES.some((name) => installedAt(home, folder, name));
     // The gate's own provider leans on how these versions wrap a module.
-    if (isInNode && !request.isUnaided && /^[34]\./.test(version ?? ''))
+    if (isInNode && /^[34]\./.test(version ?? ''))
       return [
         '--coverage.enabled=true',
         OWN_PROVIDER,

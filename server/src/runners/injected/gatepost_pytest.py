@@ -55,6 +55,9 @@ def pytest_exception_interact(node, call, report):
 
 
 def pytest_sessionfinish(session):
+    # Finding no test is no failure; the changed lines are then uncovered.
+    if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        session.exitstatus = pytest.ExitCode.OK
     plugin = session.config.pluginmanager.getplugin("_cov")
     cov = getattr(getattr(plugin, "cov_controller", None), "cov", None)
     if cov is None:
