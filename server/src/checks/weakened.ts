@@ -13,6 +13,7 @@ import {
 import { ADAPTERS } from '../runners/adapters';
 import { suitesIn } from '../runners/suites';
 import { readScript } from '../runners/test-script';
+import { normalizeGlob } from '../support/globs';
 import { splitLines } from '../support/text';
 import { workspaceOf } from '../workspace/workspace';
 
@@ -92,7 +93,9 @@ function displacedRunner(base: Snapshot, before: Policy, after: Policy): Looseni
       key: 'command',
       detail: `coverage.command "${is.command}" takes the place of ${runner.name}`,
     });
-  if (runner && is.reports.length > 0 && was.reports.length === 0)
+  const keepsUsualPlace =
+    is.reports.length === 0 || is.reports.map(normalizeGlob).includes('coverage');
+  if (runner && !keepsUsualPlace && was.reports.length === 0)
     found.push({
       key: 'reports',
       detail: `coverage.reports takes the place of the reports of ${runner.name}`,

@@ -59,7 +59,10 @@ export async function trial(
   { files, mutant, live, isEnough }: TrialRequest,
 ): Promise<{ result: SuiteResult; events: MutationEvent[] }> {
   // Beside the copy, so that it is cleared with it if the gate is killed.
-  const folder = fs.mkdtempSync(path.join(path.dirname(bench.root), 'trial-'));
+  const parent = fs.mkdtempSync(path.join(path.dirname(bench.root), 'trial-'));
+  // Vitest 3 refuses a reporter from outside the project, unless it is in a node_modules.
+  const folder = path.join(parent, 'node_modules', 'gatepost');
+  fs.mkdirSync(folder, { recursive: true });
   const place = (name: string): string => path.join(folder, name);
   const plan = { live, files: files?.map((file) => path.join(bench.root, file)) ?? [] };
   fs.writeFileSync(place('switch.cjs'), mutantSwitch);
@@ -100,6 +103,6 @@ export async function trial(
     return { result, events };
   } finally {
     clearInterval(timer);
-    discard(folder);
+    discard(parent);
   }
 }
