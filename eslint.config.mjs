@@ -21,6 +21,7 @@ const LAYERS = [
   ['gate'],
   ['render'],
   ['workbench'],
+  ['analysis'],
   ['lsp', 'mcp'],
   ['cli'],
 ];

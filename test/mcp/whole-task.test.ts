@@ -1,24 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { install, node } from '../support/projects';
-import { BIN, codes, LIBRARY, Repo } from '../support/repo';
-
-async function connect(repo, options?) {
-  const client = new Client({ name: 'test', version: '1' }, options);
-  await client.connect(
-    new StdioClientTransport({
-      command: process.execPath,
-      args: [BIN, 'mcp'],
-      cwd: repo.root,
-      env: process.env,
-    }),
-  );
-  onTestFinished(() => client.close());
-  return client;
-}
+import { codes, LIBRARY, Repo } from '../support/repo';
+import { connect } from './connect';
 
 const greet = (parameters, body) =>
   `export function greet(${parameters}): string {\n${body}  return 'Hello ' + name;\n}\n`;

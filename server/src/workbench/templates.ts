@@ -98,6 +98,7 @@ description: Check, commit, finish and hand off work in this repository with Gat
 2. While you work, \`gatepost check --worktree\` says what the gate thinks of the files on disk.
    Keep what you learn: \`gatepost task note --assumption TEXT --next TEXT\`.
 3. Stage the change with its tests, and run \`gatepost commit -m MESSAGE\`. Unstaged edits do not count.
+   \`gatepost check --mutate\` shows the changed lines that your tests run without checking.
 4. If it is blocked, fix the cause. \`gatepost explain CODE\` gives the remedy for each finding.
    Do not skip tests, add suppressions, edit \`.gatepost/\` or use \`--no-verify\` to get through.
 5. If you cannot fix it, stop: \`gatepost task block --reason TEXT\`. Overrides are for people to sign.
