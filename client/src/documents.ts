@@ -22,8 +22,9 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
 
   async showMarkdown(name: string, markdown: string): Promise<void> {
     const uri = this.put(`${name}.md`, markdown);
+    // Not `markdown.showPreview`, whose page turns into the next Markdown file that is opened.
     await vscode.commands
-      .executeCommand('markdown.showPreview', uri)
+      .executeCommand('vscode.openWith', uri, 'vscode.markdown.preview.editor')
       .then(undefined, () => vscode.window.showTextDocument(uri));
   }
 

@@ -300,12 +300,15 @@ async function walkThrough(code) {
   const steps = await openWalkthrough(code);
   await steps.filter({ hasText: 'run the gate' }).click();
   await expect.poll(() => steps.locator('.complete').count()).toBe(3);
-  const media = code.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  const media = code.page
+    .frameLocator('iframe.webview.ready:visible')
+    .frameLocator('#active-frame');
   await media.getByText('The verdict describes what is staged').waitFor();
   await code.screenshot('walkthrough');
 
   await steps.filter({ hasText: 'would have caught' }).click();
   await steps.getByRole('button', { name: 'Audit the Last Commits' }).click();
   await code.page.locator('.tab.active', { hasText: 'Audit of shop' }).waitFor();
+  await media.getByText('Gatepost audit of').waitFor();
   await code.screenshot('audit');
 }

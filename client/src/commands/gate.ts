@@ -32,11 +32,12 @@ export async function runGate(
 export async function testTheTests(services: Services, target: Target): Promise<void> {
   const { server, panel, runs } = services;
   const repository = await repositoryOf(services, target);
-  const { root, name } = repository;
+  const { root, name, mutation } = repository;
+  const rerun = mutation && ['mutation'];
   await panel.reveal(root);
   const { state } = await runs.show(
     repository,
-    (token) => server.ask(RunRequest, { root, mutate: true }, token),
+    (token) => server.ask(RunRequest, { root, rerun, mutate: true }, token),
     'Testing the tests',
   );
   void offerToInstall(state);

@@ -67,7 +67,9 @@ function detailRows(state: RepositoryState): Row[] {
   }
   if (verdict === 'nothing_staged') return rows;
   if (state.lastFailure) rows.push(lastFailureRow(state.lastFailure));
-  const rank = (check: PanelCheck): number => Object.keys(STATES).indexOf(check.state);
+  // A failing test leads: it is often the cause of the other findings.
+  const rank = ({ name, state: outcome }: PanelCheck): number =>
+    name === 'commands' && state.tests === 'failed' ? -1 : Object.keys(STATES).indexOf(outcome);
   const ordered = checks.toSorted((a, b) => rank(a) - rank(b));
   const checkRows = ordered.map((check) => checkRow(check, state));
   return [

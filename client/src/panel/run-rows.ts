@@ -4,7 +4,7 @@ import type {
   PanelLines,
   RepositoryState,
 } from '../../../server/src/protocol';
-import { plural, unquoted } from '../situation';
+import { plural } from '../situation';
 import { join, type Row } from './row';
 
 // The rows of what was run: commands, failing tests, and the lines that the tests check.
@@ -68,8 +68,8 @@ export function testedLineRows(all: PanelLines[]): Row[] {
         id: `${path}:${span}`,
         kind: 'lines',
         label: `${path.split('/').at(-1)}:${span}`,
-        description: unquoted(note),
-        tooltip: join(`${path}:${span}`, unquoted(note)),
+        description: note,
+        tooltip: join(`${path}:${span}`, note),
         location,
       };
     });

@@ -22,10 +22,11 @@ export function testedLines({ coverage, mutation }: Report): TestedLines[] {
 }
 
 function stateOf(mutants: MutantResult[]): Pick<TestedLines, 'state' | 'note'> {
-  const survivor = mutants.find(({ status }) => status === 'survived');
-  if (survivor) return { state: 'unchecked', note: `a wrong \`${survivor.original}\` passes` };
+  if (mutants.some(({ status }) => status === 'survived'))
+    return { state: 'unchecked', note: 'a wrong version passes' };
   const killed = mutants.find(({ status }) => status === 'killed');
-  if (killed) return { state: 'checked', note: killed.killed_by ? `by ${killed.killed_by}` : '' };
-  const note = mutants.length > 0 ? 'its wrong versions could not be run' : 'nothing was tried';
+  if (killed) return { state: 'checked', note: killed.killed_by ? `by "${killed.killed_by}"` : '' };
+  const note =
+    mutants.length > 0 ? 'its wrong versions could not be run' : 'no wrong version was tried';
   return { state: 'unchecked', note };
 }

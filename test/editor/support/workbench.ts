@@ -15,6 +15,8 @@ const PATIENCE_MS = Number(process.env.GATEPOST_TEST_PATIENCE_MS ?? 120_000);
 
 // So that typed text arrives as typed, and a screenshot shows only what Gatepost adds.
 const SETTINGS = {
+  'breadcrumbs.enabled': false,
+  'git.blame.statusBarItem.enabled': false,
   'editor.autoClosingBrackets': 'never',
   'editor.minimap.enabled': false,
   'editor.quickSuggestions': { other: false },
