@@ -85,7 +85,7 @@ function inside(node: ts.Expression): Variant[] {
       replacement: (focus === left ? right : left).getText(),
     });
     if (operator === '??' || (operator === '||' && !isTested(node)))
-      return isNothing(right) ? [] : [without('fallback', right)];
+      return isNothing(right) || isForTheCompiler(node) ? [] : [without('fallback', right)];
     if (isLogical(node)) return [without('logic', right), without('logic', left)];
     if (BOUNDARIES.has(operator))
       return isBoundaryIdle(node) ? [] : swap('boundary', token, BOUNDARIES.get(operator));
@@ -146,6 +146,10 @@ const isLiteralBoolean = ({ kind }: ts.Node): boolean =>
 
 const isNothing = (node: ts.Node): boolean => /^(undefined$|null$|void )/.test(node.getText());
 
+/** `text.match(…) || []` is written for the type checker, mostly after a pattern that always matches. */
+const isForTheCompiler = ({ left, right }: ts.BinaryExpression): boolean =>
+  right.getText() === '[]' && /\.(match|exec)\(/.test(left.getText());
+
 const isText = (node: ts.Node): boolean =>
   ts.isStringLiteralLike(node) ||
   ts.isTemplateExpression(node) ||
@@ -205,6 +209,8 @@ function wrongValues(node: ts.Expression): string[] {
       ? [String(node.kind === ts.SyntaxKind.FalseKeyword)]
       : [];
   if (!isReturned && !isStored) return [];
+  // A returned number is often a rank, where one more changes nothing.
+  if (ts.isNumericLiteral(node) && isReturned) return [Number(node.text) === 0 ? '1' : '0'];
   if (ts.isNumericLiteral(node))
     return [String(Number(node.text) + 1)].filter((text) => Number(text) !== Number(node.text));
   if (ts.isStringLiteralLike(node)) return [node.text === '' ? "'x'" : "''"];
