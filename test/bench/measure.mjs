@@ -59,7 +59,7 @@ export function printRow(work, ours, [peer, theirs] = [], by = 'median') {
     `${median.toFixed(0)} ms (p95 ${p95.toFixed(0)})${megabytes ? `, ${megabytes.toFixed(0)} MB` : ''}`;
   const other = theirs ? `${peer}: ${figures(theirs)}` : peer ? `${peer} is not installed` : '';
   const ratio = theirs
-    ? `${(ours[by] / theirs.median).toPrecision(2)}${by === 'median' ? '' : ` (${by})`}`
+    ? `${(ours[by] / theirs.median).toPrecision(3)}${by === 'median' ? '' : ` (${by})`}`
     : '';
   console.log(`| ${work} | ${figures(ours)} | ${other} | ${ratio} |`);
 }

@@ -41,12 +41,10 @@ export class Evidence {
     this.content = once(() => identify(repository, change.tree, BOOKKEEPING));
   }
 
-  /** Runs the required commands and the tests, unless they have passed on this content. */
-  run(): Promise<void> {
-    return this.runWhile(() => Promise.resolve());
-  }
-
-  /** Does `work` while the commands run. Whatever it asks about them waits for their end. */
+  /**
+   * Runs the required commands and the tests that have not passed on this content, and does `work`
+   * meanwhile. Whatever it asks about them waits for their end.
+   */
   async runWhile<T>(work: () => Promise<T>): Promise<T> {
     const { repository, change, policy, options, log, runs } = this;
     const failed = new AbortController();
