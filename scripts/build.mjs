@@ -46,7 +46,7 @@ const tsMorphOnDemand = {
   setup(bundler) {
     const contents = `let ts;
     module.exports = {
-      get ts() { return (ts ??= require('./compiler.js')); },
+      get ts() { return (ts ??= { ...require('./compiler.js') }); },
     };`;
     const namespace = 'on-demand';
     bundler.onResolve({ filter: /^ts-morph$/ }, ({ path }) => ({ path, namespace }));

@@ -68,8 +68,10 @@ const few = Math.ceil(options.rounds / 3);
 
 /** A time counts only with a verdict, and with the finding that the edit must cause. */
 const check =
-  (subject, expected = '') =>
+  (subject, expected = '', isRepeat = false) =>
   () => {
+    if (!isRepeat)
+      fs.rmSync(path.join(subject.root, '.git/gatepost/cache/fences'), { force: true });
     const sample = timed(subject.root, [process.execPath, bin, 'check', '--format', 'json']);
     if (sample.status > 1 || !sample.stdout.includes(expected))
       throw new Error(`No ${expected || 'verdict'}: ${sample.stderr}`);
@@ -173,6 +175,11 @@ async function timeOneRepository() {
       ours,
       (peers.api = ['API Extractor (with tsc emit)', theirs]),
     );
+    const again = inTurn(options.rounds, {
+      ours: check(subject, 'fence.breaking', true),
+      theirs: coverPeer(subject),
+    });
+    printRow('check again, the same signature edit', again.ours, ['diff-cover', again.theirs]);
   }
 
   // A body edit causes no finding of its own, so each carries a marker that must come back.

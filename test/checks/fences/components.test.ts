@@ -36,6 +36,7 @@ test('the props, events and slots of a Vue component are its signature', async (
       '<script>export default { props: { a: { type: String, required: «false→true» } } };</script>',
     ],
     compatible: [
+      vue('defineSlots<{ default«?→»(): unknown }>();'),
       vue('defineProps<{ a: string«→; b?: number» }>();'),
       vue('«→defineProps<{ b?: number }>();»'),
       vue("defineProps<{ size: 's'«→ | 'l'» }>();"),

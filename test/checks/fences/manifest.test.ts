@@ -5,6 +5,10 @@ const dual = { import: './dist/index.mjs', require: './dist/index.cjs' };
 const script = './dist/index.js';
 const CASES = {
   breaking: [
+    [
+      { type: 'module', exports: { ...dual, require: './dist/index.umd.js' } },
+      { type: 'module', exports: { import: dual.import } },
+    ],
     [{ exports: dual }, { exports: { import: dual.import } }],
     [{ exports: dual }, { exports: { require: dual.require } }],
     [{ exports: dual }, { exports: dual.import }],

@@ -258,3 +258,21 @@ test('the shortest way sets the direction', async () => {
     }),
   ).toEqual([]);
 });
+
+test('what only unusual use reaches is risky, and a chain of builders is seen to its end', async () => {
+  const methods = [...'abcdefgh'].map((name) => `${name}(): Chain<Used | '${name}'>;`).join(' ');
+  const table = {
+    breaking: [
+      `type Chain<Used extends string = never> = Omit<{ ${methods} last(n: «string→number»): void }, Used>; export declare const chain: Chain;`,
+      'export interface Reply { «_data?: 1→» } export declare function f(): Reply;',
+    ],
+    risky: [
+      'export function f(tag«→: string»): void {}',
+      'export function f({ strict }«→: { strict: boolean }»): void {}',
+      'export class C { «_cache = 1;→» }',
+      'export class C { cache_: «string→number» = null! }',
+      "export {}; declare module '«old-home→new-home»' { interface Custom { $a: 1 } }",
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});

@@ -100,10 +100,11 @@ function loading(sides: Sides, old: Package, now: Package, subpath: string): Pro
     );
 
   const [was, is] = [olds[2], news[2]];
-  const wasCommonJs = !!was && !isEsModule(base.packages, old, was);
+  // A file that is given to `require` alone is meant for it.
+  const wasCommonJs =
+    !!was && (!isEsModule(base.packages, old, was) || (was !== olds[0] && !was.endsWith('.mjs')));
   if (was && !is)
     return problem(wasCommonJs ? BREAKING : RISKY, 'can no longer be loaded by `require`');
-  // A file that is given to `require` alone is meant for it.
   if (
     wasCommonJs &&
     is &&

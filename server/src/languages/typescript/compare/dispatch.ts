@@ -3,6 +3,7 @@ import { BREAKING, COMPATIBLE, RISKY } from '../../api';
 import { isUnresolved } from '../internals';
 import { componentOf } from './components';
 import { compareDeferred } from './deferred';
+import { capped } from './difference';
 import { compareLeaves } from './leaves';
 import { compareNamed } from './named';
 import { compareObjects } from './objects';
@@ -34,7 +35,11 @@ const compareAny: Comparer = (walk, before, after, at) => {
     return walk.note('widened', at, { before, after, out: COMPATIBLE });
   const effect =
     after.flags & ts.TypeFlags.Unknown ? { out: BREAKING, in: COMPATIBLE } : { out: RISKY };
-  walk.note('changed', at, { before, after, ...effect });
+  // `f(tag)` became `f(tag: string)`: the type mostly writes down what callers already pass.
+  const parameter = at.trail.findLast(({ kind }) => kind === 'parameter')?.before;
+  const wasUntyped =
+    !!parameter && ts.isParameter(parameter) && !parameter.type && !ts.getJSDocType(parameter);
+  walk.note('changed', wasUntyped ? capped(at) : at, { before, after, ...effect });
 };
 
 const compareParts: Comparer = (walk, before, after, at) => {

@@ -117,7 +117,10 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
     const inside = enter(at, { kind: 'property', ...step });
     inside.isInternal ||= isInternal(known);
     inside.isFrozen ||= old && isFrozen(old);
-    return flagsOf(known) & ModifierFlags.Protected ? capped(inside) : inside;
+    // On a class, `_cache` and `cache_` ask users to keep away.
+    const isDiscouraged =
+      /^_|_$/.test(name) && !!known.valueDeclaration && ts.isClassElement(known.valueDeclaration);
+    return flagsOf(known) & ModifierFlags.Protected || isDiscouraged ? capped(inside) : inside;
   };
 
   for (const [name, old] of olds!) {
@@ -177,7 +180,9 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
   const at = isConstant ? { ...outer, isConstant } : outer;
   let [before, after] = [checker.getTypeOfSymbol(old), checker.getTypeOfSymbol(now)];
   if ((old.flags ^ now.flags) & SymbolFlags.Optional) {
-    if (old.flags & SymbolFlags.Optional) walk.note('propertyMadeRequired', at);
+    // No template has to fill a slot.
+    if (at.trail.at(-1)?.role === 'slot') walk.note('opened', at);
+    else if (old.flags & SymbolFlags.Optional) walk.note('propertyMadeRequired', at);
     else walk.note('propertyMadeOptional', at, mayBeUndefined(before) ? { out: COMPATIBLE } : {});
     [before, after] = [defined(checker, before), defined(checker, after)];
   }

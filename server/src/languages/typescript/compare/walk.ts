@@ -28,6 +28,7 @@ interface Progress {
   /** The pairs being compared further up. */
   openPairs: Set<string>;
   openGenerics: (ts.Symbol | undefined)[];
+  openAliases: (ts.Symbol | undefined)[];
 }
 
 /** Walks the old and the new type of one declaration together, and notes where they part. */
@@ -47,6 +48,7 @@ export class Walk {
       depth: 0,
       openPairs: new Set(),
       openGenerics: [],
+      openAliases: [],
     },
   ) {
     this.checker = pairing.checker;
@@ -55,6 +57,11 @@ export class Walk {
   /** Whether the types being compared are the unit's own, and no part of them. */
   get isAtStart(): boolean {
     return this.progress.depth === 1;
+  }
+
+  /** Whether another use of this alias is being compared further up. */
+  isInside(alias: ts.Symbol): boolean {
+    return this.progress.openAliases.slice(0, -1).includes(alias);
   }
 
   get isExhausted(): boolean {
@@ -93,7 +100,9 @@ export class Walk {
     if (progress.steps % 500 === 0) this.pairing.both.sides.checkpoint();
     if (progress.depth >= MOST_DEPTH) return this.note('exhausted', at);
     progress.depth++;
+    progress.openAliases.push(before.aliasSymbol);
     this.dispatch(this, before, after, at);
+    progress.openAliases.pop();
     progress.depth--;
   }
 

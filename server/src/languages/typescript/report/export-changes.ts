@@ -138,7 +138,13 @@ function eventOf(
     if (renamed)
       return {
         kind: 'removed',
-        level: BREAKING,
+        // An addition to another package follows that package's own moves.
+        level:
+          record.exposure.isAmbient &&
+          record.name.includes(':') &&
+          record.name.split(':').at(-1) === renamed.name.split(':').at(-1)
+            ? RISKY
+            : BREAKING,
         says: `was renamed to ${code(spokenName(renamed.name))}${breaks}`,
         place,
         renamed,
