@@ -1,23 +1,22 @@
 import * as vscode from 'vscode';
 
-type Step = 'marked' | 'ran' | 'committed' | 'audited';
-
-const done = new Set<Step>();
-const setContext = (step: Step, value: boolean): Thenable<unknown> =>
-  vscode.commands.executeCommand('setContext', `gatepost.walkthrough.${step}`, value);
+const setContext = (name: string, value: boolean): Thenable<unknown> =>
+  vscode.commands.executeCommand('setContext', `gatepost.walkthrough.${name}`, value);
 
 /** The walkthrough's steps are done when these contexts are set, not when their button is pressed. */
-export function tick(step: Step): void {
-  done.add(step);
+export function tick(step: 'marked' | 'ran' | 'committed' | 'audited'): void {
   void setContext(step, true);
 }
 
-/** VS Code misses a context that is set before the window has shown any walkthrough. */
+/**
+ * VS Code misses a context that was set before the window first showed a walkthrough. So each step
+ * also listens for its context together with `shown`.
+ */
 export const tickAgainWhenShown = (): vscode.Disposable =>
   vscode.window.tabGroups.onDidChangeTabs(({ opened }) => {
     // The API has no type for a walkthrough's tab.
     if (opened.some(({ input }) => input === undefined))
-      for (const step of done) void setContext(step, false).then(() => tick(step));
+      void setContext('shown', true).then(() => setContext('shown', false));
   });
 
 export function tickOnFirstFence(): vscode.Disposable {

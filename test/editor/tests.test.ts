@@ -25,6 +25,8 @@ test('a failing test is shown on its assertion, and a weak one on the code that 
   await code.command('Notifications: Clear All Notifications');
   await code.row('takes a share off').click();
   await code.expectText(page.locator('.statusbar'), 'Ln 9,');
+  // A hover holds only the squiggles that were there when it opened.
+  await page.locator('.squiggly-error').waitFor({ state: 'attached' });
   await code.editor.locator('.view-line', { hasText: '40' }).getByText('toBe').hover();
   await code.expectText(hover, 'received: 45');
   await code.screenshot('failing-test');
@@ -37,6 +39,7 @@ test('a failing test is shown on its assertion, and a weak one on the code that 
   await code.expectText(code.row('price.ts:18'), 'takes a share off');
   await code.row('percent >= 100').click();
   await code.expectText(page.locator('.statusbar'), `(${'percent > 100'.length} selected)`);
+  await page.locator('.squiggly-warning').waitFor({ state: 'attached' });
   await code.editor.locator('.view-line', { hasText: 'if' }).getByText('100').hover();
   await code.expectText(hover, 'gives no money back');
   await code.screenshot('test-the-tests');
