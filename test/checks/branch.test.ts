@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Gate } from '../../server/src/gate/gate';
-import { codes, Repo, tempFolder } from '../support/repo';
+import { codes, LIBRARY, Repo, tempFolder } from '../support/repo';
 
 const SCOPE = '.gatepost/scope.json';
 const CONFIG = '.gatepost/config.json';
@@ -128,4 +128,16 @@ test('overrides of the coverage floor hold for the lines that they were signed f
   addUntested('src/c.js');
   repo.commit();
   expect(await blocking(options)).toEqual(['coverage.patch_below_floor']);
+});
+
+test('a declaration that was reverted excuses no other break', async () => {
+  const { repo, blocking } = onBranch({
+    ...LIBRARY,
+    'src/index.ts': "export * from './a';\nexport * from './b';\n",
+    'src/a.ts': 'export const a = 1;\n',
+    'src/b.ts': 'export const b = 1;\n',
+  });
+  repo.commit({ 'src/a.ts': 'export {};\n' }, 'feat!: drop a');
+  repo.commit({ 'src/b.ts': 'export {};\n' }).git('revert', '--no-edit', 'HEAD~');
+  expect(await blocking()).toEqual(['fence.breaking']);
 });

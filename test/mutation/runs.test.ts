@@ -83,6 +83,30 @@ test('has seen', () => expect(seen).toEqual([0]));
   });
 });
 
+test('a part that no test needs is named by itself', async () => {
+  const repo = project('node --test').stage({
+    'src/fee.js': 'export const isFree = (age) => age > 60 && age !== 99;\n',
+    'test/fee.test.js': `${ESM}${ASSERTION};\nassert(!isFree(60));\n`,
+  });
+  expect((await mutate(repo)).findings).toMatchObject([
+    { detail: 'The tests still pass without `&& age !== 99`.' },
+  ]);
+});
+
+test('Vitest is started once for all mutants', async () => {
+  const repo = vitest();
+  const starts = JSON.stringify(repo.path('.git/starts'));
+  repo.stage({
+    'vitest.config.js': `import fs from 'node:fs';\nfs.appendFileSync(${starts}, 'x');\nexport default {};\n`,
+    'src/fee.js': `export const isFree = ${BODY}`,
+    'test/fee.test.js': `${ESM}import { test } from 'vitest';\ntest('free', () => ${ASSERTION});\n`,
+  });
+  await repo.check({ run: true });
+  repo.write({ '.git/starts': '' });
+  expect((await mutate(repo)).mutation).toMatchObject({ killed: 2, survived: 1 });
+  expect(repo.read('.git/starts')).toBe('x');
+});
+
 test('a test that passes only once in a process kills nothing by being repeated', async () => {
   const repo = vitest().stage({
     'src/a.js': 'export const LIMIT = 1;\n',

@@ -16,6 +16,7 @@ test.each([
   ['"console\\.log"', 'console.log(1)'],
   ['\u201cdebugger\u201d', 'debugger'],
   ["'a'|'b'", "'b'"],
+  ['`TODO`, `FIXME` or `XXX`', 'FIXME'],
   ['/usr/local/', '/usr/local/bin'],
 ])('the pattern %s matches %s, every time', (pattern, line) => {
   const [{ pattern: read }] = parseRules(rule(`- pattern: ${pattern}`));
@@ -52,6 +53,12 @@ test('every error of a file is reported, each once', () => {
   expect(linesOf(RULES, `${rule('- pattern: (\n- severity: loud')}## s\n`)).toEqual([3, 4, 5]);
   const config = '{\n"covrage": {},\n"carry": 1\n"commands": [{ "rn": "x" }]\n}';
   expect(linesOf('.gatepost/config.json', config)).toEqual([2, 3, 4, 4]);
+});
+
+test('tasks that a merge ran together are not read as one', () => {
+  const fused =
+    '{"tasks": [\n  {\n  "id": "A",\n  "goal": "a",\n  "id": "B",\n  "goal": "b"\n  }\n]}';
+  expect(policyErrors('.gatepost/tasks.json', fused)[0].message).toContain('formatter');
 });
 
 test('a severity may be in capitals', () => {

@@ -112,7 +112,7 @@ test('a break passes only with a message that declares it', async () => {
   await install(repo);
   expect(commit(repo, 'feat: b')).toMatchObject({
     status: 1,
-    stderr: expect.stringMatching(/^Gatepost blocks this unless the message declares/),
+    stderr: expect.stringMatching(/^Gatepost found a break/),
   });
   expect(commit(repo, '# a comment\nfeat!: b').status).toBe(0);
   repo.stage({ 'src/index.ts': 'export const c = 1;\n' });

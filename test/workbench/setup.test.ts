@@ -80,6 +80,14 @@ test('neither init nor uninstall touches what the user wrote', async () => {
   ).toEqual(['{} // mine', '# Mine now\n', 'one\nunstaged\n']);
 });
 
+test.each([
+  ['.gatepost/config.jsonc', {}],
+  ['.gatepost/config.json', { fences: [{ files: ['scr/**'] }] }],
+])('doctor warns of a policy in %s that holds nothing', async (file, policy) => {
+  const repo = new Repo({ 'src/a.js': '', [file]: policy });
+  expect(await troubles(repo.root)).toMatchObject({ policy: 'warn' });
+});
+
 test('doctor gives each problem a status and a remedy', async () => {
   const repo = new Repo({ ...LIBRARY, 'src/index.ts': 'export {};\n' });
   await init(await Gate.open(repo.root), { hook: true, bin: BIN });

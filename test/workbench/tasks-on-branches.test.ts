@@ -63,20 +63,23 @@ test('starting again drops no limit that the gate has not seen', async () => {
   expect(again.forbidden_files).toEqual(['secret', 'other']);
 });
 
-test('done waits for its blockers, and leaves out what a rebase brought in', async () => {
-  const { repo, gate } = await open();
-  repo.git('checkout', '-qb', 'topic');
-  await addTask(gate, 'Edit a', { allowed_files: ['a.txt'] });
-  await startTask(gate, 'T-001', {});
-  repo.commit({ 'a.txt': 'b' }).git('checkout', '-q', 'main');
-  repo.commit({ 'theirs.txt': 'x' }).git('checkout', '-q', 'topic');
-  repo.git('rebase', '-q', 'main');
-  await noteState(gate, { blockers: ['No access'] });
-  await expect(finishTask(gate, undefined, {})).rejects.toThrow('No access');
-  await noteState(gate, { resolved_blockers: ['No access'] });
-  const { report } = (await finishTask(gate, undefined, {})).judgement;
-  expect(report).toMatchObject({ passed: true, base: repo.git('rev-parse', 'main') });
-});
+test.each(['rebase', 'merge'])(
+  'done waits for its blockers, and leaves out what a %s brought in',
+  async (verb) => {
+    const { repo, gate } = await open();
+    repo.git('checkout', '-qb', 'topic');
+    await addTask(gate, 'Edit a', { allowed_files: ['a.txt'] });
+    await startTask(gate, 'T-001', {});
+    repo.commit({ 'a.txt': 'b' }).git('checkout', '-q', 'main');
+    repo.commit({ 'theirs.txt': 'x' }).git('checkout', '-q', 'topic');
+    repo.git(verb, '-q', 'main');
+    await noteState(gate, { blockers: ['No access'] });
+    await expect(finishTask(gate, undefined, {})).rejects.toThrow('No access');
+    await noteState(gate, { resolved_blockers: ['No access'] });
+    const { report } = (await finishTask(gate, undefined, {})).judgement;
+    expect(report).toMatchObject({ passed: true, base: repo.git('rev-parse', 'main') });
+  },
+);
 
 test('hand-off and review describe a finished task, until other work follows', async () => {
   const { repo, gate } = await open({

@@ -46,16 +46,9 @@ const identityOf = ({ original, replacement }: MutantResult): string =>
 function survivorFact(survivors: MutantResult[]): Fact {
   const shown = survivors.find(({ covered_by }) => covered_by.length > 0) ?? survivors[0]!;
   const { path, line, column, end_line, end_column, original, replacement } = shown;
-  const [was, is] = differingParts(original, replacement);
-  const detail =
-    replacement === ''
-      ? `The tests still pass without ${quoted(original)}`
-      : original.includes('\n') && original.startsWith(replacement)
-        ? `The tests still pass without ${quoted(was)}`
-        : `The tests still pass if this is ${quoted(replacement.includes('\n') ? is : replacement)}`;
   return {
     code: 'mutation.survived',
-    detail: `${detail}.`,
+    detail: `The tests still pass ${change(shown)}.`,
     identity: identityOf(shown),
     path,
     line,
@@ -66,12 +59,15 @@ function survivorFact(survivors: MutantResult[]): Fact {
   };
 }
 
-/** Both texts from the line on which they part. */
-function differingParts(original: string, replacement: string): [string, string] {
-  let same = 0;
-  while (same < replacement.length && original[same] === replacement[same]) same++;
-  const from = same === replacement.length ? same : original.lastIndexOf('\n', same) + 1;
-  return [original.slice(from), replacement.slice(from)];
+function change({ kind, original, replacement }: MutantResult): string {
+  const dropsPart = /^(statement|logic|fallback|call)$/.test(kind);
+  if (dropsPart && original.startsWith(replacement))
+    return `without ${quoted(original.slice(replacement.length))}`;
+  if (dropsPart && original.endsWith(replacement))
+    return `without ${quoted(original.slice(0, -replacement.length))}`;
+  if (!replacement.includes('\n')) return `if this is ${quoted(replacement)}`;
+  const lines = original.split('\n');
+  return `if this is ${quoted(replacement.split('\n').find((line, at) => line !== lines[at])!)}`;
 }
 
 function quoted(code: string): string {

@@ -114,9 +114,13 @@ async function commitMessages(
   // An amend with an empty message keeps the old one.
   if (amend && message?.trim() === '') return log('-1', 'HEAD');
   const given = message === undefined ? [] : [{ text: message }];
-  return selection.base === undefined
-    ? given
-    : [...given, ...(await log(base ? `${base.id}..${tip}` : tip))];
+  if (selection.base === undefined) return given;
+  // A commit that was reverted declares nothing. Newest first, so that a revert can be reverted too.
+  const standing: CommitMessage[] = [...given];
+  for (const logged of await log(base ? `${base.id}..${tip}` : tip))
+    if (!standing.some(({ text }) => text.includes(`This reverts commit ${logged.commit}`)))
+      standing.push(logged);
+  return standing;
 }
 
 /** The branch that a pull request would go to. */

@@ -29,11 +29,12 @@ export async function survey(
   files: string[] | undefined,
   live: number[],
   onKills: (count: number) => void,
+  mayRepeat = true,
 ): Promise<Survey> {
   const stall = stallWatch();
   const { result, events } = await trial(bench, suite, {
     files,
-    live,
+    live: mayRepeat ? live : undefined,
     isEnough(events) {
       const { killers, isWhole } = verdictsIn(events);
       onKills(killers.size);
@@ -71,8 +72,12 @@ export async function survey(
   const { exitCode, error, durationMs } = result.outcome;
   const broken = events.find(({ isBroken }) => isBroken);
   const isGreen = killers.size === live.length || (!broken && (isWhole || exitCode === 0));
+  // The fault may lie in how this Vitest takes being rearranged, and not in the tests.
+  if (!isGreen && !broken && mayRepeat && suite.adapter.name === 'vitest')
+    return survey(bench, suite, files, live, onKills, false);
+  const why = result.failures[0]?.message.split('\n')[0];
   const what = result.failures[0]?.name ?? (broken && fileOf(broken));
-  const ending = what ? `failed in "${what}"` : (error ?? 'failed');
+  const ending = what ? `failed in "${what}"${why ? ` (${why})` : ''}` : (error ?? 'failed');
   return {
     problem: isGreen
       ? undefined

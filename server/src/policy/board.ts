@@ -1,4 +1,6 @@
+import { GateError } from '../support/errors';
 import { digest } from '../support/text';
+import { PolicyErrors } from './errors';
 import { readJson } from './read-json';
 import { type Board, boardSchema, POLICY_FILES, type Task } from './schemas';
 
@@ -22,6 +24,13 @@ export const markedId = (id: string, seed: string): string => `${id}-${digest(se
 export function readBoard(text: string): Board {
   // Two branches that each added the first task leave two rows with no comma between them.
   const mended = text.replace(/(\}\s*\n) (?=\{"id":")/g, '$1,').replace(/("tasks":\[\s*),/, '$1 ');
+  if (/^\s+"id": .*\n(?:(?!\s*[{}]).*\n)*?\s+"id": /m.test(text))
+    throw new PolicyErrors([
+      new GateError(
+        `${POLICY_FILES.tasks}: a merge has run two tasks together, because a formatter had spread them over several lines. Part them with \`}, {\`, and keep formatters off this file.`,
+        { path: POLICY_FILES.tasks, line: 1 },
+      ),
+    ]);
   const board = readJson(boardSchema, mended, POLICY_FILES.tasks);
   const tasks = new Map<string, Task>();
   for (const task of board.tasks) {

@@ -95,9 +95,15 @@ function toDate(value: string): string {
     : refuse('Write the date as YYYY-MM-DD.');
 }
 
-/** `a\.b`, "a\.b" or /a\.b/i, in back-ticks or not. */
+/** `a\.b`, "a\.b" or /a\.b/i, in back-ticks or not. Several in back-ticks are alternatives. */
 function toPattern(value: string): RegExp {
-  const text = unwrap(value);
+  const isList = /^`[^`]+`((,\s*|,?\s+or\s+|\s+)`[^`]+`)+$/.test(value);
+  const text = isList
+    ? value
+        .split('`')
+        .filter((_, at) => at % 2)
+        .join('|')
+    : unwrap(value);
   if (!text) refuse('Write a regular expression.');
   if (text === value && /^`|(?<!\\)`$/.test(text))
     refuse('Put back-ticks at both of its ends or at neither. To match one, write \\x60.');

@@ -10,6 +10,7 @@ import {
   placeText,
   stateText,
   tally,
+  untestedNotes,
 } from './summary';
 
 // GitHub refuses a comment of over 65,536 characters.
@@ -27,7 +28,7 @@ export function renderMarkdown(judgement: Judgement): string {
   const left = report.findings.length - items.length;
   const parts = [
     `## Gatepost${report.passed && judgement.state !== 'passed' ? ',' : ''} ${stateText(judgement)}: ${tally(report)}`,
-    ...figures(report).map(markdownText),
+    ...[...figures(report), ...untestedNotes(judgement, '')].map(markdownText),
     ...items,
     ...(left > 0 ? [`${left} more findings are in the JSON report.`] : []),
     ...commands.flatMap((command) => [

@@ -55,7 +55,7 @@ export function untestedNotes({ report, change, lastFailure }: Judgement, run: s
   const couldNotStart = report.findings.some(({ code }) => code === 'tests.not_run');
   const failed = lastFailure && listSome(lastFailure.failures.map(({ name }) => `"${name}"`));
   return [
-    `The tests have not run on this content.${couldNotStart ? '' : ` ${run}`}`,
+    `The tests have not run on this content.${couldNotStart ? '' : ` ${run}`}`.trim(),
     ...(lastFailure
       ? [
           `Out of date: on earlier content, ${lastFailure.name} failed${failed ? ` in ${failed}` : ''}.`,

@@ -46,7 +46,7 @@ export async function handOff(gate: Gate, nextAction?: string): Promise<Handoff>
   const next_action = (nextAction ?? state.next_action ?? '').trim();
   if (next_action === '')
     throw new GateError(
-      'A hand-off needs a next action. Note one with `gatepost task note --next TEXT`.',
+      'A hand-off needs a next action. Note one with `gatepost task note --next TEXT`, or give MCP a `next_action`.',
     );
 
   const branch = (await repository.branch()) ?? null;

@@ -17,6 +17,8 @@ import { type Policy, readPolicyFile, readPolicyText } from '../policy/policy';
 import { readBoard } from '../policy/board';
 import { POLICY_FILES, stateSchema } from '../policy/schemas';
 import { parseLoosely } from '../support/json';
+import { globMatcher } from '../support/globs';
+import { didYouMean } from '../support/nearest';
 import { listSome, plural } from '../support/text';
 import { hasAlias } from './git-alias';
 import { hookStatus } from './hook';
@@ -123,6 +125,20 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
   policy({ change, policy }) {
     if (policy.errors[0]) throw policy.errors[0];
     readPolicyFile(change.target, POLICY_FILES.state, stateSchema);
+    const files = change.target.list();
+    const own: string[] = Object.values(POLICY_FILES);
+    const stray = files.find(
+      (file) => /^\.gatepost\/\w+\.(json[c5]?|ya?ml)$/.test(file) && !own.includes(file),
+    );
+    if (stray)
+      return trouble('warn', `${stray} is not read.`, `Rename it.${didYouMean(stray, own)}`);
+    const idle = policy.config.fences.find((entry) => !files.some(globMatcher(entry.files)));
+    if (idle)
+      return trouble(
+        'warn',
+        `The fence for ${listSome(idle.files)} matches no file.`,
+        'Correct its `files`.',
+      );
     return fine(
       change.target.blobId(POLICY_FILES.config)
         ? `Valid, with ${plural(policy.rules.length, 'rule')}.`

@@ -29,22 +29,40 @@ export const contractCommits = (repository: Repository, { id }: Task): Promise<s
     ...['--format=%H', `-S${JSON.stringify(id)}`, 'HEAD', '--', POLICY_FILES.contract],
   );
 
-/**
- * The commit that the task's work stands on. A rebase rewrites the noted one, or puts other
- * people's commits above it; the first commit that holds the contract moves with the work.
- */
+const isInHistory = async (repository: Repository, commit: string, of: string): Promise<boolean> =>
+  (await linesOf(repository, 'rev-list', '-1', commit, `^${of}`, '--')).length === 0;
+
+/** The commit that the task's work stands on, above what a rebase or the default branch brought in. */
 export async function taskStart(
   repository: Repository,
   task: Task,
 ): Promise<string | null | undefined> {
-  const noted = task.start_commit;
-  if (!noted) return noted;
+  if (!task.start_commit) return task.start_commit;
   const first = (await contractCommits(repository, task)).at(-1);
+  const start = await startAfterRebase(repository, task.start_commit, first);
+  const main = start && first && (await defaultBase(repository));
+  if (!main) return start;
+  const fork = (await repository.git.run(['merge-base', main, 'HEAD'], { allow: [1] })).trim();
+  const isMergedIn =
+    fork !== '' &&
+    (await isInHistory(repository, start, fork)) &&
+    !(await isInHistory(repository, first, fork));
+  return isMergedIn ? fork : start;
+}
+
+/**
+ * A rebase rewrites the `noted` commit, or puts other people's commits above it. The `first` commit
+ * that holds the contract moves with the work.
+ */
+async function startAfterRebase(
+  repository: Repository,
+  noted: string,
+  first: string | undefined,
+): Promise<string | null> {
   const commit = await repository.commit(first ?? 'HEAD');
   const below = first ? commit?.parents[0] : commit?.id;
   if (below === undefined || below === noted) return below ?? null;
-  const isIn = async (history: string): Promise<boolean> =>
-    (await linesOf(repository, 'rev-list', '-1', noted, `^${history}`, '--')).length === 0;
+  const isIn = (history: string): Promise<boolean> => isInHistory(repository, noted, history);
   if (!(await repository.commit(noted)) || !(await isIn('HEAD'))) return below;
   // `--from` has moved it past the first commit of the task.
   if (!(await isIn(below))) return noted;

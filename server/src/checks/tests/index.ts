@@ -1,10 +1,14 @@
 import type { Fact } from '../../findings/finding';
 import { type ChangedFile, type Comparison, preloadFiles } from '../../git/change';
+import { suitesIn } from '../../runners/suites';
+import { ownersOf } from '../../runners/test-plan';
 import { isCode, isFixture, isScript, isTest } from '../../support/file-kinds';
 import { checkSuppressions } from './suppressions';
 import { checkSwitchedOff } from './switched-off';
 
 const NAMES_A_RUNNER = /['"](vitest|@jest\/globals|mocha|node:test|bun:test|@playwright\/test)['"]/;
+// Vitest and Jest go by the name, even in a folder of tests.
+const FOUND_BY_NAME = /\.(test|spec)(-d)?\.[^/]+$|(^|\/)__tests__\//;
 const OTHER_TEST_PATH =
   /(^|\/)(e2e|specs?|cypress)\/|[.-](cy|e2e|e2e-spec)\.[^/]+$|(^|\/)test\.[^/]+$/;
 
@@ -25,7 +29,10 @@ export async function checkTests(comparison: Comparison): Promise<Fact[]> {
   const before = code.filter(({ oldPath }) => holdsTests(base, oldPath));
   // A runner no longer finds a test file that was renamed out of its patterns.
   const isHidden = ({ path, oldPath }: ChangedFile): boolean =>
-    isTest(oldPath) && !isTest(path) && !OTHER_TEST_PATH.test(path);
+    (isTest(oldPath) && !isTest(path) && !OTHER_TEST_PATH.test(path)) ||
+    (FOUND_BY_NAME.test(oldPath) &&
+      !FOUND_BY_NAME.test(path) &&
+      ownersOf(suitesIn(target), path).some(({ adapter }) => /^(vitest|jest)$/.test(adapter.name)));
   const after = code.filter((file) => holdsTests(target, file.path) && !isHidden(file));
 
   const facts = [

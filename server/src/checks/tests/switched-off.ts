@@ -15,6 +15,15 @@ const ALWAYS_PASSES =
 const NARROWS =
   /^(-[tgk]|--(test-?(name-?pattern|path-?(ignore-?)?patterns?|skip-pattern|only)|f?grep|match|exclude|ignore|deselect|shard|list-?tests|dry-run|collect-only|only-?changed|changed))(=|$)/i;
 
+const TESTS_NOTHING = /^(npx )?(tsc|vitest (list|bench|typecheck)|vite build|tsup|rollup)\b/;
+
+interface TestScript {
+  line: string;
+  /** Of each runner that it calls. */
+  args: string[][];
+  mayTest: boolean;
+}
+
 const isTestFile = (path: string): boolean => isScript(path) && roleByName(path) === 'test';
 
 /** Edits of a `test` script or of a runner's settings after which tests no longer run. */
@@ -41,13 +50,15 @@ export async function checkSwitchedOff(comparison: Comparison): Promise<Fact[]> 
 }
 
 function scriptProblem({ base, target }: Comparison, file: ChangedFile): string | undefined {
-  const read = (snapshot: Snapshot, path: string): { line: string; args: string[][] } => {
+  const read = (snapshot: Snapshot, path: string): TestScript => {
     const scripts = workspaceOf(snapshot).packages.manifestIn(folderOf(path)).scripts ?? {};
     const line = typeof scripts.test === 'string' ? scripts.test : '';
-    const steps = (line && readScript({ scripts, adapters: ADAPTERS }, 'test')) || [];
+    const steps = line ? readScript({ scripts, adapters: ADAPTERS }, 'test') : [];
     return {
       line,
-      args: steps.flatMap((step) => (step.kind === 'runner' ? [step.call.args] : [])),
+      args: steps?.flatMap((step) => (step.kind === 'runner' ? [step.call.args] : [])) ?? [],
+      mayTest:
+        steps?.some((step) => step.kind !== 'other' || !TESTS_NOTHING.test(step.line)) ?? true,
     };
   };
   const [was, is] = [read(base, file.oldPath), read(target, file.path)];
@@ -55,6 +66,7 @@ function scriptProblem({ base, target }: Comparison, file: ChangedFile): string 
     return is.line
       ? 'The `test` script now passes whatever the tests do.'
       : 'The `test` script is gone.';
+  if (was.args.length > 0 && !is.mayTest) return 'The `test` script no longer runs any tests.';
   if (was.args.length === 0 || is.args.length !== was.args.length) return undefined;
   const [before, after] = [was.args.flat(), is.args.flat()];
   const namesFiles = (word: string): boolean => isTestFile(word) && !word.includes('*');

@@ -2,16 +2,15 @@
 // with the project's modules loaded afresh. That costs milliseconds where a new worker costs a second.
 import fs from 'node:fs';
 import path from 'node:path';
-import * as vitest from 'vitest';
 
 const { state } = process.gatepostMutant;
 const folder = process.env.GATEPOST_MUTATION;
 const { readFileSync } = fs;
 const { setImmediate } = globalThis;
 const plan = JSON.parse(readFileSync(path.join(folder, 'plan.json'), 'utf8'));
-const { startTests } = await import(/* @vite-ignore */ plan.library);
-const older = 'vitest/runners';
-const Base = vitest.TestRunner ?? (await import(/* @vite-ignore */ older)).VitestTestRunner;
+const { startTests } = await import(plan.library);
+const vitest = await import(`${plan.dist}index.js`);
+const Base = vitest.TestRunner ?? (await import(`${plan.dist}runners.js`)).VitestTestRunner;
 
 const tasksIn = (task) => [task, ...(task.tasks ?? []).flatMap(tasksIn)];
 const nameOf = (task) =>

@@ -14,9 +14,11 @@ export default class Setup {
     const configs = (vitest.projects ?? []).map(({ config }) => config);
     for (const config of configs) if (config.typecheck) config.typecheck.enabled = false;
     if (!plan.live) return;
+    // The runner lies outside the project, so it is told where the project's own Vitest is.
+    const bin = pathToFileURL(fs.realpathSync(process.argv[1]));
     let library;
     try {
-      library = createRequire(fs.realpathSync(process.argv[1])).resolve('@vitest/runner');
+      library = pathToFileURL(createRequire(bin).resolve('@vitest/runner'));
     } catch {
       return;
     }
@@ -40,7 +42,7 @@ export default class Setup {
           .filter(({ config }) => isInNode(config))
           .sort((a, b) => a.nearness - b.nearness || (a.key < b.key ? -1 : 1));
         order.push(...sorted.map(({ key }) => key));
-        const text = JSON.stringify({ ...plan, order, library: pathToFileURL(library).href });
+        const text = JSON.stringify({ ...plan, order, library, dist: new URL('dist/', bin) });
         fs.writeFileSync(beside('plan.json'), text);
         process.gatepostMutant.state.emit({ ranks: order.length });
         return sorted.map(({ spec }) => spec);

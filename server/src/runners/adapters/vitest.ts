@@ -33,7 +33,8 @@ const OTHER_RUNTIMES = [
 export const vitest: Adapter = {
   name: 'vitest',
   language: JAVASCRIPT,
-  isCalled: (program, [verb]) => program === 'vitest' && !/^(bench|typecheck)$/.test(verb ?? ''),
+  isCalled: (program, [verb]) =>
+    program === 'vitest' && !/^(bench|list|typecheck)$/.test(verb ?? ''),
   detect: detectByName('vitest', /^vitest\.(config|workspace)\.\w+$/),
 
   async launch(request) {

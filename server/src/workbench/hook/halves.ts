@@ -43,7 +43,7 @@ export async function beforeMessage(
   const ifDeclared = { ...options, message: 'feat!: declared', run: false, keep: false };
   if (!(await gate.check(ifDeclared)).report.passed) return { judgement };
   return {
-    words: `Gatepost blocks this unless the message declares the break, as "feat!: …" does: ${broken.detail}\n`,
+    words: `Gatepost found a break, and will look for the message to declare it, as "feat!: …" does: ${broken.detail}\n`,
   };
 }
 

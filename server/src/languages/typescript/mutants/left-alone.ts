@@ -3,7 +3,7 @@ import { ts } from 'ts-morph';
 // Code whose mutants would waste a reader's minute: no one tests it, or they change nothing.
 
 const LOGS =
-  /(^|[.#])_?(console|logger|log|consola|debug|trace|warn|emitWarning|deprecate|stderr)\d?(\??\.\w+)?$/i;
+  /(^|[.#])_?(console|logger|log|consola|debug|trace|warn|emitWarning|deprecate|stderr)\d?(\??\.(?!push|add|set|unshift|pop|shift|splice)\w+)?$/i;
 const TIDIES =
   /(^|\.)(clearTimeout|clearInterval|clearImmediate|unref|captureStackTrace|setPrototypeOf|freeze)$/;
 const ERROR = /(Error|Exception)$/;

@@ -202,7 +202,8 @@ function wrongValues(node: ts.Expression): string[] {
       ts.isParameter(parent) ||
       ts.isBindingElement(parent)) &&
       parent.initializer === node &&
-      !isPlaceholder(parent)) ||
+      !isPlaceholder(parent) &&
+      !isTuning(parent.name, node)) ||
     (ts.isConditionalExpression(parent) && parent.condition !== node);
   if (isLiteralBoolean(node))
     return isReturned || isStored || ts.isCallExpression(parent)
@@ -220,6 +221,11 @@ function wrongValues(node: ts.Expression): string[] {
     ? ['false', 'true']
     : ['undefined'];
 }
+
+/** No test pins a delay to the millisecond, or the number that a counter of ids starts from. */
+const isTuning = (name: ts.Node, value: ts.Node): boolean =>
+  ts.isNumericLiteral(value) &&
+  /delay|timeout|interval|(^|_)(ms|id)$/i.test(name.getText().replace(/(?<=[a-z])[A-Z]/g, '_$&'));
 
 /** `let name = ''` mostly waits to be assigned. */
 const isPlaceholder = (node: ts.Node): boolean =>

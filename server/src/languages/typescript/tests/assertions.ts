@@ -14,6 +14,9 @@ const FAILS = /\b(throw|expect|assert|fail|reject|done|t)\b/;
 /** Looks from the assertion up to the test's own function, `body`. */
 export function muzzleOf(assertion: ts.Node, body: ts.Node): Muzzle | undefined {
   const found: Muzzle[] = [];
+  const last = ts.isCallExpression(assertion) ? chainOf(assertion)?.at(-1) : undefined;
+  if (last?.name === 'catch' && !FAILS.test(last.args?.[0]?.getText() ?? ''))
+    found.push({ kind: 'try', node: assertion });
   for (let node = assertion; node !== body && node.parent; node = node.parent) {
     const { parent } = node;
     if (ts.isIfStatement(parent) && node !== parent.expression) {
@@ -60,3 +63,8 @@ export function matcherOf(
   if (!subject || !(isVague || throws || EXACT.test(name))) return undefined;
   return { subject, name, isExact: throws ? !!args?.length : !isVague };
 }
+
+/** `expect(result)` with no matcher, and `expect(true).toBe(true)`. */
+export const assertsNothing = (node: ts.Expression): boolean =>
+  (ts.isCallExpression(node) && node.expression.getText() === 'expect') ||
+  /^expect\((true|\d+)\)\.(toBe|toEqual)\(\1\)$/.test(node.getText());

@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import type { Place, TextEdit } from '../../../findings/finding';
 import { placeOf } from '../parse';
-import { matcherOf, type Muzzle, muzzleOf } from './assertions';
+import { assertsNothing, matcherOf, type Muzzle, muzzleOf } from './assertions';
 import { chainOf, type Link, type RunnerCall, runnerCallsOf } from './runner-calls';
 
 export interface TestCase {
@@ -91,12 +91,16 @@ export function readTests(tree: ts.SourceFile, path: string): TestCase[] {
         /^\s*,\s*/.exec(tree.text.slice(option.end, option.parent.end))?.[0].length ?? 0;
       test.focus = { ...place({ start: option.getStart(), end: option.end + comma }), text: '' };
     }
+    const muzzle = muzzleOf(call, outer ? calls.get(outer)! : tree);
+    if (muzzle?.kind === 'return' || muzzle?.kind === 'never')
+      test.skip = { place: place(spanOf(muzzle.node)), isConditional: false };
     tests.push(test);
     calls.set(test, call);
     return test;
   };
 
   const addAssertion = (test: TestCase, node: ts.Expression): void => {
+    if (assertsNothing(node)) return;
     const [muzzle, matcher] = [muzzleOf(node, calls.get(test)!), matcherOf(node)];
     test.assertions.push(shapeOf(node));
     test.strengths.push({
