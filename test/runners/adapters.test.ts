@@ -170,6 +170,17 @@ test('tests that load a build are measured through its source map', async () => 
   expect(report.coverage.files).toMatchObject([{ covered: [5], partial: [2], uncovered: [3] }]);
 });
 
+test('Vitest’s exclusions hold without a provider', async () => {
+  const repo = new Repo({
+    '.gitignore': 'node_modules\n',
+    ...manifest('vitest'),
+    'vitest.config.js': `export default { test: { coverage: { exclude: ['src/gen'] } } };\n`,
+    'test/fee.test.ts': vitestTest,
+  });
+  install(repo, ['vitest']).stage({ 'src/fee.ts': TYPED(30), 'src/gen/a.ts': TYPED(1) });
+  expect((await run(repo)).coverage.files.map(({ path }) => path)).toEqual(['src/fee.ts']);
+});
+
 test('c8’s exclusions hold, and a file that no test loads is uncovered', async () => {
   const repo = new Repo({
     ...manifest('c8 node --test', { c8: { exclude: ['src/generated/**'] } }),

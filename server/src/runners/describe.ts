@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url';
 import type { Snapshot } from '../git/snapshot';
 import { commandText } from '../support/shell-words';
 import { isLack, type Lack, type Launch, type Suite } from './adapter';
@@ -29,7 +30,9 @@ export function describeSuites(snapshot: Snapshot): Promise<SuiteDescription[]> 
       const variables = Object.entries(env).map(
         ([name, value]) => `${name}=${commandText([value])}`,
       );
-      const line = [...variables, commandText(launch.command)].join(' ');
+      const line = [...variables, commandText(launch.command)]
+        .join(' ')
+        .replace(pathToFileURL('$TMP').href, () => 'file://$TMP');
       return { name, folder, reason, command: [...before, line].join(' && '), lack: launch.lack };
     }),
   );

@@ -49,7 +49,10 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
     ? await execute({ ...request, cwd, env, command: suite.before.join(' && ') })
     : undefined;
   const nothing = { failures: [], testFiles: [], reports: [], isShortcut: false, events: [] };
-  if (build && build.exitCode !== 0) return { ...nothing, outcome: build };
+  if (build && build.exitCode !== 0) {
+    const note = `${suite.name} did not start: \`${suite.before!.join(' && ')}\` comes first in the script, and failed.`;
+    return { ...nothing, outcome: { ...build, stderr: `${build.stderr}\n${note}`.trim() } };
+  }
 
   // Not in the git directory: Vitest and Jest skip every path with `.git` in it.
   const parent = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'gatepost-work-')));

@@ -1,7 +1,7 @@
 import type { Change, ChangedFile } from '../git/change';
-import { isModule } from '../support/file-kinds';
+import { isCode, isModule } from '../support/file-kinds';
 import { foldersAbove } from '../support/files';
-import { append, unique } from '../support/maps';
+import { append, remember, unique } from '../support/maps';
 import { allDependencies } from '../workspace/packages';
 import { isInside, nameOf } from '../workspace/paths';
 import { roleByName } from '../workspace/roles';
@@ -22,8 +22,9 @@ export interface PlannedRun {
 }
 
 const NO_TEST_READS =
-  /^\.(gatepost|github|vscode|idea|changeset|husky|devcontainer|circleci)\/|(^|\/)(\.(git|npm|prettier|vscode|docker)ignore|\.editorconfig|\.mailmap|CODEOWNERS|(README|CHANGELOG|CHANGES|HISTORY|CONTRIBUTING|LICEN[CS]E|NOTICE|AUTHORS|SECURITY)([-.]\w+)?(\.(md|rst|txt))?)$/i;
+  /^\.(gatepost|github|vscode|idea|changeset|husky|devcontainer|circleci)\/|^(\.(git|npm|prettier|vscode|docker)ignore|\.editorconfig|\.mailmap|CODEOWNERS|(README|CHANGELOG|CHANGES|HISTORY|CONTRIBUTING|LICEN[CS]E|NOTICE|AUTHORS|SECURITY)([-.]\w+)?(\.(md|rst|txt))?)$/i;
 const DOCUMENT = /^[^/]+\.(md|rst|adoc)$|^docs?\/.+\.(mdx?|rst|adoc|txt|png|jpe?g|gif|svg|webp)$/;
+const READS_FILES = /read(File|dir|Dir|_text)|\bglob|\bopen\(|\?raw|go:embed/i;
 const SHARED_SETTINGS = /lock|^pnpm-workspace\.|^go\.work/;
 // Such packages are seldom installed, so only a change of their own runs their tests.
 const SHOWCASE =
@@ -92,10 +93,42 @@ const optsOut = ({ args }: Suite): boolean =>
 
 const isImportable = (path: string): boolean => isModule(path) || path.endsWith('.json');
 
-function isDocument({ packages }: Workspace, path: string): boolean {
-  if (roleByName(path) === 'fixture' || isModule(path)) return path.startsWith('.gatepost/');
-  const folder = packages.owning(path)?.folder;
-  return NO_TEST_READS.test(path) || DOCUMENT.test(folder ? path.slice(folder.length + 1) : path);
+/** A file that tests do not read: the project's own papers, unless code names them. */
+function isDocument(workspace: Workspace, path: string): boolean {
+  if (path.startsWith('.gatepost/')) return true;
+  if (roleByName(path) === 'fixture' || isModule(path)) return false;
+  const folder = workspace.packages.owning(path)?.folder;
+  const inPackage = folder ? path.slice(folder.length + 1) : path;
+  return (
+    (NO_TEST_READS.test(inPackage) || DOCUMENT.test(inPackage)) &&
+    !isNamedInCode(workspace, inPackage)
+  );
+}
+
+const quotedTexts = new WeakMap<Workspace, Set<string>>();
+
+/** As `read('../docs/a.md')` names it, or `list('docs')` its folder. */
+function isNamedInCode(workspace: Workspace, path: string): boolean {
+  const names = remember(quotedTexts, workspace, () => {
+    const { snapshot } = workspace;
+    const code = workspace.files().filter((file) => isCode(file) && roleByName(file) !== 'config');
+    snapshot.preload(code);
+    const textOf = (file: string): string => {
+      try {
+        return snapshot.read(file) ?? '';
+      } catch {
+        return '';
+      }
+    };
+    return new Set(
+      code
+        .map(textOf)
+        .filter((text) => READS_FILES.test(text))
+        .flatMap((text) => [...text.matchAll(/['"`](?:[\w.-]*\/)*([\w.-]+)(?:\/?['"`?]|\/[*$])/g)])
+        .map(([, name]) => name!),
+    );
+  });
+  return path.split('/').some((name) => names.has(name));
 }
 
 /** The suites of the nearest folder that has any. A file in a runner's language goes to that runner. */

@@ -45,11 +45,14 @@ def pytest_exception_interact(node, call, report):
     file = file_of(node)
     lines = [entry.lineno + 1 for entry in call.excinfo.traceback if str(entry.path) == file]
     declared = getattr(node, "location", (None, None))[1]
+    message = call.excinfo.exconly(tryshort=True)
+    # For a file that does not import, the cause comes after a long traceback.
+    causes = [line[1:].strip() for line in message.splitlines() if line.startswith("E ")]
     failure = {
         "name": " > ".join(report.nodeid.split("::")[1:]),
         "file": file,
         "line": lines[-1] if lines else (declared or 0) + 1,
-        "message": call.excinfo.exconly(tryshort=True),
+        "message": "\n".join(causes) or message,
     }
     emit(failure=dict(failure, **(compared if call.excinfo.errisinstance(AssertionError) else {})))
 

@@ -7,11 +7,15 @@ const { emit, valuesOf } = events;
 export default async function* report(source) {
   const names = [];
   const files = new Set();
+  // Of a file that does not load, Node says only "test failed". The cause is in what it printed.
+  const printedErrors = new Map();
   for await (const { type, data } of source) {
     // Each file is a test too, named by its path.
     const isFile = data?.nesting === 0 && data.file === path.resolve(data.name ?? '');
     if (type === 'test:enqueue' && isFile) emit({ total: files.add(data.file).size });
     if (type === 'test:complete' && isFile) emit({ finished: data.file });
+    const printed = type === 'test:stderr' && /^\w*Error\b.*/m.exec(data.message)?.[0];
+    if (printed) printedErrors.set(path.resolve(data.file), printed);
     if (type === 'test:start') names.splice(data.nesting, Infinity, data.name);
     if (type !== 'test:fail' || data.todo) continue;
 
@@ -19,7 +23,8 @@ export default async function* report(source) {
     if (/^(subtestsFailed|cancelledByParent)$/.test(error.failureType)) continue;
     const cause = error.cause ?? error;
     const name = isFile ? '' : [...names.slice(0, data.nesting), data.name].join(' > ');
-    const { stack, message = String(cause) } = cause;
+    const { stack } = cause;
+    const message = (isFile && printedErrors.get(data.file)) || (cause.message ?? String(cause));
     emit({
       failure: { name, file: data.file, line: data.line, stack, message, ...valuesOf(cause) },
     });

@@ -1,3 +1,6 @@
+import { realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
 import events from './events.cjs';
 
 const { emit, isInside, request } = events;
@@ -17,6 +20,22 @@ function emitFailures(task, file, names) {
   const [error] = task.result?.state === 'fail' ? (task.result.errors ?? []) : [];
   if (error) emitError(names.join(' > '), file, task.location?.line, error);
   for (const child of task.tasks ?? []) emitFailures(child, file, [...names, child.name]);
+}
+
+/** What a provider would measure, for a project that has none. */
+function isListed({ root, coverage: { include, exclude }, setupFiles }, file) {
+  try {
+    const { isMatch } = createRequire(realpathSync(process.argv[1]))('picomatch');
+    const relative = path.relative(root, file).replaceAll(path.sep, '/');
+    const isIn = (globs) =>
+      globs.some((glob) =>
+        isMatch(relative, [glob, `${glob.replace(/\/$/, '')}/**`], { dot: true }),
+      );
+    const isSetup = setupFiles.some((setup) => path.resolve(setup) === file);
+    return !isSetup && !isIn(exclude ?? []) && (!include?.length || isIn(include));
+  } catch {
+    return true;
+  }
 }
 
 /** Vitest 3 renamed the hooks, and calls both kinds. The gate drops what it hears twice. */
@@ -54,7 +73,9 @@ export default class Reporter {
     emit({ measuredRoot: config.root });
     for (const file of request.measure.filter((file) => isInside(config.root, file))) {
       const isIncluded =
-        provider?.isIncluded?.(file) ?? provider?.testExclude?.shouldInstrument(file);
+        provider?.isIncluded?.(file) ??
+        provider?.testExclude?.shouldInstrument(file) ??
+        isListed(config, file);
       if (isIncluded === false) emit({ excluded: file });
     }
   }
