@@ -71,7 +71,8 @@ const check =
   (subject, expected = '', isRepeat = false) =>
   () => {
     if (!isRepeat)
-      fs.rmSync(path.join(subject.root, '.git/gatepost/cache/fences'), { force: true });
+      for (const name of ['fences', 'result-fences', 'result-coverage', 'result-tests'])
+        fs.rmSync(path.join(subject.root, '.git/gatepost/cache', name), { force: true });
     const sample = timed(subject.root, [process.execPath, bin, 'check', '--format', 'json']);
     if (sample.status > 1 || !sample.stdout.includes(expected))
       throw new Error(`No ${expected || 'verdict'}: ${sample.stderr}`);

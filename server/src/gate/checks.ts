@@ -1,4 +1,3 @@
-import { DiskCache } from '../support/disk-cache';
 import { checkBranchScope } from '../checks/branch/scope';
 import { type Branch, branchOf } from '../checks/branch/terms';
 import { checkBranchWeakening } from '../checks/branch/weakened';
@@ -23,6 +22,7 @@ import { loadPolicy } from '../policy/policy';
 import { isCode } from '../support/file-kinds';
 import { once } from '../support/once';
 import type { Case } from './case';
+import { coverageInputs, type Grounds, keptResult, lastingCache } from './kept-results';
 import { mutationRun } from './mutation';
 
 /** Without `facts` where the check has nothing to judge by. */
@@ -57,45 +57,52 @@ export function checksFor(
       : undefined;
   });
 
+  const compareApis = async (grounds: Grounds): Promise<CheckResult> => {
+    const cache = lastingCache(subject);
+    let bumps: Report['bumps'] | undefined;
+    const facts = await againstEveryParent(change, async (comparison) => {
+      const before = options.policy ?? loadPolicy(comparison.base);
+      const entries = { base: before.config.fences, target: config.fences };
+      const analysis = await analyseApi({
+        comparison,
+        entries,
+        witnesses: options.witnesses ?? true,
+        fixes: options.fixes ?? false,
+        callers: options.callers,
+        lasting: cache && { cache, base: change.baseCommit!.id },
+        ignored(paths) {
+          grounds.isFleeting ||= paths.length > 0;
+          return repository.ignored(paths);
+        },
+        checkpoint,
+      });
+      grounds.answers.push(...(analysis?.onDisk ?? []));
+      const result = checkFences({ comparison, entries, analysis, messages: change.messages });
+      bumps ??= result.bumps;
+      return result.facts;
+    });
+    return { facts, bumps };
+  };
+
   let measured: Report['coverage'] = null;
 
   return {
-    async fences() {
-      let bumps: Report['bumps'] | undefined;
-      const facts = await againstEveryParent(change, async (comparison) => {
-        const before = options.policy ?? loadPolicy(comparison.base);
-        const entries = { base: before.config.fences, target: config.fences };
-        const analysis = await analyseApi({
-          comparison,
-          entries,
-          witnesses: options.witnesses ?? true,
-          fixes: options.fixes ?? false,
-          callers: options.callers,
-          // The working tree changes with every save, so only what git holds is worth storing.
-          lasting:
-            change.tree && change.baseCommit && change.parents.length === 1
-              ? {
-                  cache: new DiskCache(`${repository.evidenceDir}/cache`),
-                  base: change.baseCommit.id,
-                }
-              : undefined,
-          ignored: (paths) => repository.ignored(paths),
-          checkpoint,
-        });
-        const result = checkFences({ comparison, entries, analysis, messages: change.messages });
-        bumps ??= result.bumps;
-        return result.facts;
-      });
-      return { facts, bumps };
-    },
+    fences: () =>
+      keptResult(
+        subject,
+        options.fixes ? 'fences-with-fixes' : 'fences',
+        () => [change.messages, options.witnesses ?? true, options.callers ?? true],
+        compareApis,
+      ),
     async coverage() {
-      const result = await checkCoverage({
-        change,
-        fingerprint,
-        policy: config.coverage,
-        evidence: await evidence.coverage(),
-        checkpoint,
-      });
+      const input = { change, fingerprint, policy: config.coverage, checkpoint };
+      const reports = await evidence.coverage();
+      const result = await keptResult(
+        subject,
+        'coverage',
+        () => coverageInputs(subject, reports),
+        () => checkCoverage({ ...input, evidence: reports }),
+      );
       measured = result.coverage;
       return result.coverage || result.facts.length > 0 ? result : {};
     },
@@ -108,7 +115,12 @@ export function checksFor(
       return run ? checkMutation(run, config.mutation.floor) : {};
     },
     async tests() {
-      const facts = await againstEveryParent(change, checkTests);
+      const facts = await keptResult(
+        subject,
+        'tests',
+        () => [],
+        () => againstEveryParent(change, checkTests),
+      );
       return facts.length > 0 || change.files.some(({ path }) => isCode(path)) ? { facts } : {};
     },
     async scope() {

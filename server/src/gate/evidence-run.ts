@@ -48,14 +48,22 @@ export async function gatherEvidence(
   const runner = new TargetRunner({ ...context, carry, taskId: policy.contract?.task_id });
   try {
     const run = runs.load(contentId);
-    const measurable = change.files
-      .map(({ path }) => path)
-      .filter((path) => change.target.blobId(path))
-      .filter(mayBeMeasurableIn(change.target, coverage.exclude));
-    const jobs = testJobs(change, coverage, measurable);
-    // That there is nothing to run is a result too.
-    run.plans[planKey(change)] = jobs.map(({ key }) => key);
-    runs.save(contentId, run);
+    const plan = (): TestJob[] => {
+      const measurable = change.files
+        .map(({ path }) => path)
+        .filter((path) => change.target.blobId(path))
+        .filter(mayBeMeasurableIn(change.target, coverage.exclude));
+      const jobs = testJobs(change, coverage, measurable);
+      // That there is nothing to run is a result too.
+      run.plans[planKey(change)] = jobs.map(({ key }) => key);
+      runs.save(contentId, run);
+      return jobs;
+    };
+    const hasPassed = (key: string): boolean =>
+      run.parts.some(
+        (part) => part.key === key && !part.problem && isSettled(part.name, part.record),
+      );
+    const jobs = run.plans[planKey(change)]?.every(hasPassed) ? [] : plan();
 
     // The tests go first: where a required command is the same line, their record serves for it.
     const ranNow = new Set<string>();

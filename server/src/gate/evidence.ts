@@ -90,6 +90,7 @@ export class Evidence {
     const commands = await this.commands();
     if (commands.some(({ record }) => record && record.exit_code !== 0)) return 'failed';
     if (commands.some(({ record }) => !record)) return 'not_run';
+    if ((await this.ownRun())?.length) return 'passed';
     if (!this.policy.config.coverage.command && suitesIn(this.change.target).length === 0)
       return commands.length > 0 ? 'passed' : 'none';
     return (await this.ownRun()) ? 'passed' : 'not_run';

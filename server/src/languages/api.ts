@@ -2,6 +2,7 @@ import type { Fact } from '../findings/finding';
 import type { Comparison } from '../git/change';
 import type { FenceEntry } from '../policy/schemas';
 import type { DiskCache } from '../support/disk-cache';
+import type { Answers } from '../workspace/disk';
 
 export interface ApiRequest {
   comparison: Comparison;
@@ -62,4 +63,6 @@ export interface ExportComparison {
 export interface ApiAnalysis extends ExportComparison {
   syntaxErrors: Observation[];
   unstagedImports: Observation[];
+  /** What it asked of the disk: the same change gives the same analysis while these hold. */
+  onDisk: Answers[];
 }

@@ -1,6 +1,7 @@
 import { GateError } from '../../support/errors';
 import { isModule } from '../../support/file-kinds';
 import { listSome } from '../../support/text';
+import { Disk } from '../../workspace/disk';
 import type { Sides } from '../../workspace/sides';
 import type { ApiAnalysis, ApiRequest } from '../api';
 import { withFrameworks } from './embedded';
@@ -10,10 +11,15 @@ import { refuseUnreadableSettings, unstagedImports } from './source-problems';
 export async function analyse(sides: Sides, request: ApiRequest): Promise<ApiAnalysis> {
   refuseUnreadableSettings(sides);
   try {
-    return await withFrameworks(async () => ({
-      ...keptComparison(sides, request),
-      unstagedImports: await unstagedImports(sides, request.ignored),
-    }));
+    return await withFrameworks(async () => {
+      const compared = keptComparison(sides, request);
+      const disk = new Disk();
+      return {
+        ...compared,
+        unstagedImports: await unstagedImports(sides, disk, request.ignored),
+        onDisk: [...compared.onDisk, disk.answers],
+      };
+    });
   } catch (error) {
     if (!(error instanceof RangeError) || !/call stack/i.test(error.message)) throw error;
     const paths = sides.files.map(({ path }) => path).filter(isModule);

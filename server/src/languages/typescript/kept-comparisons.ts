@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Snapshot } from '../../git/snapshot';
 import { remember, unique } from '../../support/maps';
 import { digest } from '../../support/text';
-import { type Answers, areCurrent } from '../../workspace/disk';
+import { areCurrent } from '../../workspace/disk';
 import type { Sides } from '../../workspace/sides';
 import type { ApiAnalysis, ApiRequest } from '../api';
 import { compareExports } from './compare-exports';
@@ -11,8 +11,6 @@ import { syntaxErrors, withoutUnparsable } from './source-problems';
 interface Kept {
   result: Omit<ApiAnalysis, 'unstagedImports'>;
   hasFixes: boolean;
-  /** What it read of the installed dependencies. */
-  installed: Answers[];
 }
 
 const inMemory = new WeakMap<Snapshot, LRUCache<string, Kept>>();
@@ -33,15 +31,19 @@ export function keptComparison(sides: Sides, request: ApiRequest): Kept['result'
   );
   const recent = remember(inMemory, comparison.base, () => new LRUCache<string, Kept>({ max: 8 }));
   const known = recent.get(key) ?? lasting?.cache.get<Kept>('fences', key);
-  if (known && (known.hasFixes || !fixes) && known.installed.every(areCurrent)) return known.result;
+  if (known && (known.hasFixes || !fixes) && known.result.onDisk.every(areCurrent))
+    return known.result;
 
   const readable = withoutUnparsable(sides);
   const kept = {
-    result: { syntaxErrors: syntaxErrors(sides), ...compareExports(readable, request) },
+    result: {
+      syntaxErrors: syntaxErrors(sides),
+      ...compareExports(readable, request),
+      onDisk: unique([readable.disk, readable.base.disk, readable.target.disk]).map(
+        ({ answers }) => answers,
+      ),
+    },
     hasFixes: fixes,
-    installed: unique([readable.disk, readable.base.disk, readable.target.disk]).map(
-      ({ answers }) => answers,
-    ),
   };
   recent.set(key, kept);
   lasting?.cache.set('fences', key, kept);

@@ -46,11 +46,13 @@ export function withoutUnparsable(sides: Sides): Sides {
 /** Reads the disk every time: whether a file is there is no part of any snapshot. */
 export async function unstagedImports(
   { files, base, target }: Sides,
+  disk: Disk,
   ignored: ApiRequest['ignored'],
 ): Promise<Observation[]> {
   const isOnDisk = (path: string): boolean => {
     try {
-      return fs.lstatSync(target.absolute(path), { throwIfNoEntry: false })?.isFile() ?? false;
+      const place = target.absolute(path);
+      return disk.isFile(place) && fs.lstatSync(place).isFile();
     } catch {
       return false;
     }
