@@ -13,7 +13,7 @@ function shapeOf(value: unknown): string {
   return `{${members.sort().join()}}`;
 }
 
-/** The JSON files whose type changed, and that a script may import. It needs no compiler. */
+/** The JSON files whose type changed, and that a script imports or `exports` names. It needs no compiler. */
 export function retypedJson({ base, target, files }: Sides): string[] {
   const edited = files.filter(({ status, oldPath }) => status !== 'added' && isJsonModule(oldPath));
   if (edited.length === 0) return [];
@@ -24,7 +24,8 @@ export function retypedJson({ base, target, files }: Sides): string[] {
   return edited
     .map(({ oldPath }) => oldPath)
     .filter((path) => {
-      if (!imported.has(nameOf(path))) return false;
+      const published = JSON.stringify(base.packages.owning(path)?.manifest.exports ?? '');
+      if (!imported.has(nameOf(path)) && !published.includes(`/${nameOf(path)}"`)) return false;
       if (!target.has(path)) return true;
       const [before, after] = [base, target].map(({ snapshot }) =>
         parseLoosely(snapshot.read(path) ?? ''),

@@ -1,4 +1,4 @@
-import { isComponent, isDeclaration, isScript } from '../support/file-kinds';
+import { isComponent, isDeclaration, isJsonModule, isScript } from '../support/file-kinds';
 import { remember, unique } from '../support/maps';
 import { exportsMap, publishedManifest } from './conditions';
 import type { Files } from './files';
@@ -19,6 +19,7 @@ const isTyped = (target: string): boolean => /\.[cm]?tsx?$/.test(target);
 const mayBeCode = (target: string): boolean =>
   isScript(target) ||
   isComponent(target) ||
+  isJsonModule(target) ||
   !/\.[a-z][a-z0-9]*$/i.test(target.replace(/\.(esm|cjs|umd|min)$/, ''));
 
 /** What each package exposes, traced back to source. */

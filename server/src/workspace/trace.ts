@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isComponent, isDeclaration, isScript } from '../support/file-kinds';
+import { isComponent, isDeclaration, isJsonModule, isScript } from '../support/file-kinds';
 import { unique } from '../support/maps';
 import { once } from '../support/once';
 import { bundlerEntries } from './bundlers';
@@ -128,6 +128,7 @@ export class Tracer {
     // svelte-package builds src/lib into dist, whatever the tsconfig says.
     if (
       allDependencies(owner.manifest).includes('@sveltejs/package') ||
+      JSON.stringify(owner.manifest.scripts ?? {}).includes('svelte-package') ||
       files.has(joinPath(owner.folder, 'svelte.config.js'))
     )
       layouts.unshift({ output: 'dist', roots: ['src/lib'], isMain: true });
@@ -158,7 +159,7 @@ export class Tracer {
     for (const stem of stems)
       for (const name of [stem, `${stem}/index`]) {
         const path = joinPath(this.owner.folder, name);
-        if (isComponent(path) && this.files.has(path)) return path;
+        if ((isComponent(path) || isJsonModule(path)) && this.files.has(path)) return path;
         const extension = extensions.find((ending) => this.files.has(path + ending));
         if (extension) return path + extension;
       }

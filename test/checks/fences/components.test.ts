@@ -62,6 +62,7 @@ test('so are those of a Svelte component, with runes or without', async () => {
       svelte('let { onpick }: { onpick?: (id: string«→ | null») => void } = $props();'),
       svelte('export let a: string; «→export let b: number;»'),
       svelte('export let a: «string→number»;'),
+      svelte('let { a = «$bindable(1)→1» }: { a?: number } = $props();'),
       svelte('', '<button «on:click→»></button>'),
       svelte('', '<slot />«<slot name="icon" />→»'),
       '<script lang="ts" generics="T">let { a }: { a: T[]«→; b: T» } = $props();</script>',

@@ -171,3 +171,35 @@ test('a member that an augmentation added is reported in the file that lost it',
       ),
     ).toMatchObject([{ code: 'fence.breaking', path: 'src/plugin.ts' }]);
 });
+
+test('entry points that are held by git: a typo, a JSON file, a constant', async () => {
+  const files = (main) => ({
+    'package.json': { name: 'a', exports: { '.': main, './d': './d.json' } },
+  });
+  const before = {
+    ...files('./index.js'),
+    'index.js': "exports.VERSION = '1.0';",
+    'd.json': { a: 1, b: 2 },
+  };
+  expect(await judge(before, files('./indx.js'))).toMatchObject([
+    { code: 'fence.breaking', detail: '`a` now leads to `./indx.js`, which does not exist.' },
+  ]);
+  expect(worstOf(await judge(before, { 'd.json': { a: 1 } }))).toBe('breaking');
+  expect(worstOf(await judge(before, { 'index.js': "exports.VERSION = '1.1';" }))).toBe('risky');
+});
+
+test('a subpath with many exports that is gone is one finding', async () => {
+  const files = (more) => ({ 'package.json': { name: 'a', exports: { '.': './a.ts', ...more } } });
+  const before = {
+    ...files({ './b': './b.ts' }),
+    'a.ts': 'export {};',
+    'b.ts': 'export const w = 1, x = 1, y = 1, z = 1;',
+  };
+  expect(await judge(before, files())).toMatchObject([
+    {
+      detail: '`a/b` is gone, with its 4 exports.',
+      path: 'package.json',
+      reaches: ['w', 'x', 'y', 'z'],
+    },
+  ]);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { brief, judge, misjudged, PUBLISHED } from './support';
+import { brief, judge, judgeEach, misjudged, PUBLISHED, variants, worstOf } from './support';
 
 const OUT = 'export declare function make(): T;';
 const IN = 'export declare function take(value: T): void;';
@@ -247,6 +247,8 @@ test('the shortest way sets the direction', async () => {
       ],
       risky: [
         `export interface App { ${[...'abcdefghij'].map((name) => `${name}(): void;`).join('')} «→query(): void» } export declare function make(): App; export declare function log(app: App): void;`,
+        'export interface O { onRetry?: (s: { count: 1«→; delay: 1» }) => void } export declare class C { constructor(o: O); readonly options: O }',
+        `export interface Failure { a: 1«→; b: 1» } export declare const defaults: Options; ${hooks}`,
         'export interface O { wait?: number«→ | (() => number)» } export declare function f(o: O): void; export declare class Failed extends Error { options: O }',
         `export interface Failure { error: Error«→; attempts: 1» } ${hooks}`,
         `export interface Failure { attempts: «number→0» } ${hooks}`,
@@ -264,15 +266,27 @@ test('what only unusual use reaches is risky, and a chain of builders is seen to
   const table = {
     breaking: [
       `type Chain<Used extends string = never> = Omit<{ ${methods} last(n: «string→number»): void }, Used>; export declare const chain: Chain;`,
+      'export const levels«→: Record<string, unknown>» = { info: 1 };',
       'export interface Reply { «_data?: 1→» } export declare function f(): Reply;',
     ],
     risky: [
       'export function f(tag«→: string»): void {}',
       'export function f({ strict }«→: { strict: boolean }»): void {}',
+      'export const levels«→: Record<string, number>» = { info: 1 };',
       'export class C { «_cache = 1;→» }',
       'export class C { cache_: «string→number» = null! }',
       "export {}; declare module '«old-home→new-home»' { interface Custom { $a: 1 } }",
     ],
   };
   expect(await misjudged(table)).toEqual([]);
+});
+
+test('a conditional type that calls itself is compared to an end', async () => {
+  const [findings] = await judgeEach([
+    variants(`type Leaf<T> = T extends «string→number» ? 1 : 2;
+      export type Find<T, Seen = never> = T extends [infer A, ...infer B] ? Find<B, Seen | Leaf<A>>
+        : T extends [...infer B, infer A] ? Find<B, Seen | Leaf<[A, B]>> : Seen;`),
+  ]);
+  expect(worstOf(findings)).toBe('risky');
+  expect(findings.map(({ detail }) => detail).join()).not.toContain('too large');
 });

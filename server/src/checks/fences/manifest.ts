@@ -8,6 +8,7 @@ import { isRecord, type Manifest, type Package, textOrNothing } from '../../work
 import { folderOf, joinPath, matchWildcard, withoutExtension } from '../../workspace/paths';
 import { placeOfText } from '../../workspace/places';
 import type { Sides } from '../../workspace/sides';
+import type { Workspace } from '../../workspace/workspace';
 import type { ApiFact } from './changes';
 
 const IMPORT = ['node', 'import', 'module-sync'];
@@ -93,6 +94,21 @@ function loading(sides: Sides, old: Package, now: Package, subpath: string): Pro
       ? problem(RISKY, 'is now a list of subpaths. That may break imports of any other')
       : problem(BREAKING, 'can no longer be loaded');
   }
+  // A file that git held was no build output, so the one beside it that takes its place has to be held too.
+  const isHeld = (side: Workspace, owner: Package, file: string): boolean =>
+    side.has(joinPath(owner.folder, file));
+  const missing = news.find((file, way) => {
+    const was = olds[way];
+    const isBeside = file && was && folderOf(joinPath(file)) === folderOf(joinPath(was));
+    return (
+      isBeside &&
+      isHeld(base, old, was) &&
+      !isHeld(target, now, file) &&
+      target.entryPoints.of(now).unmapped.has(subpath)
+    );
+  });
+  if (missing)
+    return problem(BREAKING, `now leads to \`${missing}\`, which does not exist`, missing);
   if ([0, 1].some((way) => olds[way] && !news[way]))
     return problem(
       BREAKING,

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { ts } from 'ts-morph';
 import { addNew, append, remember, unique } from '../../../support/maps';
 import { once } from '../../../support/once';
@@ -185,7 +186,7 @@ class Search {
       remember(this.impactByCause, cause, () => this.impactOf([cause])).uses.has(place.path);
     const candidates = [...named, ...this.causes.slice(0, MOST_CAUSES_TRACED)];
     const cause = (named.length === 1 ? undefined : candidates.find(reachesFile)) ?? candidates[0]!;
-    const name = code(cause.name);
+    const name = code(cause.name === 'default' ? posix.basename(cause.paths.at(-1)!) : cause.name);
     return {
       declarations: cause.declarations,
       observation: {

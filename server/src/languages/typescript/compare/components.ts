@@ -3,10 +3,10 @@ import { isComponent } from '../../../support/file-kinds';
 import { remember } from '../../../support/maps';
 import { type Checker, ownSymbolOf } from '../internals';
 import { pathOf } from '../parse';
-import { type Position, reversed, type Role, START } from './difference';
+import { enter, type Position, reversed, type Role, START } from './difference';
 import { compareObjects } from './objects';
 import type { Pairing } from './pairing';
-import { isObjectLike } from './shapes';
+import { isObjectLike, membersOf } from './shapes';
 import { isComponentSymbol, resolveAlias } from './symbols';
 import type { Walk } from './walk';
 
@@ -26,6 +26,7 @@ export function compareComponents(walk: Walk): void {
     ['event', START],
     ['slot', isVue ? reversed(START) : START],
   ];
+  compareBindings(walk);
   const nothing = checker.getNonNullableType(checker.getUnknownType());
   for (const [role, at] of places) {
     const [before = nothing, after = nothing] = [olds![role], news![role]];
@@ -33,6 +34,22 @@ export function compareComponents(walk: Walk): void {
       compareObjects(walk, before, after, { ...at, role });
     else walk.compare(before, after, { ...at, role });
   }
+}
+
+/** Svelte 5 lists the props that are `$bindable()`, and so allow `bind:value`. */
+function compareBindings(walk: Walk): void {
+  const { checker, unit } = walk;
+  const [olds, news] = [unit.before, unit.after].map((symbol) => {
+    const list = checker.getTypeOfSymbol(symbol).getProperty('z_$$bindings');
+    return list && checker.getTypeOfSymbol(list);
+  });
+  if (!olds || !news) return;
+  for (const old of membersOf(olds))
+    if (old.isStringLiteral() && old.value && !checker.isTypeAssignableTo(old, news))
+      walk.note(
+        'madeUnbindable',
+        enter(START, { kind: 'property', name: old.value, role: 'prop' }),
+      );
 }
 
 function partsOf(checker: Checker, symbol: ts.Symbol): Partial<Record<Role, ts.Type>> {

@@ -66,6 +66,11 @@ function compareConditionals(
     );
     walk.compare(was!, is!, bothDirections(at));
   });
+  // `type Find<T> = T extends [infer A, ...infer B] ? Find<B> : never` grows with each level, without end.
+  const depth = walk.outerTypes.filter(
+    (type) => (type as ts.ConditionalType).root === before.root,
+  ).length;
+  if (depth >= 2) return true;
   for (const branch of ['trueType', 'falseType'] as const) {
     const [old, now] = [before, after].map((type) =>
       partOf(walk.checker, type, type.root.node[branch]),

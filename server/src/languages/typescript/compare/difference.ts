@@ -34,6 +34,7 @@ export const EFFECTS = {
   parameterMadeOptional: { out: COMPATIBLE, in: BREAKING },
   parameterMadeRequired: { out: BREAKING, in: COMPATIBLE },
   madeReadonly: { out: RISKY, in: COMPATIBLE },
+  madeUnbindable: always(BREAKING),
   madeWritable: always(COMPATIBLE),
   madeAbstract: always(RISKY),
   classMadeAbstract: always(BREAKING),

@@ -29,6 +29,8 @@ const DIRECTIONS: Direction[] = ['out', 'in'];
 const NO_SIGNATURE = 1000;
 /** Users get an error from a call that fails, in a handler: as far away as a callback's argument. */
 const THROW_AND_CATCH = 2;
+/** Users pass options far more often than they read them from `client.options` or `defaults`. */
+const READING_BACK = 2;
 const SERVICE_METHODS = 10;
 
 const isBetter = (way: Way, known?: Way): boolean =>
@@ -181,8 +183,10 @@ export class Flows {
         },
       ]),
     );
-    for (const [unit, asked, way] of queue) {
+    for (const [unit, asked, found] of queue) {
       const direction = unit.isClass ? 'out' : asked;
+      const isReadBack = found.calls === 0 && direction === 'out' && this.isOptions(unit);
+      const way = isReadBack ? { ...found, calls: READING_BACK } : found;
       const ways = remember(this.ways, unit, (): Partial<Record<Direction, Way>> => ({}));
       if (!isBetter(way, ways[direction])) continue;
       ways[direction] = way;
@@ -202,6 +206,15 @@ export class Flows {
           queue.push([edge.unit, next, further]);
       }
     }
+  }
+
+  /** A type whose properties are mostly optional. */
+  private isOptions({ meaning, before, isClass }: Unit): boolean {
+    if (meaning !== 'type' || isClass) return false;
+    const members = this.pairing.checker.getDeclaredTypeOfSymbol(before).getProperties();
+    return (
+      members.filter(({ flags }) => flags & ts.SymbolFlags.Optional).length * 2 > members.length
+    );
   }
 
   private isError({ before }: Unit): boolean {

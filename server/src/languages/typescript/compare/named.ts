@@ -108,7 +108,8 @@ function compareUses(
   const isUntouched = pairing.areUntouched(old, now);
   if (isUntouched && inArguments.differences.length + inArguments.edges.length === 0) return true;
   // `type Chain<Used> = Omit<{ min(): Chain<Used | 'min'> }, Used>` would be opened without end.
-  if (!isForeign(old) && walk.isInside(old) && inArguments.differences.length === 0) {
+  const isRecursive = walk.outerTypes.some(({ aliasSymbol }) => aliasSymbol === old);
+  if (!isForeign(old) && isRecursive && inArguments.differences.length === 0) {
     walk.adopt(inArguments);
     walk.edges.push({ unit: pairing.unit('type', old, now), at: capped(at) });
     return true;

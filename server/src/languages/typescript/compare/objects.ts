@@ -1,5 +1,5 @@
 import { ts } from 'ts-morph';
-import { COMPATIBLE } from '../../api';
+import { COMPATIBLE, RISKY } from '../../api';
 import { type Checker, isMadeReadonly, isUnresolved } from '../internals';
 import { capped, enter, type Position, reversed } from './difference';
 import { assignability, compareLeaves } from './leaves';
@@ -105,13 +105,15 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
       ),
   );
   const role = at.trail.length === 0 ? at.role : undefined;
+  // Vue declares each event as a prop for its handler.
+  const isVue = !!role && unit.after.valueDeclaration!.getSourceFile().fileName.endsWith('.vue');
   const place = (name: string, old?: ts.Symbol, now?: ts.Symbol): Position => {
     const step = {
       name,
       before: old?.declarations?.[0],
       after: now?.declarations?.[0],
       holder: before,
-      role: role === 'prop' && /^on[A-Z]/.test(name) ? 'event' : role,
+      role: role === 'prop' && isVue && /^on[A-Z]/.test(name) ? 'event' : role,
     };
     const known = (old ?? now)!;
     const inside = enter(at, { kind: 'property', ...step });
@@ -123,13 +125,20 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
     return flagsOf(known) & ModifierFlags.Protected || isDiscouraged ? capped(inside) : inside;
   };
 
+  // `{ info: Level }` became `Record<string, Level>`: `levels.info` still compiles.
+  const [oldIndex, newIndex] = [before, after].map((type) =>
+    checker.getIndexInfoOfType(type, ts.IndexKind.String),
+  );
+  const newEntries = role || oldIndex ? undefined : newIndex;
   for (const [name, old] of olds!) {
     const now = news!.get(name);
     if (now === old || flagsOf(old) & ModifierFlags.Private) continue;
     if (now) compareProperty(walk, old, now, place(name, old, now));
-    else {
-      const isCovered =
-        !role && checker.getIndexInfoOfType(after, ts.IndexKind.String) !== undefined;
+    else if (newEntries) {
+      walk.note('removed', place(name, old), { out: RISKY, in: COMPATIBLE });
+      walk.compare(checker.getTypeOfSymbol(old), newEntries.type, place(name, old));
+    } else {
+      const isCovered = !role && newIndex !== undefined;
       const isHarmless =
         at.allowsExtraProperties ||
         isCovered ||

@@ -34,7 +34,10 @@ function compareValues(walk: Walk, { before, after }: Unit): void {
     (!declaration.type || ts.isLiteralTypeNode(declaration.type));
   const at = {
     ...START,
-    isConstant: isConstant || (!!declaration && ts.isExportAssignment(declaration)),
+    // `export default 1` and `exports.VERSION = '1.0'` are constants too.
+    isConstant:
+      isConstant ||
+      (!!declaration && (ts.isExportAssignment(declaration) || ts.isExpression(declaration))),
   };
   walk.compare(
     checker.getTypeOfSymbol(functionBehind(before)),

@@ -28,7 +28,7 @@ interface Progress {
   /** The pairs being compared further up. */
   openPairs: Set<string>;
   openGenerics: (ts.Symbol | undefined)[];
-  openAliases: (ts.Symbol | undefined)[];
+  openTypes: ts.Type[];
 }
 
 /** Walks the old and the new type of one declaration together, and notes where they part. */
@@ -48,7 +48,7 @@ export class Walk {
       depth: 0,
       openPairs: new Set(),
       openGenerics: [],
-      openAliases: [],
+      openTypes: [],
     },
   ) {
     this.checker = pairing.checker;
@@ -59,9 +59,9 @@ export class Walk {
     return this.progress.depth === 1;
   }
 
-  /** Whether another use of this alias is being compared further up. */
-  isInside(alias: ts.Symbol): boolean {
-    return this.progress.openAliases.slice(0, -1).includes(alias);
+  /** The old types that are being compared further up. */
+  get outerTypes(): ts.Type[] {
+    return this.progress.openTypes.slice(0, -1);
   }
 
   get isExhausted(): boolean {
@@ -100,9 +100,9 @@ export class Walk {
     if (progress.steps % 500 === 0) this.pairing.both.sides.checkpoint();
     if (progress.depth >= MOST_DEPTH) return this.note('exhausted', at);
     progress.depth++;
-    progress.openAliases.push(before.aliasSymbol);
+    progress.openTypes.push(before);
     this.dispatch(this, before, after, at);
-    progress.openAliases.pop();
+    progress.openTypes.pop();
     progress.depth--;
   }
 

@@ -12,6 +12,7 @@ import { EVERYTHING } from '../outline/outline';
 import { pathOf } from '../parse';
 import type { Draft, Scope } from './drafts';
 import { aliasFix } from './fixes';
+import { lostSubpath, lostSubpaths } from './lost-subpaths';
 import { placeOfNode, placeOfRemoval } from './places';
 import { keyOf } from './subjects';
 import { importAttempts } from './witness-code';
@@ -45,7 +46,10 @@ export function exportChanges(
   const renames = renamesIn(scope.exports);
   const newNames = new Set(renames.values());
   const groups = new Map<string, [Export, Event][]>();
-  for (const record of scope.exports.filter((each) => !newNames.has(each))) {
+  const lost = lostSubpaths(scope);
+  for (const record of scope.exports.filter(
+    (each) => !newNames.has(each) && !lost.has(each.exposure),
+  )) {
     const hasMoved =
       !record.after && (kept.has(record.before!.symbol) || kept.has(lastName(record)));
     if (scope.fence === 'internal' && (hasMoved || !record.before)) continue;
@@ -59,7 +63,7 @@ export function exportChanges(
     ]);
   }
 
-  return [...groups].map(([key, group]) => {
+  const drafts = [...groups].map(([key, group]): Draft => {
     const [declaration = '', member = ''] = key.split('\0');
     const [record, event] = group.toSorted(([a], [b]) => a.name.length - b.name.length)[0]!;
     const [before, after] = [record.before, (event.renamed ?? record).after].map(declarationOf);
@@ -92,6 +96,7 @@ export function exportChanges(
       attempts: () => importAttempts(record),
     };
   });
+  return [...drafts, ...[...lost.values()].map((records) => lostSubpath(pairing, scope, records))];
 }
 
 function subjectOf({ name, before }: Export): string {

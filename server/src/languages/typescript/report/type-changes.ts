@@ -3,7 +3,7 @@ import type { Fact } from '../../../findings/finding';
 import { isComponent } from '../../../support/file-kinds';
 import { append, remember, unique } from '../../../support/maps';
 import { compareText } from '../../../support/text';
-import { type ApiChange, BREAKING, NONE, type Observation, RISKY } from '../../api';
+import { type ApiChange, BREAKING, COMPATIBLE, NONE, type Observation, RISKY } from '../../api';
 import type { Difference, Unit } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import { Flows } from '../compare/flows';
@@ -90,7 +90,13 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
     const frozen = scope.fence === 'frozen' ? scope.exports[0]!.name : undefined;
     const symbol = member ? `${name}.${member}`.replace('.[', '[') : name;
     const observation: Observation = {
-      ...describe(pairing, judged, spokenName(name, node), spokenName(nameOfUnit(unit)), fence),
+      ...describe(
+        pairing,
+        judged,
+        spokenName(name.replace(/^.*:/, ''), node),
+        spokenName(nameOfUnit(unit)),
+        fence,
+      ),
       ...(placeOf(pairing, worst) ?? {
         path: (exports[0]!.exposure.after ?? exports[0]!.exposure.before)!,
       }),
@@ -175,7 +181,11 @@ function describe(
   const { subject, difference, level, direction } = worst;
   const isBlamed = subject.trail.length === 0 && difference.at.trail.length > 0;
   const say = ({ difference: each, subject: { trail } }: Judged): string =>
-    whatChanged(checker, name, { ...each, at: { ...each.at, trail } });
+    whatChanged(checker, name, {
+      ...each,
+      kind: each.kind === 'requiredProperty' && level <= COMPATIBLE ? 'added' : each.kind,
+      at: { ...each.at, trail },
+    });
   const sayings = unique(
     judged
       .filter((each) => each.level === level && each.unit === worst.unit)

@@ -22,6 +22,7 @@ export const code = (text: string): string => `\`${text}\``;
 /** Without `default`, which no user writes. */
 export function spokenName(name: string, declaration?: ts.Node): string {
   const file = declaration && pathOf(declaration);
+  if (file?.endsWith('.json')) return posix.parse(file).name;
   if (name !== 'default') return name.replace(/^default\./, '');
   if (file !== undefined && isComponent(file)) return posix.parse(file).name;
   return (
@@ -44,13 +45,19 @@ export function phrase(name: string, trail: readonly Step[]): string {
   };
   for (const step of trail.slice(0, 12)) {
     const { kind, name: part = '', index = 0, role } = step;
-    if (role) open('', part);
+    if (role)
+      open(
+        '',
+        role === 'event'
+          ? part.replace(/^on([A-Z])/, (_, first: string) => first.toLowerCase())
+          : part,
+      );
     else if (kind === 'property') path += part.startsWith('[') || !path ? part : `.${part}`;
     else if (kind === 'element' && path) path += '[]';
     else if (kind === 'element') open('an element');
     else if (kind === 'index') open('an entry');
     // A capital suggests a type, which nobody calls by its name.
-    else if (kind === 'call' && /(^|\.)[^A-Z.][^.]*$/.test(path)) path += '()';
+    else if (kind === 'call' && /(^|\.)[a-z_$][\w$]*$/.test(path) && !trail[0]?.role) path += '()';
     else if (kind === 'construct' && path) path = `new ${path}()`;
     else if (kind === 'parameter') open(part ? '' : `the ${ordinal(index)} argument`, part);
     else if (kind === 'return' && !path.endsWith(')')) open('the result');
@@ -121,6 +128,7 @@ const SAYINGS: Record<Kind, (words: Words) => string> = {
   typeParameterRequired: ({ it }) => `${it} now has to be given`,
   typeParameterRemoved: ({ it }) => `${it} was removed`,
   madeReadonly: ({ it }) => `${it} is now read-only`,
+  madeUnbindable: ({ it }) => `${it} can no longer be bound`,
   madeWritable: ({ it }) => `${it} can now be written`,
   madeAbstract: ({ it }) => `${it} is now abstract`,
   classMadeAbstract: ({ holder }) => `${holder} is now abstract`,
