@@ -160,8 +160,8 @@ function checkRow({ name, title, state }: PanelCheck, repository: RepositoryStat
   };
 }
 
-const caught = ({ killed, survived }: PanelMutation): string =>
-  `${killed} of ${killed + survived} wrong versions caught`;
+const caught = ({ killed, survived }: PanelMutation): string | false =>
+  killed + survived > 0 && `${killed} of ${killed + survived} wrong versions caught`;
 
 /** Rounded down: 79.9 must not read as the 80 that it misses. */
 const share = (percent: number): string => `${Math.floor(percent)}%`;
