@@ -7,14 +7,7 @@ import type { CheckOptions, Judgement } from '../gate/judgement';
 import { packageFolders } from '../workspace/manifests';
 import { loadPolicy } from '../policy/policy';
 import { GateError } from '../support/errors';
-import {
-  type Analysis,
-  isBreak,
-  type Order,
-  type Problem,
-  type Staged,
-  type Subject,
-} from './analysis';
+import { type Analysis, isBreak, type Order, type Problem, type Staged } from './analysis';
 import { LastCoverage } from './last-coverage';
 import { madeUpBreak } from './rehearsal';
 import { savedFiles, textIn } from './saved-files';
