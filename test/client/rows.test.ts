@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { contextOf, rowsOf } from '../../client/src/panel/rows';
+import { contextOf } from '../../client/src/panel/row';
+import { rowsOf } from '../../client/src/panel/rows';
 import { inert, welcomeFor } from '../../client/src/situation';
 
 const location = { uri: 'file:///a/src/a.ts' };
