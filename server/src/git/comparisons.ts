@@ -52,8 +52,7 @@ export class Comparisons {
   /** Remembers the commit as its differences, so that a walk through history lists one tree only. */
   async withCommit(parent: string, commit: string): Promise<Comparison> {
     const comparison = await this.withTree(parent, commit);
-    if (!this.snapshots.has(commit))
-      this.snapshots.set(commit, (comparison.target as OverlaySnapshot).flattened());
+    if (!this.snapshots.has(commit)) this.snapshots.set(commit, comparison.target);
     return comparison;
   }
 
@@ -102,7 +101,7 @@ export class Comparisons {
     const differences = new Map<string, OverlayFile | null>(rows.map((row) => [row.oldPath, null]));
     for (const { path, mode, id, content } of rows)
       differences.set(path, isRegularFile(mode) ? { id, content } : null);
-    const target = new OverlaySnapshot(this.repository.blobs, base, differences);
+    const target = new OverlaySnapshot(this.repository.blobs, base, differences).flattened();
     const files = rows
       .sort((a, b) => compareText(a.path, b.path))
       .map(({ letter, path, oldPath, oldId, id, mode }) => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { errorCode, GateError } from '../support/errors';
 import { discard } from '../support/files';
 import { listSome } from '../support/text';
@@ -9,6 +10,7 @@ import { GitCommand, type GitOptions, GitRefusal, splitNul } from './command';
 
 export interface Commit {
   id: string;
+  tree: string;
   parents: string[];
   /** Seconds since 1970. */
   time: number;
@@ -31,6 +33,7 @@ export class NoRepository extends GateError {
 export class Repository {
   readonly git: GitCommand;
   readonly blobs: BlobStore;
+  private readonly commits = new LRUCache<string, Commit>({ max: 16 });
   private lastIndex?: { bytes: Buffer; tree: string };
 
   private constructor(
@@ -76,7 +79,9 @@ export class Repository {
 
   /** Undefined for an unknown name, and for `HEAD` before the first commit. */
   async commit(ref: string): Promise<Commit | undefined> {
-    const flags = ['--ignore-missing', '--max-count=1', '--timestamp', '--parents'];
+    const known = this.commits.get(ref);
+    if (known) return known;
+    const flags = ['--ignore-missing', '--max-count=1', '--timestamp', '--parents', '--format=%T'];
     const line = await this.git.run([
       'rev-list',
       ...flags,
@@ -84,8 +89,13 @@ export class Repository {
       `${ref}^{commit}`,
       '--',
     ]);
-    const [time, id, ...parents] = line.trim().split(' ');
-    return id ? { id, parents, time: Number(time) } : undefined;
+    const [header = '', tree = ''] = line.trim().split('\n');
+    const [time, , id, ...parents] = header.split(' ');
+    if (!id) return undefined;
+    const commit = { id, tree, parents, time: Number(time) };
+    // One without parents may gain them, when a shallow clone is deepened.
+    if (parents.length > 0) this.commits.set(id, commit);
+    return commit;
   }
 
   /** Undefined on a detached HEAD. */

@@ -31,13 +31,15 @@ export async function selectChange(
     kind === 'commits' ? undefined : (selection.tree ?? repository.indexTree()),
   ]);
   const bases = await baseCommits(repository, selection, head);
-  const headTree = async (): Promise<string> =>
-    (await repository.git.ask('rev-parse', `${head?.id}^{tree}`)).trim();
-  const tree = kind === 'worktree' ? undefined : (indexTree ?? (await headTree()));
+  const tree = kind === 'worktree' ? undefined : (indexTree ?? head?.tree);
 
   const parents = await Promise.all(
     (bases.length > 0 ? bases.map(({ id }) => id) : [repository.emptyTree]).map((base) =>
-      tree ? comparisons.withTree(base, tree) : comparisons.withWorktree(base),
+      kind === 'commits' && head
+        ? comparisons.withCommit(base, head.id)
+        : tree
+          ? comparisons.withTree(base, tree)
+          : comparisons.withWorktree(base),
     ),
   );
   const messages = await commitMessages(repository, selection, bases[0]);
@@ -70,6 +72,7 @@ async function mergeBase(repository: Repository, ref: string, head?: Commit): Pr
   const tip = await findBase(repository, ref);
   if (!tip)
     throw new GateError(`The base "${ref}" is not a commit here. Check its spelling, or fetch it.`);
+  if (head.parents.includes(tip.id)) return tip.id;
   const id = (await repository.git.run(['merge-base', tip.id, head.id], { allow: [1] })).trim();
   if (id) return id;
   const shallow = (await repository.git.ask('rev-parse', '--is-shallow-repository')).trim();

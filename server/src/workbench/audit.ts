@@ -105,7 +105,8 @@ export async function replay(
   const history = await firstParents(gate.repository, range);
   const commits: AuditedCommit[] = [];
   const overridden: string[] = [];
-  for (const { parent, ...about } of history) {
+  // Oldest first: what is known of one commit then serves as the next one's base.
+  for (const { parent, ...about } of history.toReversed()) {
     onProgress?.(commits.length, history.length, about.subject);
     try {
       if (!parent && (await hasHiddenParent(gate.repository, about.commit)))
@@ -123,7 +124,7 @@ export async function replay(
       commits.push({ ...about, passed: false, findings: [], error: messageOf(error) });
     }
   }
-  return { commits, overridden };
+  return { commits: commits.reverse(), overridden };
 }
 
 async function firstParents(

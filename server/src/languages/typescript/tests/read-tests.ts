@@ -1,5 +1,6 @@
 import { ts } from 'ts-morph';
 import type { Place, TextEdit } from '../../../findings/finding';
+import { remember } from '../../../support/maps';
 import { placeOf } from '../parse';
 import { assertsNothing, matcherOf, type Muzzle, muzzleOf } from './assertions';
 import { chainOf, type Link, type RunnerCall, runnerCallsOf } from './runner-calls';
@@ -29,8 +30,13 @@ export interface Strength {
 const ASSERTS = /^(expect|assert|expectTypeOf|assertType|should)$|^(expect|assert)[A-Z]/;
 const SKIPS = /^(skip|todo|fixme)$/;
 
+const known = new WeakMap<ts.SourceFile, TestCase[]>();
+
 /** The tests and suites that a file declares, from its syntax. */
-export function readTests(tree: ts.SourceFile, path: string): TestCase[] {
+export const readTests = (tree: ts.SourceFile, path: string): TestCase[] =>
+  remember(known, tree, () => findTests(tree, path));
+
+function findTests(tree: ts.SourceFile, path: string): TestCase[] {
   const runnerCall = runnerCallsOf(tree);
   const assertNames = importedAssertions(tree);
   const tests: TestCase[] = [];
