@@ -27,8 +27,8 @@ export function timeTestRun(subject, file, bin, rounds) {
   );
   const { ours, theirs } = inTurn(rounds, {
     ours() {
-      // A recorded run would be reused.
-      fs.rmSync(path.join(subject.root, '.git/gatepost/runs'), { recursive: true, force: true });
+      // A recorded run, and the results kept of the other checks, would be reused.
+      fs.rmSync(path.join(subject.root, '.git/gatepost'), { recursive: true, force: true });
       const command = [process.execPath, bin, 'check', '--run', '--format', 'json'];
       const sample = timed(subject.root, command);
       if (JSON.parse(sample.stdout || '{}').tests !== 'passed')
