@@ -37,7 +37,7 @@ export function lookOf({ verdict, running, checking, branch, tests }: Repository
 
 /** What the verdict is about, where that is not the next commit. */
 export function subjectOf({ branch, amend }: RepositoryState): string | undefined {
-  if (branch) return `branch since ${branch.base}`;
+  if (branch) return `branch since ${branch.base}, commits only`;
   return amend ? 'as an amend' : undefined;
 }
 

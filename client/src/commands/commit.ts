@@ -102,7 +102,9 @@ export class CommitCommand {
     const { panel } = this.services;
     const [first, ...others] = findings.filter(blocks);
     const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-    const reason = error ?? `${first?.detail ?? 'The gate did not pass.'}${more}`;
+    const [failure] = first?.failures ?? [];
+    const cause = failure ? `The test "${failure.name}" failed.` : first?.detail;
+    const reason = error ?? `${cause ?? 'The gate did not pass.'}${more}`;
     void vscode.window
       .showWarningMessage(inert(unquoted(`Nothing was committed in ${name}. ${reason}`)), SHOW_GATE)
       .then((answer) => answer && panel.reveal(root));

@@ -12,7 +12,7 @@ test('the audit counts the commits as it goes, and opens as a page', async () =>
   const listener = gatepost().server.onOutput(({ progress }) => counts.push(progress));
   cleanUps.push(() => listener.dispose());
   await execute('gatepost.audit', shop.target);
-  assert.deepEqual(counts, ['1 of 2, Set up', '2 of 2, base']);
+  assert.deepEqual(counts, ['1 of 2, base', '2 of 2, Set up']);
   await eventually(() =>
     assert.match(vscode.window.tabGroups.activeTabGroup.activeTab.label, /Audit of shop/),
   );
