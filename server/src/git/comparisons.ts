@@ -49,6 +49,11 @@ export class Comparisons {
     return comparison;
   }
 
+  /** With no `tree`, the target is the working tree. */
+  withTarget(base: string, tree: string | undefined): Promise<Comparison> {
+    return tree ? this.withTree(base, tree) : this.withWorktree(base);
+  }
+
   /** Remembers the commit as its differences, so that a walk through history lists one tree only. */
   async withCommit(parent: string, commit: string): Promise<Comparison> {
     const comparison = await this.withTree(parent, commit);

@@ -37,9 +37,7 @@ export async function selectChange(
     (bases.length > 0 ? bases.map(({ id }) => id) : [repository.emptyTree]).map((base) =>
       kind === 'commits' && head
         ? comparisons.withCommit(base, head.id)
-        : tree
-          ? comparisons.withTree(base, tree)
-          : comparisons.withWorktree(base),
+        : comparisons.withTarget(base, tree),
     ),
   );
   const messages = await commitMessages(repository, selection, bases[0]);

@@ -34,9 +34,7 @@ export async function stepsOf(
 
   const bases = [change.branchTip!, ...repository.mergeHeads()];
   const compared = await Promise.all(
-    bases.map((base) =>
-      change.tree ? comparisons.withTree(base, change.tree) : comparisons.withWorktree(base),
-    ),
+    bases.map((base) => comparisons.withTarget(base, change.tree)),
   );
   return [...steps, { ...againstParents(compared), firstParent: change.branchTip }];
 }

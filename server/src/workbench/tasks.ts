@@ -193,9 +193,8 @@ export function noteState(gate: Gate, note: Note): Promise<WorkState> {
         ).files
       : [];
     const touched = edited.map(({ path }) => path).filter((path) => !path.startsWith('.gatepost/'));
-    const union = (...lists: (string[] | undefined)[]): string[] => [
-      ...new Set(lists.flatMap((list) => list ?? [])),
-    ];
+    const union = (...lists: (string[] | undefined)[]): string[] =>
+      unique(lists.flatMap((list) => list ?? []));
     const next: WorkState = {
       ...state,
       active_task_id: active?.id ?? state.active_task_id,

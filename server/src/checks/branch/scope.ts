@@ -45,7 +45,10 @@ function carriedToTip(
     const line = new LineMap(then, now).forward(fact.line!);
     return line ? [{ ...fact, path: file.path, line }] : [];
   }
-  if (newDependencies(step).some(({ name }) => name === fact.identity))
+  if (
+    fact.code === 'approval.required' &&
+    newDependencies(step).some(({ name }) => name === fact.identity)
+  )
     return newDependencies(change)
       .filter(({ name, path }) => name === fact.identity && path === file.path)
       .map(({ path, line }) => ({ ...fact, path, line }));
