@@ -8,20 +8,28 @@ const placesOf = (findings) =>
     .map(({ path, line }) => `${path}:${line}`)
     .sort();
 
+// So much text makes any change wide, and a wide change is searched by other rules.
+const PADDING = `\n/*${' '.repeat(150_000)}*/`;
+
 /** Stages each `«old→new»`, and expects a stale caller on exactly the lines marked `// stale`. */
 async function expectStale(files, project = PRIVATE) {
-  const side = (which) =>
-    Object.fromEntries(
-      Object.entries(files).map(([path, text]) => [path, variants(text)[which] || null]),
-    );
-  const before = Object.entries(side(0)).filter(([, text]) => text !== null);
-  const findings = await judge({ ...project, ...Object.fromEntries(before) }, side(1));
-  const marked = Object.entries(side(1)).flatMap(([path, text]) =>
-    (text ?? '')
+  const marked = Object.entries(files).flatMap(([path, text]) =>
+    variants(text)[1]
       .split('\n')
       .flatMap((line, index) => (line.includes('// stale') ? [`${path}:${index + 1}`] : [])),
   );
+  const judgeWith = (padding) => {
+    const side = (which) =>
+      Object.entries(files).map(([path, text]) => {
+        const own = variants(text)[which];
+        return [path, own ? own + (text.includes('«') ? padding : '') : null];
+      });
+    const before = Object.fromEntries(side(0).filter(([, text]) => text !== null));
+    return judge({ ...project, ...before }, Object.fromEntries(side(1)));
+  };
+  const findings = await judgeWith('');
   expect(placesOf(findings)).toEqual(marked.sort());
+  expect(placesOf(await judgeWith(PADDING)), 'as a wide change').toEqual(marked);
   return findings;
 }
 
@@ -147,6 +155,59 @@ test('in a large project a changed member is still found where it is used, or le
   });
 });
 
+test('code that reads, supplies or extends what changed is found, public or not', async () => {
+  const files = {
+    'src/index.ts': "export * from './kinds';\nexport * from './shop';",
+    'src/kinds.ts': `export type Size = 's' | 'm'«→ | 'l'»;
+      export type Color = 'red'« | 'blue'→»;
+      export interface Line { sku: string; «→count: number» }
+      export class Base { name = ''; «→price = 0;» }
+      export namespace Tax { export const rate = 1; «export const old = 2;→» }`,
+    'src/shop.ts': `import type { Color, Line, Size } from './kinds';
+      interface Hidden { shade: Color }
+      export interface Shop {
+        size(): Size;
+        paint(color: Color): void;
+        onSize(listener: (size: Size) => void): void;
+        color: Color;
+        order: { lines: Line[]; note: { text: string; «→by: string» } };
+        hidden: Hidden;
+      }
+      export interface Sink { put: (size: Size) => void }
+      export declare const shop: Shop;
+      export declare function drain(sink: Sink): void;`,
+    'src/use.ts': `import { Base, drain, shop, type Size, Tax } from '.';
+      export const size: 's' | 'm' = shop.size(); // stale
+      shop.paint('blue'); // stale
+      shop.onSize((size: 's' | 'm') => size); // stale
+      shop.color = 'blue'; // stale
+      shop.order.lines.push({ sku: '' }); // stale
+      shop.order.note = { text: '' }; // stale
+      shop.hidden.shade = 'blue'; // stale
+      drain({ put: (size: 's' | 'm') => size }); // stale
+      export const widths: Record<Size, number> = { s: 1, m: 2 }; // stale
+      export class Own extends Base { price = 'free' } // stale
+      Tax.old; // stale`,
+  };
+  await expectStale(files, PUBLISHED);
+  await expectStale(files);
+});
+
+test('a type of a namespace that is the whole module is found by its name', async () => {
+  await expectStale({
+    'src/app.d.ts': `declare function app(options?: app.Options): void;
+      declare namespace app {
+        export interface Options { port?: number«| string→» }
+        «export type Old = string;→»
+      }
+      export = app;`,
+    'src/old.ts': "import type { Old } from './app'; // stale",
+    'src/options.ts':
+      "import type { Options } from './app';\nexport const options: Options = { port: '1' }; // stale",
+    'src/call.ts': "import app = require('./app');\napp({ port: '1' }); // stale",
+  });
+});
+
 test('the declaration and its stale callers point at each other', async () => {
   const findings = await expectStale(
     { 'src/index.ts': TAX, 'src/use.ts': "import { tax } from '.';\n\ntax(1); // stale" },
@@ -232,4 +293,14 @@ test('a name that is renamed inside and re-exported as before leaves no caller b
     'src/index.ts': "export { oldMake as make } from './a';",
   });
   expect(findings.filter(({ severity }) => severity === 'block')).toEqual([]);
+});
+
+test('a project that lists no library still has the language', async () => {
+  await expectStale(
+    {
+      'src/list.ts': 'export declare const list: () => «string→number»[];',
+      'src/use.ts': "import { list } from './list';\nlist().map((name) => name.trim()); // stale",
+    },
+    { ...PRIVATE, 'tsconfig.json': tsconfig({ lib: [] }) },
+  );
 });

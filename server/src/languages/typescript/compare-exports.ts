@@ -4,6 +4,7 @@ import type { ApiChange, ApiRequest, ExportComparison } from '../api';
 import { retypedJson } from '../json';
 import { type Cause, causesAmong } from './callers/causes';
 import { importsOfClosedSubpaths } from './callers/closed-subpaths';
+import { Harms } from './callers/harms';
 import { findStaleCallers } from './callers/stale-callers';
 import { type Export, exportsOf, type Exposure, formOf } from './compare/exports';
 import { leadingTo } from './compare/flows';
@@ -90,14 +91,16 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
     ...ambientExposures(sides, impact.ambientFiles()).map((exposure) => withEntry(sides, exposure)),
   ];
   const changes: ApiChange[] = [];
+  const harms = new Harms();
   compareEach(sides, impact, exposures, first, (pairing, exports) => {
     // What is added to a module of the repository shows in that module's own exports.
     const own = exports.filter(({ name }) => !name.startsWith('.'));
     for (const change of changesOf(pairing, own, fencing, request)) changes.push(change);
+    harms.learn(pairing, exports);
   });
   if (request.fixes) dropFixesThatFailToCompile(sides, changes);
   if (request.callers === false) return { changes, staleCallers: [], unchecked: [] };
-  const { staleCallers, unchecked } = findStaleCallers(sides, edits, causes);
+  const { staleCallers, unchecked } = findStaleCallers(sides, edits, causes, harms);
   return {
     changes,
     staleCallers: [...importsOfClosedSubpaths(sides, redirected), ...staleCallers],

@@ -1,7 +1,7 @@
 import type { ts } from 'ts-morph';
 import type { Place } from '../../../findings/finding';
 import { append, unique } from '../../../support/maps';
-import type { Difference, Unit } from '../compare/difference';
+import type { Difference } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import { leadingTo } from '../compare/flows';
 import type { Pairing } from '../compare/pairing';
@@ -20,8 +20,6 @@ export interface Cause {
   place: Place;
   /** The declarations whose findings it belongs to. */
   declarations: string[];
-  /** Where known, words of which every affected use holds at least one. */
-  words?: string[];
 }
 
 /**
@@ -30,14 +28,17 @@ export interface Cause {
  *     function parse(text: string, base?: string)   // `base` is new
  *     lines.map(parse);                             // passes an index as `base`
  */
-const mayHurt = ({ kind, at }: Difference): boolean =>
+export const mayHurt = ({ kind, at }: Difference): boolean =>
   kind === 'added'
     ? at.trail.at(-1)?.kind !== 'property' ||
       (at.trail.length === 1 && isRequired(at.trail[0]!.after))
     : !['madeWritable', 'opened', 'unfrozen', 'madeInternal'].includes(kind);
 
-const isRequired = (node?: ts.Node): boolean =>
+export const isRequired = (node?: ts.Node): boolean =>
   !(node as ts.PropertyDeclaration | undefined)?.questionToken;
+
+export const isLost = ({ before, after }: Export): boolean =>
+  !!before && (!after || (before.isValue && !after.isValue) || (before.isType && !after.isType));
 
 export function causesAmong(pairing: Pairing, exports: Export[]): Cause[] {
   const { sides } = pairing.both;
@@ -48,7 +49,7 @@ export function causesAmong(pairing: Pairing, exports: Export[]): Cause[] {
     const { before, after, exposure } = record;
     if (!before) continue;
     const hasLeft = exposure.before !== exposure.after;
-    const isGone = !after || (before.isValue && !after.isValue) || (before.isType && !after.isType);
+    const isGone = isLost(record);
     // `f(options: Options)` is no cause when only the export `Options` changed: that one is.
     const units = new Set(record.units.filter((unit) => hurting.has(unit)));
     for (const { edges } of units)
@@ -73,47 +74,10 @@ export function causesAmong(pairing: Pairing, exports: Export[]): Cause[] {
         ...(old ? [keyOf(pairing, { before: old })] : []),
         ...nodes.map((node) => keyOf(pairing, { after: node })),
       ],
-      words: isGone || hasLeft ? undefined : wordsOf(pairing, changed),
     });
   }
   return [...groups.values()].map((group) => ({
     ...group[0]!,
     declarations: group.flatMap(({ declarations }) => declarations),
-    words: group.every(({ words }) => words) ? group.flatMap(({ words }) => words!) : undefined,
   }));
-}
-
-/**
- * Words that code hurt by these members must hold. Undefined where it need hold none.
- *
- *     interface User { name: string; age: number }   // `age` changed: a use says `age`
- *     const user: User = { name };                   // `age` is new: it says `User` or `name`
- */
-function wordsOf({ checker }: Pairing, units: Unit[]): string[] | undefined {
-  const words: string[] = [];
-  for (const { differences, after, meaning } of units)
-    for (const { kind, at } of differences.filter(mayHurt)) {
-      const step = at.trail[0];
-      if (meaning !== 'type' || step?.kind !== 'property' || step.name!.startsWith('['))
-        return undefined;
-      words.push(`.${step.name}`);
-      if (
-        !['requiredProperty', 'propertyMadeRequired', 'madeAbstract', 'added'].includes(kind) ||
-        at.trail.length > 1
-      )
-        continue;
-      const required = checker
-        .getPropertiesOfType(step.holder!)
-        .filter(({ valueDeclaration }) => isRequired(valueDeclaration));
-      const [longest] = required
-        .map(({ name }) => name)
-        .filter((name) => /^[\w$]+$/.test(name))
-        .sort((a, b) => b.length - a.length);
-      if (longest === undefined && kind !== 'added') return undefined;
-      words.push(
-        ...(kind === 'added' ? ['implements'] : [after.name]),
-        ...(longest ? [`.${longest}`] : []),
-      );
-    }
-  return words;
 }

@@ -13,6 +13,7 @@ import { code } from '../report/wording';
 import { Candidates } from './candidates';
 import type { Cause } from './causes';
 import { reachesCheckedCode } from './checked';
+import type { Harms } from './harms';
 import { errorsCausedByChange, withUsesOfBrokenImports } from './new-errors';
 
 const MOST_CAUSES_TRACED = 20;
@@ -25,10 +26,10 @@ const SIDE_EFFECTS = [2874, 2875, 7006, 7031];
 type Outcome = Pick<ExportComparison, 'staleCallers' | 'unchecked'>;
 
 /** The uses that compiled against the old exports, and do not against the new ones. */
-export function findStaleCallers(sides: Sides, edits: Edits, all: Cause[]): Outcome {
+export function findStaleCallers(sides: Sides, edits: Edits, all: Cause[], harms: Harms): Outcome {
   const causes = all.filter(({ paths }) => paths.some((path) => reachesCheckedCode(sides, path)));
   return causes.length > 0
-    ? new Search(sides, edits, causes).run()
+    ? new Search(sides, edits, causes, harms).run()
     : { staleCallers: [], unchecked: [] };
 }
 
@@ -43,13 +44,14 @@ class Search {
     private readonly sides: Sides,
     private readonly edits: Edits,
     private readonly causes: Cause[],
+    harms: Harms,
   ) {
     for (const cause of causes) {
       append(this.causesByName, cause.name, cause);
       for (const path of cause.paths) append(this.causesByPath, path, cause);
     }
     this.impact = this.impactOf(causes);
-    this.candidates = new Candidates(sides, this.impact, causes, this.causesByPath);
+    this.candidates = new Candidates(sides, this.impact, causes, this.causesByPath, harms);
   }
 
   run(): Outcome {

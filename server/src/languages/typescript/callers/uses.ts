@@ -1,12 +1,10 @@
 import { ts } from 'ts-morph';
 import { isComponent } from '../../../support/file-kinds';
 import { append } from '../../../support/maps';
-import type { Sides } from '../../../workspace/sides';
-import { type Impact, takesFrom } from '../impact/impact';
-import { EVERYTHING, type Outline, outlineOf } from '../outline/outline';
+import { takesFrom } from '../impact/impact';
+import { EVERYTHING, type Outline } from '../outline/outline';
 import { boundNames, nodesIn } from '../outline/statements';
 import { inlineImport, inlineSpecifier } from '../outline/surface';
-import type { Cause } from './causes';
 
 export type Uses = readonly { specifier?: string; names: ReadonlySet<string> }[];
 
@@ -33,48 +31,45 @@ export function useWordsOf(outline: Outline, uses: Uses): UseWords {
   return words;
 }
 
-/**
- * Words of which a use holds at least one: a changed member's name, or else the export's name,
- * those of the declarations made of it, and those of the members that take it or give it.
- * A member's name starts with a dot.
- */
-export function wordsNear(sides: Sides, impact: Impact, causes: Cause[]): UseWords {
-  const outlines = impact
-    .files()
-    .flatMap((path) => sides.holding(path).map(({ snapshot }) => outlineOf(snapshot, path)));
-  const holders = new Map<string, string[]>();
-  for (const outline of outlines) {
-    const { declarations, exports } = outline;
-    for (const [name, found] of declarations.holders)
-      for (const holder of found) append(holders, name, holder);
-    for (const { imported, local } of outline.allBindings()) append(holders, imported, local);
-    for (const [name, { local }] of exports) append(holders, local, name);
+/** The word for code that reads a member, and for code that gives it a value or a declaration. */
+export const readWord = (member: string): string => `.${member}`;
+export const givenWord = (member: string): string => `:${member}`;
+/** For a member of a class, which may clash with one that its base class gains. */
+export const overridingWord = (member: string): string => `^${member}`;
+
+/** By word, where a file holds it. */
+export type Places = Map<string, ts.Node[]>;
+
+export function placesIn(file: ts.SourceFile): Places {
+  const places: Places = new Map();
+  for (const node of nodesIn(file)) {
+    if (ts.isIdentifier(node)) {
+      for (const word of wordsFor(node)) append(places, word, node);
+    } else if (ts.isStringLiteral(node)) {
+      const { text, parent } = node;
+      for (const word of 'moduleSpecifier' in parent ? [text] : [readWord(text), givenWord(text)])
+        append(places, word, node);
+    } else if (ts.isHeritageClause(node) && node.token === ts.SyntaxKind.ImplementsKeyword)
+      append(places, 'implements', node);
+    const specifier = inlineSpecifier(node);
+    if (specifier) append(places, inlineImport(specifier.text), node);
   }
-  const names = new Map(causes.filter(({ words }) => !words).map(({ name }) => [name, name]));
-  for (const [word, origin] of names)
-    for (const holder of holders.get(word) ?? []) if (!names.has(holder)) names.set(holder, origin);
-  const members = causes.flatMap(({ words = [], name }) =>
-    words.map((word) => [word, name] as const),
-  );
-  return new Map([...names, ...members].filter(([word]) => /^\.?[\w$#-]+$/.test(word)));
+  return places;
 }
 
-/** The statements that use one of the words, or a variable whose type may follow from one. */
-export function statementsUsing(file: ts.SourceFile, words: UseWords): Map<ts.Node, string[]> {
+/**
+ * The statements that use one of the words, or a variable whose type may follow from one.
+ * `byMember`: where a member of a class or an interface holds a word, only that member is followed.
+ */
+export function statementsUsing(
+  file: ts.SourceFile,
+  places: Places,
+  words: UseWords,
+  byMember: boolean,
+): Map<ts.Node, string[]> {
   // A template's uses are spelled in the framework's own way, so all of a component is checked.
   if (isComponent(file.fileName))
     return new Map(file.statements.map((statement) => [statement, [...words.values()]]));
-  const places = new Map<string, ts.Node[]>();
-  for (const node of nodesIn(file)) {
-    const specifier = inlineSpecifier(node);
-    if (specifier) append(places, inlineImport(specifier.text), node);
-    if (ts.isStringLiteral(node))
-      append(places, 'moduleSpecifier' in node.parent ? node.text : `.${node.text}`, node);
-    if (ts.isHeritageClause(node) && node.token === ts.SyntaxKind.ImplementsKeyword)
-      append(places, 'implements', node);
-    if (ts.isIdentifier(node)) for (const word of wordsFor(node)) append(places, word, node);
-  }
-
   const statements = new Map<ts.Node, string[]>();
   const uses = new Map(
     [...words].flatMap(([word, origin]) =>
@@ -85,11 +80,14 @@ export function statementsUsing(file: ts.SourceFile, words: UseWords): Map<ts.No
   for (const [node, origin] of uses) {
     const statement = ts.findAncestor(node, isCheckable);
     if (statement) append(statements, statement, origin);
-    for (const declaration of inferredFrom(node).filter(
+    for (const declaration of inferredFrom(node, byMember).filter(
       (each) => !followed.has(each) && followed.add(each),
     )) {
       const { pos, end } = scopeOf(declaration);
-      for (const use of namesOf(declaration).flatMap((name) => places.get(name) ?? []))
+      const member = memberNameOf(declaration);
+      for (const use of (member ? [readWord(member)] : namesOf(declaration)).flatMap(
+        (name) => places.get(name) ?? [],
+      ))
         if (pos <= use.pos && use.end <= end && !uses.has(use)) uses.set(use, origin);
     }
   }
@@ -102,7 +100,9 @@ function wordsFor(node: ts.Identifier): string[] {
     const [left, right] = ts.isQualifiedName(parent)
       ? [parent.left, parent.right]
       : [parent.expression, parent.name];
-    return left === node ? [text, `${text}.${right.text}`] : [`.${text}`];
+    if (left === node) return [text, `${text}.${right.text}`];
+    const isAssigned = ts.isBinaryExpression(parent.parent) && parent.parent.left === parent;
+    return isAssigned ? [readWord(text), givenWord(text)] : [readWord(text)];
   }
   const isImported =
     ts.isImportSpecifier(parent) ||
@@ -111,17 +111,14 @@ function wordsFor(node: ts.Identifier): string[] {
     ts.isExportSpecifier(parent) ||
     ts.isNamespaceExport(parent) ||
     ts.isImportEqualsDeclaration(parent);
-  const isDeclared =
-    (parent as ts.NamedDeclaration).name === node && !ts.isShorthandPropertyAssignment(parent);
-  const isMember =
-    ts.isObjectLiteralElement(parent) || ts.isClassElement(parent) || ts.isBindingElement(parent);
-  if (
-    isMember &&
-    (isDeclared ||
-      ts.isShorthandPropertyAssignment(parent) ||
-      (parent as ts.BindingElement).propertyName === node)
-  )
-    return isDeclared ? [`.${text}`] : [`.${text}`, text, `${text} `];
+  if (ts.isShorthandPropertyAssignment(parent))
+    return [readWord(text), givenWord(text), text, `${text} `];
+  if (ts.isBindingElement(parent) && (parent.propertyName ?? parent.name) === node)
+    return [readWord(text)];
+  const isDeclared = (parent as ts.NamedDeclaration).name === node;
+  if (isDeclared && ts.isObjectLiteralElement(parent) && !ts.isClassLike(parent.parent))
+    return [givenWord(text)];
+  if (isDeclared && ts.isClassElement(parent)) return [givenWord(text), overridingWord(text)];
   // `ns ` stands for a namespace that is passed on whole.
   return isDeclared && !isImported ? [] : [text, `${text} `];
 }
@@ -135,7 +132,7 @@ const isCheckable = (node: ts.Node): boolean =>
   ts.isStatement(node);
 
 /** The declarations and assignments around a node whose types can depend on it. */
-function inferredFrom(start: ts.Node): ts.Node[] {
+function inferredFrom(start: ts.Node, byMember: boolean): ts.Node[] {
   const found: ts.Node[] = [];
   let isReturned = false;
   if (ts.isClassElement(start.parent) && start.parent.name === start) return found;
@@ -147,10 +144,18 @@ function inferredFrom(start: ts.Node): ts.Node[] {
       isReturned = false;
     }
     if (ts.isVariableDeclaration(parent) && parent.type && node === parent.initializer) break;
+    if (byMember && memberNameOf(parent)) return [...found, parent];
     if (namesOf(parent).length > 0) found.push(parent);
   }
   return found;
 }
+
+const memberNameOf = (node: ts.Node): string | undefined =>
+  (ts.isClassElement(node) || (ts.isTypeElement(node) && ts.isInterfaceDeclaration(node.parent))) &&
+  node.name &&
+  ts.isMemberName(node.name)
+    ? node.name.text
+    : undefined;
 
 function namesOf(node: ts.Node): string[] {
   if (ts.isVariableDeclaration(node)) return boundNames(node.name);

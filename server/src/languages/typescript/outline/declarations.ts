@@ -8,7 +8,7 @@ import { Surface } from './surface';
 export class Declarations {
   /** A digest of all that each one's type can depend on. */
   readonly digests = new Map<string, string>();
-  /** By a name that is referred to, the members that do so; or the declarations, outside any member. */
+  /** By a name that is referred to (`a.b` counts as `a` and `.b`), what does so: `Cart.items`, or `Cart` outside any member. */
   readonly holders = new Map<string, Set<string>>();
   private readonly users = new Map<string, string[]>();
 
@@ -45,8 +45,8 @@ export class Declarations {
         const [head = '', tail] = mention.startsWith('import ') ? [mention] : mention.split('.');
         append(this.users, mention, name);
         if (tail !== undefined) append(this.users, `${head}.`, name);
-        const holders = [...members].map((member) => (member ? `.${member}` : name));
-        for (const word of tail === undefined ? [head] : [head, tail])
+        const holders = [...members].map((member) => (member ? `${name}.${member}` : name));
+        for (const word of tail === undefined ? [head] : [head, `.${tail}`])
           addNew(this.holders, word, holders);
       }
     }

@@ -24,7 +24,6 @@ const STRICTNESS = [
   'verbatimModuleSyntax',
 ];
 const MEANING = [
-  'lib',
   'jsx',
   'jsxFactory',
   'jsxFragmentFactory',
@@ -57,9 +56,11 @@ const pick = ({ options }: Tsconfig, keys: string[]): ts.CompilerOptions =>
 /** How a package's users see it: under `strict`, whatever it is built with. */
 export function strictOptions(side: Workspace, config: Tsconfig, disk: Disk): ts.CompilerOptions {
   const { target = ts.ScriptTarget.ESNext, types } = config.options;
+  const { lib = [ts.getDefaultLibFileName({ target })] } = config.options;
   return {
     jsx: ts.JsxEmit.Preserve,
-    lib: [ts.getDefaultLibFileName({ target })],
+    // A project with `"lib": []` gets the language from a package, which may not be installed.
+    lib: lib.some((name) => /^lib\.(es|d\.ts)/.test(name)) ? lib : [...lib, 'lib.esnext.d.ts'],
     ...pick(config, MEANING),
     ...FIXED,
     types: types ?? installedTypes(side, config, disk),

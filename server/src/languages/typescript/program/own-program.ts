@@ -19,7 +19,17 @@ export interface CompileError {
   statement: ts.Node;
 }
 
-/** Files of one side that share a tsconfig, compiled as the project itself compiles them. */
+/** Equal for files whose tsconfigs compile them alike. Each program learns the same types anew. */
+export function settingsOf({ target, disk }: Sides, path: string): string {
+  const config = target.tsconfigs.governing(path);
+  return JSON.stringify([
+    config.path && target.packages.owning(config.path)?.folder,
+    ownOptions(target, config, disk),
+    ambientFiles(target, config, path),
+  ]);
+}
+
+/** Files of one side that share their settings, compiled as the project itself compiles them. */
 export class OwnProgram {
   private readonly program: ts.Program;
 
