@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { isScript } from '../support/file-kinds';
 import { compareText, digest } from '../support/text';
 import { type Content, readSmallFile, toContent } from './blobs';
 import { changedFile, type Comparison } from './change';
 import { splitNul } from './command';
-import type { Repository } from './repository';
+import type { Commit, Repository } from './repository';
 import {
   isRegularFile,
   type OverlayFile,
@@ -33,6 +34,7 @@ const STATUS = { A: 'added', D: 'deleted', R: 'renamed' } as const;
 export class Comparisons {
   private readonly snapshots = new LRUCache<string, Snapshot>({ max: 4 });
   private readonly betweenTrees = new LRUCache<string, Comparison>({ max: 4 });
+  private foreseen = new Map<string, DiffRow[]>();
 
   constructor(private readonly repository: Repository) {}
 
@@ -42,11 +44,34 @@ export class Comparisons {
     if (known) return known;
     const [snapshot, diff] = await Promise.all([
       this.snapshot(base),
-      this.repository.git.run(['diff-tree', '-r', ...RAW, base, tree]),
+      this.foreseen.get(key) ??
+        this.repository.git.run(['diff-tree', '-r', ...RAW, base, tree]).then(parseDiff),
     ]);
-    const comparison = this.compare(snapshot, parseDiff(diff));
+    const comparison = this.compare(snapshot, diff);
     this.betweenTrees.set(key, comparison);
     return comparison;
+  }
+
+  /** Reads what these commits changed in two git calls, where each would take two of its own. */
+  async foresee(commits: Commit[]): Promise<void> {
+    const { git, blobs } = this.repository;
+    const pairs = commits.flatMap(({ id, parents: [parent] }) => (parent ? [{ id, parent }] : []));
+    const input = pairs.map(({ id, parent }) => `${id} ${parent}\n`).join('');
+    const output = await git.run(['diff-tree', '--stdin', '--always', '-r', ...RAW], { input });
+    // Each commit's rows follow its id.
+    const fields = splitNul(output);
+    this.foreseen = new Map();
+    for (const { id, parent } of pairs.toReversed()) {
+      const rows = fields.splice(fields.lastIndexOf(id)).slice(1);
+      this.foreseen.set(`${parent} ${id}`, parseRows(rows));
+    }
+    const scripts = [...this.foreseen.values()].flat().filter(({ path }) => isScript(path));
+    blobs.load(
+      scripts.flatMap(({ oldMode, oldId, oldPath, mode, id, path }) => [
+        ...(isRegularFile(oldMode) ? [{ id: oldId, path: oldPath }] : []),
+        ...(isRegularFile(mode) ? [{ id, path }] : []),
+      ]),
+    );
   }
 
   /** With no `tree`, the target is the working tree. */
@@ -118,8 +143,10 @@ export class Comparisons {
   }
 }
 
-function parseDiff(output: string): DiffRow[] {
-  const fields = splitNul(output).values();
+const parseDiff = (output: string): DiffRow[] => parseRows(splitNul(output));
+
+function parseRows(all: string[]): DiffRow[] {
+  const fields = all.values();
   const next = (): string => fields.next().value as string;
   return Array.from(fields, (header) => {
     const [oldMode = '', mode = '', oldId = '', id = '', status = ''] = header.slice(1).split(' ');

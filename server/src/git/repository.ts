@@ -14,6 +14,7 @@ export interface Commit {
   parents: string[];
   /** Seconds since 1970. */
   time: number;
+  message: string;
 }
 
 export type IndexCommand = (args: string[], options?: GitOptions) => Promise<string>;
@@ -33,7 +34,7 @@ export class NoRepository extends GateError {
 export class Repository {
   readonly git: GitCommand;
   readonly blobs: BlobStore;
-  private readonly commits = new LRUCache<string, Commit>({ max: 16 });
+  private readonly commits = new LRUCache<string, Commit>({ max: 256 });
   private lastIndex?: { bytes: Buffer; tree: string };
 
   private constructor(
@@ -81,21 +82,27 @@ export class Repository {
   async commit(ref: string): Promise<Commit | undefined> {
     const known = this.commits.get(ref);
     if (known) return known;
-    const flags = ['--ignore-missing', '--max-count=1', '--timestamp', '--parents', '--format=%T'];
-    const line = await this.git.run([
-      'rev-list',
-      ...flags,
-      '--end-of-options',
-      `${ref}^{commit}`,
-      '--',
-    ]);
-    const [header = '', tree = ''] = line.trim().split('\n');
-    const [time, , id, ...parents] = header.split(' ');
-    if (!id) return undefined;
-    const commit = { id, tree, parents, time: Number(time) };
-    // One without parents may gain them, when a shallow clone is deepened.
-    if (parents.length > 0) this.commits.set(id, commit);
+    const [commit] = await this.log('--max-count=1', '--end-of-options', `${ref}^{commit}`);
     return commit;
+  }
+
+  /** The commits that these arguments of `git rev-list` select. */
+  async log(...args: string[]): Promise<Commit[]> {
+    const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H%n%T%n%P%n%ct%n%B%x00'];
+    const rows = await this.git.run(['rev-list', '--ignore-missing', ...format, ...args, '--']);
+    return splitNul(rows).map((row) => {
+      const [id = '', tree = '', parents = '', time, ...lines] = row.trimStart().split('\n');
+      const commit = {
+        id,
+        tree,
+        parents: parents.split(' ').filter(Boolean),
+        time: Number(time),
+        message: lines.join('\n'),
+      };
+      // One without parents may gain them, when a shallow clone is deepened.
+      if (parents) this.commits.set(id, commit);
+      return commit;
+    });
   }
 
   /** Undefined on a detached HEAD. */

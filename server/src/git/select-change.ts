@@ -1,7 +1,6 @@
 import { GateError } from '../support/errors';
 import { splitLines } from '../support/text';
 import { type Change, type CommitMessage, againstParents } from './change';
-import { splitNul } from './command';
 import type { Comparisons } from './comparisons';
 import type { Commit, Repository } from './repository';
 
@@ -40,7 +39,7 @@ export async function selectChange(
         : comparisons.withTarget(base, tree),
     ),
   );
-  const messages = await commitMessages(repository, selection, bases[0]);
+  const messages = await commitMessages(repository, selection, bases[0], head);
   return {
     kind,
     baseCommit: bases[0],
@@ -97,28 +96,21 @@ async function commitMessages(
   repository: Repository,
   selection: Selection,
   base: Commit | undefined,
+  head: Commit | undefined,
 ): Promise<CommitMessage[]> {
-  const log = async (...which: string[]): Promise<CommitMessage[]> => {
-    const flags = [
-      '-z',
-      '--ignore-missing',
-      '--no-show-signature',
-      '--encoding=UTF-8',
-      '--format=%H %B',
-    ];
-    return splitNul(await repository.git.run(['log', ...flags, ...which, '--'])).map((row) => {
-      const space = row.indexOf(' ');
-      return { commit: row.slice(0, space), text: row.slice(space + 1) };
-    });
-  };
-  const { message, amend, tip = 'HEAD' } = selection;
+  const messageOf = ({ id, message }: Commit): CommitMessage => ({ commit: id, text: message });
+  const { message, amend } = selection;
   // An amend with an empty message keeps the old one.
-  if (amend && message?.trim() === '') return log('-1', 'HEAD');
+  if (amend && message?.trim() === '') return head ? [messageOf(head)] : [];
   const given = message === undefined ? [] : [{ text: message }];
-  if (selection.base === undefined) return given;
+  if (selection.base === undefined || !head) return given;
+  const isOnlyCommit = head.parents.join() === base?.id;
+  const commits = isOnlyCommit
+    ? [head]
+    : await repository.log(head.id, ...(base ? [`^${base.id}`] : []));
   // A commit that was reverted declares nothing. Newest first, so that a revert can be reverted too.
   const standing: CommitMessage[] = [...given];
-  for (const logged of await log(base ? `${base.id}..${tip}` : tip))
+  for (const logged of commits.map(messageOf))
     if (!standing.some(({ text }) => text.includes(`This reverts commit ${logged.commit}`)))
       standing.push(logged);
   return standing;

@@ -55,6 +55,7 @@ export interface Audit {
 }
 
 const DEFAULT_COUNT = 50;
+const BATCH = 50;
 const IN_HISTORY: CheckName[] = ['fences', 'tests', 'scope', 'rules', 'policy'];
 
 const isInHistory = ({ check }: Rule): boolean =>
@@ -105,9 +106,12 @@ export async function replay(
   const history = await firstParents(gate.repository, range);
   const commits: AuditedCommit[] = [];
   const overridden: string[] = [];
-  // Oldest first: what is known of one commit then serves as the next one's base.
-  for (const { parent, ...about } of history.toReversed()) {
+  // What is known of one commit then serves as the next one's base.
+  const oldestFirst = history.toReversed();
+  for (const { parent, ...about } of oldestFirst) {
     onProgress?.(commits.length, history.length, about.subject);
+    if (commits.length % BATCH === 0)
+      await foresee(gate, oldestFirst.slice(commits.length, commits.length + BATCH));
     try {
       if (!parent && (await hasHiddenParent(gate.repository, about.commit)))
         throw new GateError('This shallow clone lacks its parent. Run `git fetch --unshallow`.');
@@ -125,6 +129,20 @@ export async function replay(
     }
   }
   return { commits: commits.reverse(), overridden };
+}
+
+/** Only saves time, so a commit that cannot be read is left to fail in its own row. */
+async function foresee(
+  { repository, comparisons }: Gate,
+  batch: { commit: string }[],
+): Promise<void> {
+  try {
+    await comparisons.foresee(
+      await repository.log('--no-walk', ...batch.map(({ commit }) => commit)),
+    );
+  } catch (error) {
+    if (!(error instanceof GateError)) throw error;
+  }
 }
 
 async function firstParents(

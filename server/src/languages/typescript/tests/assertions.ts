@@ -66,5 +66,7 @@ export function matcherOf(
 
 /** `expect(result)` with no matcher, and `expect(true).toBe(true)`. */
 export const assertsNothing = (node: ts.Expression): boolean =>
-  (ts.isCallExpression(node) && node.expression.getText() === 'expect') ||
+  (ts.isCallExpression(node) &&
+    ts.isIdentifier(node.expression) &&
+    node.expression.text === 'expect') ||
   /^expect\((true|\d+)\)\.(toBe|toEqual)\(\1\)$/.test(node.getText());

@@ -199,13 +199,23 @@ function importedAssertions(tree: ts.SourceFile): Set<string> {
   return names;
 }
 
-function shapeOf(root: ts.Node): string {
-  const parts: string[] = [];
-  const add = (node: ts.Node): void => {
-    if (ts.isStringLiteralLike(node)) parts.push(JSON.stringify(node.text));
-    else if (ts.isToken(node)) parts.push(node.getText());
-    else ts.forEachChild(node, add);
-  };
-  add(root);
-  return parts.join(' ');
+// A test's code is also part of each suite around it.
+const blockShapes = new WeakMap<ts.Node, string>();
+
+function shapeOf(node: ts.Node): string {
+  if (ts.isIdentifier(node)) return node.text;
+  if (ts.isStringLiteralLike(node)) return JSON.stringify(node.text);
+  if (ts.isToken(node)) return ts.tokenToString(node.kind) ?? node.getText();
+  return ts.isBlock(node)
+    ? remember(blockShapes, node, () => shapeOfParts(node))
+    : shapeOfParts(node);
+}
+
+function shapeOfParts(node: ts.Node): string {
+  let shape = '';
+  ts.forEachChild(node, (child) => {
+    const part = shapeOf(child);
+    if (part) shape = shape ? `${shape} ${part}` : part;
+  });
+  return shape;
 }

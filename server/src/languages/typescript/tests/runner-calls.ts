@@ -27,8 +27,10 @@ export interface RunnerCall {
 
 /** `a.b(c).d` as its names; undefined unless it starts with a name or `this`. */
 export function chainOf(node: ts.Expression): Link[] | undefined {
-  if (ts.isIdentifier(node) || node.kind === ts.SyntaxKind.ThisKeyword)
-    return [{ name: node.getText(), start: node.getStart(), end: node.end }];
+  if (ts.isIdentifier(node) || node.kind === ts.SyntaxKind.ThisKeyword) {
+    const name = ts.isIdentifier(node) ? node.text : 'this';
+    return [{ name, start: node.end - name.length, end: node.end }];
+  }
   if (ts.isParenthesizedExpression(node) || ts.isNonNullExpression(node))
     return chainOf(node.expression);
   if (ts.isTaggedTemplateExpression(node)) return chainOf(node.tag);

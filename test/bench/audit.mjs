@@ -1,0 +1,33 @@
+// Times `audit` beside one `check` for each of the same commits, and compares their findings.
+//   node test/bench/audit.mjs REPOSITORY
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { timed } from './measure.mjs';
+import { Subject } from './subject.mjs';
+
+const program = path.resolve(import.meta.dirname, '../../dist/gatepost.js');
+const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'gatepost-bench-')));
+process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+const subject = Subject.clone(path.resolve(process.argv[2]), path.join(folder, 'subject'));
+
+function gatepost(...args) {
+  const { ms, stdout } = timed(subject.root, [process.execPath, program, ...args, '--format=json']);
+  return { ms, ...JSON.parse(stdout) };
+}
+const fencesIn = (findings) =>
+  findings.flatMap(({ code, id }) => (code.startsWith('fence.') ? id : [])).join();
+
+gatepost('audit', '--last', '10'); // Fills the code cache.
+const audit = gatepost('audit');
+let separately = 0;
+for (const { commit, findings } of audit.commits) {
+  subject.git('checkout', '--quiet', '--force', commit);
+  const check = gatepost('check', '--base', 'HEAD~1');
+  separately += check.ms;
+  if (fencesIn(check.findings) !== fencesIn(findings)) console.log(`They differ on ${commit}.`);
+}
+const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
+console.log(
+  `audit: ${seconds(audit.ms)}; ${audit.commits.length} checks: ${seconds(separately)}; ratio ${(audit.ms / separately).toFixed(2)}`,
+);
