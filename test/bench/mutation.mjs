@@ -1,4 +1,4 @@
-// Times `check --mutate` beside Stryker on the last source commits of a Vitest project.
+// Times a cold `check --mutate`, tests and all, beside Stryker on the last source commits of a Vitest project.
 //   node test/bench/mutation.mjs REPOSITORY [--commits 10] [--skip 0] [--alone] [--vitest-config FILE]
 // The repository's node_modules must hold @stryker-mutator/core and its vitest-runner, unless --alone.
 import fs from 'node:fs';
@@ -34,7 +34,12 @@ function stage(commit) {
   subject.git('add', ...files);
   const identity = ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com'];
   subject.git(...identity, 'commit', '-qn', '--no-gpg-sign', '-m', 'Vitest alone', '--', ...files);
-  fs.rmSync(path.join(subject.root, '.git/gatepost'), { recursive: true, force: true });
+}
+
+/** Deletes these kept results first. */
+function mutate(kept) {
+  fs.rmSync(path.join(subject.root, kept), { recursive: true, force: true });
+  return timed(subject.root, [...gatepost, 'check', '--mutate', '--format', 'json']);
 }
 
 function stryker() {
@@ -76,24 +81,25 @@ function changedRanges() {
     );
 }
 
-const totals = { commits: 0, run: 0, mutation: 0, stryker: 0 };
+const totals = { commits: 0, whole: 0, step: 0, stryker: 0 };
 const history = subject.git('log', '--no-merges', '--format=%h', '--', 'src').trim().split('\n');
 for (const commit of history.slice(Number(values.skip))) {
   if (totals.commits === Number(values.commits)) break;
   stage(commit);
-  const run = timed(subject.root, [...gatepost, 'check', '--run']);
-  const mutation = timed(subject.root, [...gatepost, 'check', '--mutate', '--format', 'json']);
-  const report = JSON.parse(mutation.stdout || '{}');
+  const whole = mutate('.git/gatepost');
+  const report = JSON.parse(whole.stdout || '{}');
   if (!report.mutation?.mutants.length) continue;
+  const step = mutate('.git/gatepost/mutations');
+  if (step.stdout !== whole.stdout) console.log(`${commit}: the report did not repeat.`);
   const theirs = values.alone ? { ms: 0, mutants: [] } : stryker();
   if (!theirs) continue;
 
   totals.commits++;
-  totals.run += run.ms;
-  totals.mutation += mutation.ms;
+  totals.whole += whole.ms;
+  totals.step += step.ms;
   totals.stryker += theirs.ms;
   console.log(
-    `${commit}: tests ${seconds(run.ms)} s, then ${report.mutation.mutants.length} mutants ${seconds(mutation.ms)} s; Stryker ${theirs.mutants.length} mutants ${seconds(theirs.ms)} s`,
+    `${commit}: ${report.mutation.mutants.length} mutants ${seconds(whole.ms)} s, after a passing run ${seconds(step.ms)} s; Stryker ${theirs.mutants.length} mutants ${seconds(theirs.ms)} s`,
   );
   const lineOf = (file, line) => subject.read(file).split('\n')[line - 1].trim();
   const flagged = report.findings.filter(({ code }) => code.startsWith('mutation.'));
@@ -110,8 +116,9 @@ for (const commit of history.slice(Number(values.skip))) {
       );
   }
 }
-const { commits, run, mutation, stryker: theirs } = totals;
+const { commits, whole, step, stryker: theirs } = totals;
+const figure = (ms) => `${seconds(ms)} s${theirs ? ` (${(ms / theirs).toFixed(2)})` : ''}`;
 console.log(
-  `${commits} commits: tests ${seconds(run)} s, mutation ${seconds(mutation)} s, Stryker ${seconds(theirs)} s.`,
+  `${commits} commits: cold ${figure(whole)}, after a passing run ${figure(step)}, Stryker ${seconds(theirs)} s.`,
 );
 fs.rmSync(folder, { recursive: true, force: true });

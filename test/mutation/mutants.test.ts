@@ -59,3 +59,14 @@ test('a cap spreads over the lines', () => {
   const mutants = allOf('if (a > 1 && b > 2) c();\nif (d > 1) e();\nconst f = g + h;\n');
   expect(chooseMutants(mutants, 3).map(({ line }) => line)).toEqual([1, 2, 3]);
 });
+
+test.each([
+  ['function f() { const g = () => { return a + 1; }; }', 'f'],
+  ['const f = function g() { a(); };', 'g'],
+  ['class A { #f = () => { a(); }; }', '#f'],
+  ['class A { get f() { return a + 1; } }', ''],
+  ['function f(b = a + 1) {}', ''],
+  ['wrap(() => { function f() { a(); } });', ''],
+])('the last mutant of %s lies within "%s"', (code, name) => {
+  expect(allOf(code).at(-1).within).toBe(name);
+});

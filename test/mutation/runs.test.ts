@@ -157,3 +157,39 @@ while (!isDone);
   const state = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout;
   expect([(state ?? '').trim().replace(/^Z.*/, ''), fs.existsSync(copy)]).toEqual(['', false]);
 });
+
+const SOURCE = `export const isFree = ${BODY}export const other = () => 0;\n`;
+const testOf = (body) =>
+  `${ESM}import { other } from '../src/fee.js';\nimport { test } from 'vitest';\ntest('it', async () => { ${body} });\n`;
+
+test.each([[[]], [['@vitest/coverage-v8']]])(
+  'a test file that never calls the changed function is not loaded again, with %j',
+  async (providers) => {
+    const repo = project('vitest run', 'module', ['vitest', ...providers]);
+    const loads = JSON.stringify(repo.path('.git/loads'));
+    repo
+      .commit({
+        'src/fee.js': SOURCE.replace('65', '60'),
+        'test/fee.test.js': testOf(
+          `other(); (await import('node:fs')).appendFileSync(${loads}, 'x')`,
+        ),
+        'test/free.test.js': testOf(ASSERTION),
+      })
+      .stage({ 'src/fee.js': SOURCE });
+    expect((await mutate(repo)).mutation).toMatchObject({ killed: 2, survived: 1 });
+    expect(repo.read('.git/loads')).toBe('x');
+  },
+);
+
+test('a test that calls the function only in another process still kills', async () => {
+  const repo = vitest()
+    .commit({
+      'src/fee.js': SOURCE.replace('65', '60'),
+      'src/cli.js': `${ESM}assert(isFree(65));\n`,
+      'test/run.js': `import { execFileSync } from 'node:child_process';\nexecFileSync(process.execPath, ['src/cli.js']);\n`,
+      'test/cli.test.js': testOf("await import('./run.js')"),
+      'test/fee.test.js': testOf(ASSERTION),
+    })
+    .stage({ 'src/fee.js': SOURCE });
+  expect((await mutate(repo)).mutation).toMatchObject({ killed: 3, survived: 0 });
+});

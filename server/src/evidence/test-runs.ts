@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ReportFile } from '../reports/report-files';
+import type { Calls } from '../runners/calls';
 import { listFolder, pruneFolder, readOwnJson, writeAtomically } from '../support/files';
 import { digest } from '../support/text';
 import type { FeedbackRecord } from './feedback-log';
@@ -15,6 +16,7 @@ export interface TestRunPart {
   reports: ReportFile[];
   /** The test files that ran, where the runner names them. */
   testFiles?: string[];
+  calls?: Calls;
   /** The files it answers for. Absent for `coverage.command`, the only run that gives totals. */
   measures?: string[];
   /** Of those, the ones that the runner's own settings leave out. */

@@ -118,7 +118,9 @@ async function testedSuites(
       { suite: { adapter: script, folder: '', name: 'coverage', args: [command], reason: '' } },
     ];
   return planned.flatMap(({ suite }) =>
-    passed.filter(({ name }) => name === suite.name).map(({ testFiles }) => ({ suite, testFiles })),
+    passed
+      .filter(({ name }) => name === suite.name)
+      .map(({ testFiles, calls }) => ({ suite, testFiles, calls })),
   );
 }
 
@@ -145,7 +147,7 @@ async function inCopy(
     let shown = 0;
     return await runMutants(
       { ...bench, timeoutSeconds: coverage.timeout_s },
-      change.target,
+      change,
       mutants,
       suites,
       (done) => {

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { MutantResult } from '../findings/report';
-import type { Snapshot } from '../git/snapshot';
+import type { Change } from '../git/change';
 import type { Mutant } from '../languages/typescript/mutants';
 import type { Suite } from '../runners/adapter';
+import { type Calls, callersAmong } from '../runners/calls';
 import { append, unique } from '../support/maps';
 import { redact } from '../support/redact';
 import { workspaceOf } from '../workspace/workspace';
@@ -15,6 +16,7 @@ export interface TestedSuite {
   suite: Suite;
   /** The test files of its passing run, where the runner names them. */
   testFiles?: string[];
+  calls?: Calls;
 }
 
 export interface Outcome extends Pick<MutantResult, 'status' | 'killed_by' | 'covered_by'> {
@@ -31,7 +33,7 @@ const REACHES_AT_RUN_TIME =
 /** Writes the mutants into the copy at `bench.root`, and has each suite try those that still live. */
 export async function runMutants(
   bench: Bench,
-  target: Snapshot,
+  change: Change,
   chosen: Mutant[],
   suites: TestedSuite[],
   onProgress: (done: number) => void,
@@ -40,7 +42,7 @@ export async function runMutants(
   const byFile = new Map<string, NumberedMutant[]>();
   for (const mutant of mutants) append(byFile, mutant.path, mutant);
   for (const [file, own] of byFile)
-    fs.writeFileSync(path.join(bench.root, file), instrument(target.read(file)!, file, own));
+    fs.writeFileSync(path.join(bench.root, file), instrument(change.target.read(file)!, file, own));
 
   const killers = new Map<number, string>();
   const problems = new Map<number, string>();
@@ -48,15 +50,18 @@ export async function runMutants(
   const isLoaded = ({ reach }: Survey, { path }: Mutant): boolean =>
     byFile.get(path)!.some(({ id }) => reach.has(id) || reach.has(-id));
 
-  for (const { suite, testFiles } of suites) {
+  for (const { suite, testFiles, calls = {} } of suites) {
     const live = mutants.filter(({ id }) => !killers.has(id));
     if (live.length === 0) break;
     const look = (which: Suite, files?: string[]): Promise<Survey> =>
       survey(
         bench,
         which,
+        live.map(({ id, path, within }) => ({
+          id,
+          files: files && callersAmong(files, calls, path, within),
+        })),
         files,
-        live.map(({ id }) => id),
         (kills) => onProgress(killers.size + kills),
       );
     const isEnough = (found: Survey): boolean =>
@@ -65,7 +70,7 @@ export async function runMutants(
 
     // The script's build step, and the tests that import no mutant, are mostly not needed.
     const unbuilt = { ...suite, before: [] };
-    const near = nearestTests(target, unique(live.map(({ path }) => path)), testFiles);
+    const near = nearestTests(change, unique(live.map(({ path }) => path)), testFiles);
     let found = await look(unbuilt, near);
     const couldDoMore =
       !!suite.before?.length || (!found.problem && near && near.length < testFiles!.length);
@@ -116,7 +121,7 @@ export async function runMutants(
 
 /** The test files that import these files, nearest first, and those that could reach them unseen. */
 function nearestTests(
-  target: Snapshot,
+  { target, files: changed }: Change,
   files: string[],
   testFiles?: string[],
 ): string[] | undefined {
@@ -128,9 +133,11 @@ function nearestTests(
   const likeness = (test: string): number =>
     Number(stems.has(stemOf(test)) && stemOf(test) !== 'index') +
     Number(folders.has(path.posix.dirname(test)));
+  // A test that changes along with the code was most likely written for it.
+  const isChanged = (test: string): number => Number(changed.some(({ path }) => path === test));
   const importers = [...workspaceOf(target).imports.dependents(files)]
     .filter((file) => tests.has(file))
-    .sort((a, b) => likeness(b) - likeness(a));
+    .sort((a, b) => likeness(b) - likeness(a) || isChanged(b) - isChanged(a));
   if (importers.length === 0) return undefined;
   target.preload(tests);
   const others = [...tests].filter((file) => REACHES_AT_RUN_TIME.test(target.read(file) ?? ''));

@@ -17,6 +17,12 @@ export interface Survey {
   durationMs: number;
 }
 
+/** A mutant to try, and the test files that may reach it. Undefined for all. */
+interface Candidate {
+  id: number;
+  files?: string[];
+}
+
 export const NEVER_ENDS = 'the tests never end';
 
 /** How long tests that take `baselineMs` may run before they count as never ending. */
@@ -26,29 +32,30 @@ export const patienceMs = (baselineMs = 0): number => 10_000 + 3 * baselineMs;
 export async function survey(
   bench: Bench,
   suite: Suite,
-  files: string[] | undefined,
-  live: number[],
+  live: Candidate[],
+  nearest: string[] | undefined,
   onKills: (count: number) => void,
   mayRepeat = true,
 ): Promise<Survey> {
+  const files = nearest?.filter((file) => live.some(({ files }) => files?.includes(file)));
   const stall = stallWatch();
   const { result, events } = await trial(bench, suite, {
     files,
-    live: mayRepeat ? live : undefined,
+    live: mayRepeat ? live.map(({ id }) => id) : undefined,
     isEnough(events) {
-      const { killers, isWhole } = verdictsIn(events);
+      const { killers, isWhole, isDecided } = verdictsIn(events, live);
       onKills(killers.size);
-      return isWhole || killers.size === live.length || stall(events) !== undefined;
+      return isWhole || isDecided || stall(events) !== undefined;
     },
   });
-  const { killers, isWhole } = verdictsIn(events);
-  const isSettled = isWhole || killers.size === live.length;
+  const { killers, isWhole, isDecided } = verdictsIn(events, live);
+  const isSettled = isWhole || isDecided;
   const crashed = result.outcome.exitCode === null ? undefined : unfinished(events)[0]?.trying;
   const endless = isSettled ? undefined : (stall(events) ?? crashed);
   if (endless !== undefined) {
     // That mutant took its worker with it, so the others start again without it.
-    const rest = live.filter((id) => id !== endless);
-    const again = await survey(bench, suite, files, rest, (count) => onKills(count + 1));
+    const rest = live.filter(({ id }) => id !== endless);
+    const again = await survey(bench, suite, rest, files, (count) => onKills(count + 1));
     again.killers.set(endless, NEVER_ENDS);
     return again;
   }
@@ -71,10 +78,10 @@ export async function survey(
   }
   const { exitCode, error, durationMs } = result.outcome;
   const broken = events.find(({ isBroken }) => isBroken);
-  const isGreen = killers.size === live.length || (!broken && (isWhole || exitCode === 0));
+  const isGreen = isDecided || (!broken && (isWhole || exitCode === 0));
   // The fault may lie in how this Vitest takes being rearranged, and not in the tests.
   if (!isGreen && !broken && mayRepeat && suite.adapter.name === 'vitest')
-    return survey(bench, suite, files, live, onKills, false);
+    return survey(bench, suite, live, files, onKills, false);
   const why = result.failures[0]?.message.split('\n')[0];
   const what = result.failures[0]?.name ?? (broken && fileOf(broken));
   const ending = what ? `failed in "${what}"${why ? ` (${why})` : ''}` : (error ?? 'failed');
@@ -91,8 +98,11 @@ export async function survey(
 }
 
 /** Reads Vitest's files in their order, as far as they are finished, so that no race decides. */
-function verdictsIn(events: MutationEvent[]): { killers: Map<number, string>; isWhole: boolean } {
-  const total = events.findLast(({ ranks }) => ranks)?.ranks;
+function verdictsIn(
+  events: MutationEvent[],
+  live: Candidate[],
+): { killers: Map<number, string>; isWhole: boolean; isDecided: boolean } {
+  const order = events.findLast(({ order }) => order)?.order;
   const finished = new Map(
     events
       .filter(({ verdicts, isBroken }) => verdicts ?? isBroken)
@@ -103,7 +113,11 @@ function verdictsIn(events: MutationEvent[]): { killers: Map<number, string>; is
   for (; finished.has(rank); rank++)
     for (const [id, killer] of Object.entries(finished.get(rank)!.verdicts ?? {}))
       if (killer && !killers.has(Number(id))) killers.set(Number(id), killer);
-  return { killers, isWhole: rank === total };
+  const open = new Set(order?.filter((_, at) => at >= rank || finished.get(at)!.isBroken));
+  const isDecided = live.every(
+    ({ id, files }) => killers.has(id) || (rank > 0 && files?.every((file) => !open.has(file))),
+  );
+  return { killers, isWhole: rank === order?.length, isDecided };
 }
 
 function unfinished(events: MutationEvent[]): MutationEvent[] {

@@ -17,8 +17,8 @@ export interface MutationEvent {
   test?: string;
   /** This mutant's code runs very often, even when it is off. */
   hot?: number;
-  /** From Vitest: how many test files will run, and which of them speaks. */
-  ranks?: number;
+  /** From Vitest: the test files that will run, from the root, and which of them speaks. */
+  order?: string[];
   rank?: number;
   trying?: number;
   tried?: number;
@@ -64,7 +64,7 @@ export async function trial(
   const folder = path.join(parent, 'node_modules', 'gatepost');
   fs.mkdirSync(folder, { recursive: true });
   const place = (name: string): string => path.join(folder, name);
-  const plan = { live, files: files?.map((file) => path.join(bench.root, file)) ?? [] };
+  const plan = { live, root: bench.root, files: files ?? [] };
   fs.writeFileSync(place('switch.cjs'), mutantSwitch);
   fs.writeFileSync(place('vitest-setup.mjs'), vitestSetup);
   fs.writeFileSync(place('vitest-runner.mjs'), vitestRunner);

@@ -38,6 +38,10 @@ export interface RunEvent {
   setup?: string;
   /** The runner's search for related tests cannot see a changed file. */
   isBlind?: boolean;
+  /** The functions of the measured files that a test file called. */
+  calls?: { test: string; functions: [file: string, name: string][] };
+  /** A test started a process or a thread, so `calls` may lack some. */
+  hasOffspring?: boolean;
 }
 
 /** Reads the events that were added to a file since the last call. */

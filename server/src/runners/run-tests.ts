@@ -11,6 +11,7 @@ import { isInside } from '../workspace/paths';
 import { workspaceOf } from '../workspace/workspace';
 import { isLack, type Lack, type Suite } from './adapter';
 import { script } from './adapters/script';
+import { callsIn } from './calls';
 import { leftOutByWrapper } from './coverage-settings';
 import { dryLaunch } from './describe';
 import { pathIn, type RunEvent } from './events';
@@ -149,6 +150,7 @@ function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): 
         reports,
         measures,
         testFiles: result.testFiles,
+        calls: callsIn(root, result.events),
         excluded: [...paths((event) => event.excluded), ...measures.filter(isLeftOut)],
         unseen: measures.filter(
           (file) => unseen.includes(file) || !roots.some((folder) => isInside(folder, file)),

@@ -34,8 +34,9 @@ export default class Setup {
         const about = (spec) => {
           const { config } = spec.project ?? spec[0];
           const file = path.resolve(spec.moduleId ?? spec[1]);
-          const nearness = plan.files.indexOf(file) >>> 0;
-          return { spec, config, file, nearness, key: `${file} ${config.name ?? ''}` };
+          const name = path.relative(plan.root, file).replaceAll(path.sep, '/').normalize('NFC');
+          const nearness = plan.files.indexOf(name) >>> 0;
+          return { spec, config, name, nearness, key: `${file} ${config.name ?? ''}` };
         };
         const sorted = specs
           .map(about)
@@ -44,7 +45,7 @@ export default class Setup {
         order.push(...sorted.map(({ key }) => key));
         const text = JSON.stringify({ ...plan, order, library, dist: new URL('dist/', bin) });
         fs.writeFileSync(beside('plan.json'), text);
-        process.gatepostMutant.state.emit({ ranks: order.length });
+        process.gatepostMutant.state.emit({ order: sorted.map(({ name }) => name) });
         return sorted.map(({ spec }) => spec);
       }
     };

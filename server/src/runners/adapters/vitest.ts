@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { type Adapter, type Lack, type LaunchRequest } from '../adapter';
 import { fitsCommandLine, optionNames, readArguments } from '../arguments';
+import offspring from '../injected/vitest-offspring.cjs?raw';
 import provider from '../injected/vitest-provider.mjs?raw';
 import reporter from '../injected/vitest-reporter.mjs?raw';
 import {
@@ -64,8 +65,12 @@ export const vitest: Adapter = {
     const isChosen = files && args.operands.length === 0 && fitsCommandLine([...chosen, ...flags]);
     return {
       command: [...(isChosen ? chosen : [...node.words, ...args.all]), ...flags],
-      env: { ...node.env, GATEPOST_V8: path.join(work, 'v8') },
-      helpers: { 'reporter.mjs': reporter, 'provider.mjs': provider },
+      env: { ...node.env, GATEPOST_V8: path.join(work, 'v8'), VITEST_WORKER_ID: undefined },
+      helpers: {
+        'reporter.mjs': reporter,
+        'provider.mjs': provider,
+        ...(isMeasured && { 'offspring.preload.cjs': offspring }),
+      },
       refusal: /Failed to load custom (Reporter|CoverageProviderModule) from .*gatepost/,
       isShortcut: isChosen && !only,
       coverage: isMeasured ? report : undefined,

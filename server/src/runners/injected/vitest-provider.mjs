@@ -32,6 +32,7 @@ async function take() {
   }
   mkdirSync(folder, { recursive: true });
   writeFileSync(path.join(folder, `${randomUUID()}.json`), JSON.stringify({ result, texts }));
+  return { result };
 }
 
 const nothing = () => undefined;

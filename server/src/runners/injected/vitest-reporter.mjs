@@ -1,6 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import events from './events.cjs';
 
 const { emit, isInside, request } = events;
@@ -38,10 +40,48 @@ function isListed({ root, coverage: { include, exclude }, setupFiles }, file) {
   }
 }
 
+/** Vitest keeps a core free, which on a small machine is up to half of it. A project's own limit stands. */
+function useEveryCore({ config, projects = [] }) {
+  const cores = availableParallelism();
+  if (cores <= 4 && !projects.some((project) => project.config.maxWorkers))
+    config.maxWorkers ??= cores;
+}
+
+/** Tells which functions of the measured files a test file called, where V8 counted them. */
+function emitCalls({ projects }, { coverage, testFiles, projectName }) {
+  const { config } = projects.find(
+    (project) => (project.config.name || '') === (projectName || ''),
+  );
+  // Test files that share their modules may use what another one computed.
+  const isShared = [config, ...Object.values(config.poolOptions ?? {})].some(
+    ({ isolate, singleFork, singleThread }) => isolate === false || singleFork || singleThread,
+  );
+  if (isShared || testFiles.length !== 1) return;
+  const functions = coverage.result.flatMap(({ url, functions }) => {
+    const file = fileURLToPath(url);
+    return request.measure.includes(file)
+      ? functions.filter(({ ranges }) => ranges[0].count).map((one) => [file, one.functionName])
+      : [];
+  });
+  emit({ calls: { test: path.resolve(config.root, testFiles[0]), functions } });
+}
+
 /** Vitest 3 renamed the hooks, and calls both kinds. The gate drops what it hears twice. */
 export default class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
+    useEveryCore(vitest);
+    const provider = vitest.coverageProvider;
+    const keep = provider?.onAfterSuiteRun?.bind(provider);
+    if (!keep) return;
+    provider.onAfterSuiteRun = (run) => {
+      try {
+        emitCalls(vitest, run);
+      } catch {
+        // Istanbul and older Vitests tell less. Such a test file counts as calling everything.
+      }
+      return keep(run);
+    };
   }
 
   onTestRunStart(specifications) {

@@ -15,6 +15,19 @@ export interface Mutant extends Required<Place> {
   span: [number, number];
   /** Offsets of the statement, if `original` is where it begins. */
   statement?: [number, number];
+  /** The name of the outermost function around it, as V8 has it. Empty where there is none. */
+  within: string;
+}
+
+function outermostFunctionName(node: ts.Node): string {
+  let name: ts.Node | undefined;
+  for (let inner = node; inner.parent; inner = inner.parent) {
+    const outer = inner.parent;
+    if (!ts.isFunctionLike(outer)) continue;
+    const isInBody = 'body' in outer && outer.body === inner && !ts.isAccessor(outer);
+    name = isInBody ? ts.getNameOfDeclaration(outer) : undefined;
+  }
+  return name && ts.isMemberName(name) ? name.text : '';
 }
 
 /** The mutants of these lines. Those of one line come in order of what their survival would say. */
@@ -46,6 +59,7 @@ export function mutantsOf(snapshot: Snapshot, path: string, lines: ReadonlySet<n
         replacement,
         span,
         statement: statement && [statement.getStart(), statement.end],
+        within: outermostFunctionName(node),
       });
     }
     ts.forEachChild(node, visit);
