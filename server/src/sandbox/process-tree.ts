@@ -1,4 +1,5 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -30,10 +31,19 @@ export async function killTree(pid: number | undefined): Promise<void> {
     );
   // The group misses descendants that started a session of their own, as browsers do.
   const { default: pidtree } = await import('pidtree');
-  const all = [-pid, pid, ...(await pidtree(pid).catch(() => []))];
-  send(all, 'SIGTERM');
-  for (let waited = 0; waited < GRACE_MS && send(all, 0); waited += 20) await sleep(20);
-  send(all, 'SIGKILL');
+  const family = [pid, ...(await pidtree(pid).catch(() => []))];
+  send([-pid, ...family], 'SIGTERM');
+  for (let waited = 0; waited < GRACE_MS && family.some(isRunning); waited += 20) await sleep(20);
+  send([-pid, ...family], 'SIGKILL');
+}
+
+/** A process that has ended takes signals until it is reaped, which in a container may be never. */
+function isRunning(pid: number): boolean {
+  try {
+    return !/\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return send([pid], 0);
+  }
 }
 
 /** Whether any of the processes was there to receive the signal. */
