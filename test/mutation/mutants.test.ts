@@ -63,9 +63,10 @@ test('a cap spreads over the lines', () => {
 test.each([
   ['function f() { const g = () => { return a + 1; }; }', 'f'],
   ['const f = function g() { a(); };', 'g'],
-  ['class A { #f = () => { a(); }; }', '#f'],
+  ['class A { f() { a(); } }', 'f'],
   ['class A { get f() { return a + 1; } }', ''],
-  ['function f(b = a + 1) {}', ''],
+  ['function f(b = a + 1) {}', 'f'],
+  ['A.prototype.f = function () { return a + 1; };', ''],
   ['wrap(() => { function f() { a(); } });', ''],
 ])('the last mutant of %s lies within "%s"', (code, name) => {
   expect(allOf(code).at(-1).within).toBe(name);

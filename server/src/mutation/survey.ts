@@ -45,7 +45,8 @@ export async function survey(
     isEnough(events) {
       const { killers, isWhole, isDecided } = verdictsIn(events, live);
       onKills(killers.size);
-      return isWhole || isDecided || stall(events) !== undefined;
+      // After its last file Vitest ends by itself, and is slow to heed a signal meanwhile.
+      return !isWhole && (isDecided || stall(events) !== undefined);
     },
   });
   const { killers, isWhole, isDecided } = verdictsIn(events, live);

@@ -24,10 +24,14 @@ function outermostFunctionName(node: ts.Node): string {
   for (let inner = node; inner.parent; inner = inner.parent) {
     const outer = inner.parent;
     if (!ts.isFunctionLike(outer)) continue;
-    const isInBody = 'body' in outer && outer.body === inner && !ts.isAccessor(outer);
-    name = isInBody ? ts.getNameOfDeclaration(outer) : undefined;
+    const runsInCall = ts.isParameter(inner)
+      ? !ts.getDecorators(inner)
+      : 'body' in outer && outer.body === inner;
+    // V8 calls these `get f` and `a.f`, so another function could be taken for them.
+    const isRenamed = ts.isAccessor(outer) || ts.isBinaryExpression(outer.parent);
+    name = runsInCall && !isRenamed ? ts.getNameOfDeclaration(outer) : undefined;
   }
-  return name && ts.isMemberName(name) ? name.text : '';
+  return name && ts.isIdentifier(name) ? name.text : '';
 }
 
 /** The mutants of these lines. Those of one line come in order of what their survival would say. */
