@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import { expect, test } from 'vitest';
 import { install } from '../support/projects';
 import { codes, Repo } from '../support/repo';
@@ -193,3 +194,28 @@ test('a test that calls the function only in another process still kills', async
     .stage({ 'src/fee.js': SOURCE });
   expect((await mutate(repo)).mutation).toMatchObject({ killed: 3, survived: 0 });
 });
+
+test.runIf(os.availableParallelism() === 2)(
+  'on two cores, test files that cannot run side by side pass, and kill nothing by clashing',
+  async () => {
+    const repo = vitest();
+    const lock = JSON.stringify(repo.path('.git/lock'));
+    const holding = testOf(`const fs = await import('node:fs');
+      fs.mkdirSync(${lock});
+      await new Promise((resolve) => setTimeout(resolve, globalThis.isAgain ? 0 : 1000));
+      globalThis.isAgain = true;
+      fs.rmdirSync(${lock});
+      ${ASSERTION}`);
+    repo
+      .commit({
+        'src/fee.js': SOURCE.replace('65', '60'),
+        'a/a.test.js': holding,
+        'a/b.test.js': holding,
+      })
+      .stage({ 'src/fee.js': SOURCE });
+    expect(await mutate(repo)).toMatchObject({
+      tests: 'passed',
+      mutation: { killed: 2, survived: 1 },
+    });
+  },
+);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { MutantResult } from '../findings/report';
-import { attempt, listFolder, pruneFolder, readOwnJson, writeAtomically } from '../support/files';
-import { digest } from '../support/text';
+import { attempt, listFolder, pruneFolder } from '../support/files';
+import { type SealedFile, sealedFile } from './sealed';
 
 export interface MutationRun {
   mutants: MutantResult[];
@@ -10,9 +10,6 @@ export interface MutationRun {
 }
 
 const RUNS_KEPT = 30;
-
-const sealOf = (key: string, { mutants, obstacles }: MutationRun): string =>
-  digest(JSON.stringify([key, mutants, obstacles]));
 
 /** What mutation found, by the content and the change that it ran on. A damaged run is no evidence. */
 export class MutationRuns {
@@ -27,17 +24,19 @@ export class MutationRuns {
   }
 
   load(key: string): MutationRun | undefined {
-    return readOwnJson<MutationRun & { seal: string }>(
-      path.join(this.folder, key),
-      (run) => run.seal === sealOf(key, run),
-    );
+    return this.file(key).read();
   }
 
   save(key: string, run: MutationRun): void {
     attempt(() => {
-      const text = JSON.stringify({ ...run, seal: sealOf(key, run) });
-      writeAtomically(path.join(this.folder, key), text);
+      this.file(key).write(run);
       pruneFolder(this.folder, RUNS_KEPT);
     });
+  }
+
+  private file(key: string): SealedFile<MutationRun> {
+    return sealedFile(path.join(this.folder, key), ({ mutants, obstacles }) => [
+      JSON.stringify([key, mutants, obstacles]),
+    ]);
   }
 }

@@ -1,10 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ReportFile } from '../reports/report-files';
-import type { Calls } from '../runners/calls';
-import { listFolder, pruneFolder, readOwnJson, writeAtomically } from '../support/files';
-import { digest } from '../support/text';
+import { listFolder, pruneFolder } from '../support/files';
 import type { FeedbackRecord } from './feedback-log';
+import { type SealedFile, sealedFile } from './sealed';
+
+/**
+ * By test file, then by measured file that it loaded: the names of the functions that it called.
+ * Nothing is known of a test file that is missing here.
+ */
+export type Calls = Record<string, Record<string, string[]>>;
 
 /** One command of the gate's own test run. Paths are from the repository root. */
 export interface TestRunPart {
@@ -17,6 +22,8 @@ export interface TestRunPart {
   /** The test files that ran, where the runner names them. */
   testFiles?: string[];
   calls?: Calls;
+  /** They ran two at a time, where the runner would have run one. */
+  usedSpareCore?: boolean;
   /** The files it answers for. Absent for `coverage.command`, the only run that gives totals. */
   measures?: string[];
   /** Of those, the ones that the runner's own settings leave out. */
@@ -52,16 +59,12 @@ export class TestRuns {
 
   /** A run that was damaged, or whose reports were, is no evidence and runs again. */
   load(contentId: string): TestRun {
-    const stored = readOwnJson<TestRun & { seal: string }>(
-      path.join(this.folder, contentId, 'run.json'),
-      (run) => run.seal === sealOf(contentId, run),
-    );
+    const stored = this.file(contentId).read();
     return { parts: stored?.parts ?? [], plans: stored?.plans ?? {} };
   }
 
   save(contentId: string, run: TestRun): void {
-    const text = JSON.stringify({ ...run, seal: sealOf(contentId, run) });
-    writeAtomically(path.join(this.folder, contentId, 'run.json'), text);
+    this.file(contentId).write(run);
     pruneFolder(this.folder, RUNS_KEPT);
   }
 
@@ -70,10 +73,11 @@ export class TestRuns {
     fs.mkdirSync(path.join(this.folder, contentId), { recursive: true });
     return fs.mkdtempSync(path.join(this.folder, contentId, 'report-'));
   }
-}
 
-const sealOf = (contentId: string, { parts, plans }: TestRun): string =>
-  digest(
-    JSON.stringify([contentId, parts, plans]),
-    ...parts.flatMap(({ reports }) => reports.map(({ file }) => fs.readFileSync(file))),
-  );
+  private file(contentId: string): SealedFile<TestRun> {
+    return sealedFile(path.join(this.folder, contentId, 'run.json'), ({ parts, plans }) => [
+      JSON.stringify([contentId, parts, plans]),
+      ...parts.flatMap(({ reports }) => reports.map(({ file }) => fs.readFileSync(file))),
+    ]);
+  }
+}

@@ -120,7 +120,11 @@ async function testedSuites(
   return planned.flatMap(({ suite }) =>
     passed
       .filter(({ name }) => name === suite.name)
-      .map(({ testFiles, calls }) => ({ suite, testFiles, calls })),
+      .map(({ testFiles, calls, usedSpareCore }) => ({
+        suite: { ...suite, mayUseSpareCore: usedSpareCore },
+        testFiles,
+        calls,
+      })),
   );
 }
 

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Calls } from '../evidence/test-runs';
 import type { MutantResult } from '../findings/report';
 import type { Change } from '../git/change';
 import type { Mutant } from '../languages/typescript/mutants';
 import type { Suite } from '../runners/adapter';
-import { type Calls, callersAmong } from '../runners/calls';
+import { callersAmong } from '../runners/calls';
 import { append, unique } from '../support/maps';
 import { redact } from '../support/redact';
 import { workspaceOf } from '../workspace/workspace';

@@ -29,6 +29,8 @@ export interface Suite extends Call {
   line?: string;
   /** Its shell lines may rewrite source, so it never runs in the working tree. */
   mayRewrite?: boolean;
+  /** On two cores, Vitest may run a second test file on the one that it would keep free. */
+  mayUseSpareCore?: boolean;
   /** Why it is this runner, to follow "because". */
   reason: string;
 }

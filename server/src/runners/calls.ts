@@ -1,10 +1,5 @@
+import type { Calls } from '../evidence/test-runs';
 import { pathIn, type RunEvent } from './events';
-
-/**
- * By test file, then by measured file that it loaded: the names of the functions that it called.
- * Nothing is known of a test file that is missing here.
- */
-export type Calls = Record<string, Record<string, string[]>>;
 
 export function callsIn(root: string, events: RunEvent[]): Calls {
   const all: Calls = {};

@@ -42,6 +42,8 @@ export interface RunEvent {
   calls?: { test: string; functions: [file: string, name: string][] };
   /** A test started a process or a thread, so `calls` may lack some. */
   hasOffspring?: boolean;
+  /** See `mayUseSpareCore` of a suite. */
+  usesSpareCore?: boolean;
 }
 
 /** Reads the events that were added to a file since the last call. */

@@ -76,6 +76,7 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
     const asked = {
       measure: absolute(coverage?.files) ?? [],
       related: absolute(request.relatedTo),
+      mayUseSpareCore: suite.mayUseSpareCore,
     };
     const helpers = {
       'events.cjs': eventsHelper,

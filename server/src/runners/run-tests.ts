@@ -90,6 +90,9 @@ function configuredJob(change: Change, coverage: Config['coverage'], command: st
 const labelOf = ({ adapter, args, line }: Suite): string =>
   `${line ?? args[0] ?? adapter.name} (as the gate runs it)`;
 
+const usedSpareCore = ({ events }: SuiteResult): boolean =>
+  events.some(({ usesSpareCore }) => usesSpareCore);
+
 function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): TestJob {
   const { suite, measures, alsoMeasures, relatedTo } = planned;
   const { name, folder } = suite;
@@ -113,16 +116,25 @@ function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): 
         { name, folder, command, mustCopy: suite.mayRewrite },
         async (place) => {
           const coverage = files.length > 0 ? { files, folder: reportFolder } : undefined;
-          const attempt = async (relatedTo?: string[]): Promise<SuiteResult> => {
-            const result = await runSuite(suite, {
-              ...place,
-              home,
-              timeoutSeconds,
-              coverage,
-              relatedTo,
-            });
+          const attempt = async (
+            relatedTo?: string[],
+            mayUseSpareCore = true,
+          ): Promise<SuiteResult> => {
+            const result = await runSuite(
+              { ...suite, mayUseSpareCore },
+              {
+                ...place,
+                home,
+                timeoutSeconds,
+                coverage,
+                relatedTo,
+              },
+            );
             if ('problem' in result) throw new GateError(result.problem);
-            return result;
+            // Test files that share a port or a database pass only one at a time.
+            const mayHaveClashed =
+              usedSpareCore(result) && !!result.outcome.exitCode && result.testFiles.length > 1;
+            return mayHaveClashed ? attempt(relatedTo, false) : result;
           };
           const first = await attempt(relatedTo);
           const isEnough =
@@ -151,6 +163,7 @@ function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): 
         measures,
         testFiles: result.testFiles,
         calls: callsIn(root, result.events),
+        usedSpareCore: usedSpareCore(result),
         excluded: [...paths((event) => event.excluded), ...measures.filter(isLeftOut)],
         unseen: measures.filter(
           (file) => unseen.includes(file) || !roots.some((folder) => isInside(folder, file)),

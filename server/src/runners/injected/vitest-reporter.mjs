@@ -40,11 +40,12 @@ function isListed({ root, coverage: { include, exclude }, setupFiles }, file) {
   }
 }
 
-/** Vitest keeps a core free, which on a small machine is up to half of it. A project's own limit stands. */
-function useEveryCore({ config, projects = [] }) {
-  const cores = availableParallelism();
-  if (cores <= 4 && !projects.some((project) => project.config.maxWorkers))
-    config.maxWorkers ??= cores;
+/** Vitest keeps a core free, which of two is half the machine. A project's own limit stands. */
+function useSpareCore({ config, projects = [] }) {
+  const isLimited = config.maxWorkers || projects.some((project) => project.config.maxWorkers);
+  if (isLimited || availableParallelism() !== 2) return;
+  config.maxWorkers = 2;
+  emit({ usesSpareCore: true });
 }
 
 /** Tells which functions of the measured files a test file called, where V8 counted them. */
@@ -70,7 +71,7 @@ function emitCalls({ projects }, { coverage, testFiles, projectName }) {
 export default class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
-    useEveryCore(vitest);
+    if (request.mayUseSpareCore) useSpareCore(vitest);
     const provider = vitest.coverageProvider;
     const keep = provider?.onAfterSuiteRun?.bind(provider);
     if (!keep) return;
