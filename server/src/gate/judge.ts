@@ -11,6 +11,10 @@ import { type CheckResult, checksFor } from './checks';
 import type { CheckStatus, CommandStatus, Judgement } from './judgement';
 import { verify } from './verify';
 
+const NAMES = Object.keys(CHECK_TITLES) as CheckName[];
+// These two parse code and need no evidence, so they are done while the tests run.
+const WORK_ORDER = new Set<CheckName>(['fences', 'tests', ...NAMES]);
+
 /** Runs every check on a change. One that cannot judge leaves the others' results standing. */
 export async function judge(subject: Case): Promise<Judgement> {
   const { repository, change, policy, evidence, options } = subject;
@@ -24,7 +28,7 @@ export async function judge(subject: Case): Promise<Judgement> {
 
   const results: Partial<Record<CheckName, CheckResult>> = {};
   const statuses: CheckStatus[] = [];
-  for (const name of Object.keys(CHECK_TITLES) as CheckName[]) {
+  for (const name of WORK_ORDER) {
     checkpoint();
     try {
       // A policy that cannot be read is reported even where there is nothing to judge.
@@ -35,13 +39,14 @@ export async function judge(subject: Case): Promise<Judgement> {
       statuses.push({ name, state: 'could_not_judge', error: expected(error) });
     }
   }
+  statuses.sort((a, b) => NAMES.indexOf(a.name) - NAMES.indexOf(b.name));
 
   const strict =
     options.strict === true || (await isStrictBranch(repository, config.strict_branches));
   const tests =
     isWanted('commands') && policy.errors.length === 0 ? await evidence.testsState() : 'not_run';
   const { findings, facts, passed, state } = verify(
-    Object.values(results).flatMap((result) => result.facts ?? []),
+    NAMES.flatMap((name) => results[name]?.facts ?? []),
     { severity: config.severity, rules, strict, signed: results.policy?.signed ?? [] },
     { tests, isWhole: !statuses.some(({ error }) => error) },
   );
