@@ -8,9 +8,9 @@ import { type Answers, areCurrent, Disk } from '../workspace/disk';
 import { workspaceOf } from '../workspace/workspace';
 import type { Case } from './case';
 
-/** The working tree changes with every save, so only what git holds is worth storing. */
-export function lastingCache({ repository, change }: Case): DiskCache | undefined {
-  return change.tree && change.baseCommit && change.parents.length === 1
+/** The working tree changes with every save, so only what git holds is worth storing. Nor is history. */
+export function lastingCache({ repository, change, options }: Case): DiskCache | undefined {
+  return !options.policy && change.tree && change.baseCommit && change.parents.length === 1
     ? new DiskCache(path.join(repository.evidenceDir, 'cache'))
     : undefined;
 }
@@ -33,8 +33,8 @@ export async function keptResult<Result>(
   inputs: () => unknown,
   work: (grounds: Grounds) => Promise<Result>,
 ): Promise<Result> {
-  const { change, options, repository } = subject;
-  const isWorthIt = !options.policy && change.files.some(({ path }) => isCode(path));
+  const { change, repository } = subject;
+  const isWorthIt = change.files.some(({ path }) => isCode(path));
   const cache = isWorthIt ? lastingCache(subject) : undefined;
   const grounds: Grounds = { answers: [] };
   if (!cache) return work(grounds);

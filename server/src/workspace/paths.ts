@@ -34,8 +34,8 @@ export function matchWildcard(pattern: string, text: string): string | undefined
 
 /** The most specific of the patterns that match, as Node and TypeScript choose it. */
 export function bestPattern(patterns: string[], text: string): string | undefined {
-  const rank = (pattern: string): number =>
-    pattern.includes('*') ? pattern.indexOf('*') * 1000 + pattern.length : Number.MAX_SAFE_INTEGER;
+  if (patterns.includes(text)) return text;
+  const rank = (pattern: string): number => pattern.indexOf('*') * 1000 + pattern.length;
   return patterns
     .filter((pattern) => matchWildcard(pattern, text) !== undefined)
     .sort((a, b) => rank(b) - rank(a))[0];

@@ -10,7 +10,7 @@ import type { Cause } from './causes';
 import { isChecked } from './checked';
 import type { Harms } from './harms';
 import { Trail } from './trail';
-import { type Places, placesIn, statementsUsing, type UseWords, useWordsOf } from './uses';
+import { placesIn, statementsUsing, type UseWords, useWordsOf } from './uses';
 
 // Up to here every statement that a changed type reaches is checked. Past it, only those that name
 // the type, or a member that holds it, are: a core type reaches nearly every line of a project.
@@ -23,7 +23,7 @@ export class Candidates {
   readonly groups: string[][];
   /** Set where there is too much to check in full: words for what changed, and for what gives its type. */
   readonly narrowing?: { changed: Trail; givers: Trail };
-  private readonly places = new WeakMap<ts.SourceFile, Places>();
+  private readonly statements = new Map<ts.SourceFile, Map<ts.Node, string[]>>();
 
   constructor(
     private readonly sides: Sides,
@@ -42,7 +42,7 @@ export class Candidates {
     if (reached.length > MOST_FILES_IN_FULL || size > MOST_TEXT_IN_FULL) {
       const isKnown = (path: string, local: string): boolean => harms.knows(path, local);
       this.narrowing = {
-        changed: new Trail(sides, impact, harms.wholes, harms.words, isKnown),
+        changed: new Trail(sides, impact, harms.wholes, harms.members, isKnown),
         givers: new Trail(sides, impact, harms.sources),
       };
     }
@@ -64,12 +64,16 @@ export class Candidates {
 
   /** The statements to check, each with the exports that it may use. */
   statementsIn(file: ts.SourceFile, path: string): Map<ts.Node, string[]> {
+    return remember(this.statements, file, () => this.search(file, path));
+  }
+
+  private search(file: ts.SourceFile, path: string): Map<ts.Node, string[]> {
     const { narrowing } = this;
-    const places = remember(this.places, file, () => placesIn(file));
+    const places = placesIn(file);
     const using = (trail?: Trail): Map<ts.Node, string[]> =>
       statementsUsing(file, places, this.wordsIn(path, trail), !!trail);
     const uses = using(narrowing?.changed);
-    if (!narrowing || this.causesByPath.has(path)) return uses;
+    if (!narrowing || uses.size === 0 || this.causesByPath.has(path)) return uses;
     // `node.type` can mean the changed `Schema.type` only in a top-level statement that gets a `Schema`.
     const topOf = (node: ts.Node): ts.Node | undefined =>
       ts.findAncestor(node, ({ parent }) => parent === file);
@@ -110,7 +114,9 @@ export class Candidates {
     // A class uses its own members without naming itself.
     return new Map([
       ...words,
-      ...(own.length > 0 ? this.harms.words : []),
+      ...this.harms.members.flatMap((start) =>
+        start.path === path ? [[start.word, start.origin] as const] : [],
+      ),
       ...this.lostNames(path),
     ]);
   }

@@ -8,7 +8,7 @@ import { outlineNames } from '../compare/symbols';
 import { pathOf } from '../parse';
 import { isLost, isRequired, mayHurt } from './causes';
 import type { Start } from './trail';
-import { givenWord, overridingWord, readWord, type UseWords } from './uses';
+import { givenWord, overridingWord, readWord } from './uses';
 
 /** Which code can stop compiling: what reads or calls a thing, and what supplies one. */
 interface Harm {
@@ -26,7 +26,7 @@ const NEW_MEMBERS = ['requiredProperty', 'propertyMadeRequired', 'madeAbstract',
  */
 export class Harms {
   /** For members that changed. What merely holds one of those is not hurt. */
-  readonly words: UseWords = new Map();
+  readonly members: Start[] = [];
   /** What is gone, or changed as a whole, as a union or a function does. */
   readonly wholes: Start[] = [];
   /** Those, and the declarations of the members that changed. */
@@ -66,7 +66,7 @@ export class Harms {
       isMember: boolean,
     ): void => {
       const harm = harmToWhole(at, part);
-      if (isMember) return this.addMember(at.trail[0]!.name!, harm, origin);
+      if (isMember) return this.addMember(unit, wordsOfMember(at.trail[0]!.name!, harm), origin);
       const { reading = false, supplying = false } = seen.get(unit) ?? {};
       if ((reading || !harm.reading) && (supplying || !harm.supplying)) return;
       seen.set(unit, { reading: reading || harm.reading, supplying: supplying || harm.supplying });
@@ -81,7 +81,7 @@ export class Harms {
         this.sources.push(...startsOf(unit, origin));
         const { kind, at } = difference;
         const builders = isNewMember(difference) ? wordsOfBuilders(pairing, unit, difference) : [];
-        for (const word of builders ?? []) this.words.set(word, origin);
+        this.addMember(unit, builders ?? [], origin);
         const harm = {
           reading: !isNewMember(difference) || !builders,
           supplying: kind === 'added' || (EFFECTS[kind].in >= RISKY && at.cap >= RISKY),
@@ -97,9 +97,9 @@ export class Harms {
     for (const list of [this.wholes, this.sources]) list.push(...starts);
   }
 
-  private addMember(name: string, { reading, supplying }: Harm, origin: string): void {
-    if (reading) this.words.set(readWord(name), origin);
-    if (supplying) this.words.set(givenWord(name), origin);
+  private addMember(unit: Unit, words: string[], origin: string): void {
+    for (const { path } of startsOf(unit, origin))
+      for (const word of words) this.members.push({ path, word, origin });
   }
 
   private noteCompared({ after: { declarations = [] } }: Unit): void {
@@ -113,21 +113,22 @@ const topLevelNames = (node: ts.Node): string[] | undefined =>
   ts.findAncestor(node.parent, ts.isModuleDeclaration) ? undefined : outlineNames(node);
 
 const startsOf = ({ after: { declarations = [], name } }: Unit, origin: string): Start[] =>
-  declarations.flatMap(
-    (node) =>
-      topLevelNames(node)?.map((local) => ({ path: pathOf(node), name: local, origin })) ?? {
-        name,
-        origin,
-      },
-  );
+  declarations.flatMap((node) => {
+    const [path, locals] = [pathOf(node), topLevelNames(node)];
+    if (path === undefined) return [];
+    return (locals ?? [name]).map((word) => ({ path, word, origin, isShared: !locals }));
+  });
 
-/** A member of a namespace, or a global, goes by its name in any file. */
-function startOfExport({ exposure, name }: Export): Start {
+function startOfExport({ exposure: { before, isAmbient }, name }: Export): Start {
   const [origin = ''] = name.split('.');
-  return origin === name && !exposure.isAmbient
-    ? { path: exposure.before, name, origin }
-    : { name: name.split(/[.:]/).at(-1)!, origin };
+  const word = name.split(/[.:]/).at(-1)!;
+  return { path: before!, word, origin, isShared: isAmbient || word !== name };
 }
+
+const wordsOfMember = (name: string, { reading, supplying }: Harm): string[] => [
+  ...(reading ? [readWord(name)] : []),
+  ...(supplying ? [givenWord(name)] : []),
+];
 
 const isInMember = ({ trail: [first] }: Position): boolean =>
   first?.kind === 'property' && !first.name!.startsWith('[');

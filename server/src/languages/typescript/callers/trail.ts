@@ -6,12 +6,14 @@ import { importsTo, wordFinder } from '../impact/importers';
 import { EVERYTHING, type Names, type Outline, outlineOf } from '../outline/outline';
 import { givenWord, readWord, type UseWords } from './uses';
 
-/** A declaration or an export of a file. Without `path`, it has this name wherever it is used. */
+/** A word that a file gives its meaning to. */
 export interface Start {
-  path?: string;
-  name: string;
+  path: string;
+  word: string;
   /** The export that a use of it is blamed on. */
   origin: string;
+  /** It needs no import of its own, like a global or a member of a namespace. */
+  isShared?: boolean;
 }
 
 /**
@@ -19,57 +21,65 @@ export interface Start {
  * members that take or give one. Two files may mean different things by one name.
  */
 export class Trail {
-  private readonly everywhere: UseWords;
   private readonly byFile = new Map<string, UseWords>();
+  /** Words that count in a file and in all that import it, however indirectly. */
+  private readonly shared = new Map<string, UseWords>();
+  private readonly followed: Names = new Map();
   private readonly exported: Names = new Map();
   private readonly seenOutside = new Map<string, boolean>();
   private readonly declaring: Set<string>;
-  private readonly holdsWord: (text: string) => boolean;
   /** A queue, since a chain of declarations can be longer than the call stack. */
   private readonly pending: (() => void)[] = [];
 
-  /** `words` count in every file. Declarations that are known already are not followed. */
+  /** `members` are not followed further, nor are declarations that are known already. */
   constructor(
     private readonly sides: Sides,
     private readonly impact: Impact,
     starts: Start[],
-    words: UseWords = new Map(),
+    members: Start[] = [],
     private readonly isKnown: (path: string, local: string) => boolean = () => false,
   ) {
-    this.everywhere = new Map(words);
     this.declaring = new Set(impact.files());
-    for (const { path, name, origin } of starts)
-      if (path === undefined) {
-        for (const word of [name, readWord(name)]) this.addEverywhere(word, origin);
+    for (const { path, word, origin } of members) wordsOf(this.shared, path).set(word, origin);
+    for (const { path, word, origin, isShared } of starts)
+      if (isShared) {
+        for (const each of [word, readWord(word)]) this.addShared(path, each, origin);
       } else {
-        this.addLocal(path, name, origin);
-        this.addExport(path, name, origin);
+        this.addLocal(path, word, origin);
+        this.addExport(path, word, origin);
       }
     for (const step of this.pending) step();
-    const names = [...this.everywhere.keys()].flatMap((word) => /[\w$]+/.exec(word) ?? []);
-    this.holdsWord = wordFinder(new Set(names));
   }
 
   /** False where that shows without parsing the file. */
   mayReach(path: string): boolean {
-    return this.byFile.has(path) || this.holdsWord(this.sides.target.snapshot.read(path)!);
+    const names = [...this.wordsIn(path).keys()].flatMap((word) => /[\w$]+/.exec(word) ?? []);
+    return (
+      this.byFile.has(path) || wordFinder(new Set(names))(this.sides.target.snapshot.read(path)!)
+    );
   }
 
   wordsIn(path: string): UseWords {
-    return new Map([...this.everywhere, ...(this.byFile.get(path) ?? [])]);
+    const shared = [...this.shared].filter(([home]) => this.impact.mayReach(home, path));
+    return new Map([
+      ...shared.flatMap(([, words]) => [...words]),
+      ...(this.byFile.get(path) ?? []),
+    ]);
   }
 
-  private addEverywhere(word: string, origin: string): void {
-    if (addNew(this.exported, '', [word]).length === 0) return;
-    this.everywhere.set(word, origin);
-    for (const path of this.declaring) this.pending.push(() => this.follow(path, word, origin));
+  private addShared(home: string, word: string, origin: string): void {
+    wordsOf(this.shared, home).set(word, origin);
+    if (addNew(this.followed, home, [word]).length === 0) return;
+    for (const path of this.declaring)
+      if (this.impact.mayReach(home, path))
+        this.pending.push(() => this.follow(path, word, origin));
   }
 
   private addLocal(path: string, word: string, origin: string): void {
-    const words = this.ownWords(path);
+    const words = wordsOf(this.byFile, path);
     if (words.has(word)) return;
     words.set(word, origin);
-    if (this.impact.globals.has(word)) this.addEverywhere(word, origin);
+    if (this.impact.globals.has(word)) this.addShared(path, word, origin);
     this.pending.push(() => {
       this.follow(path, word, origin);
       for (const name of exportsAmong(this.outlinesOf(path), new Set([word])))
@@ -84,7 +94,7 @@ export class Trail {
         if (this.isKnown(path, owner)) continue;
         if (member === undefined) this.addLocal(path, owner, origin);
         else
-          (this.isSeenOutside(path, owner) ? this.everywhere : this.ownWords(path))
+          wordsOf(this.isSeenOutside(path, owner) ? this.shared : this.byFile, path)
             .set(readWord(member), origin)
             .set(givenWord(member), origin);
       }
@@ -102,10 +112,6 @@ export class Trail {
     });
   }
 
-  private ownWords(path: string): UseWords {
-    return remember(this.byFile, path, (): UseWords => new Map());
-  }
-
   private addExport(path: string, name: string, origin: string): void {
     if (addNew(this.exported, path, [name]).length === 0) return;
     const isWhole = name === EVERYTHING || name === 'default';
@@ -117,7 +123,8 @@ export class Trail {
         for (const binding of bindings.get(specifier) ?? []) {
           const { imported, local, exported } = binding;
           if (exported === EVERYTHING) this.addExport(importer, name, origin);
-          else if (imported === EVERYTHING && !isWhole) this.addEverywhere(readWord(name), origin);
+          else if (imported === EVERYTHING && !isWhole)
+            this.addShared(importer, readWord(name), origin);
           else if (takesFrom(binding, new Set([name])))
             for (const word of [local, exported ?? local]) this.addLocal(importer, word, origin);
         }
@@ -128,3 +135,6 @@ export class Trail {
     return this.sides.holding(path).map(({ snapshot }) => outlineOf(snapshot, path));
   }
 }
+
+const wordsOf = (byPath: Map<string, UseWords>, path: string): UseWords =>
+  remember(byPath, path, (): UseWords => new Map());

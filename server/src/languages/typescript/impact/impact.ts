@@ -1,5 +1,5 @@
 import { isComponent } from '../../../support/file-kinds';
-import { addNew, append } from '../../../support/maps';
+import { addNew, append, remember } from '../../../support/maps';
 import type { Sides } from '../../../workspace/sides';
 import { type Binding, EVERYTHING, type Names, type Outline, outlineOf } from '../outline/outline';
 import { AMBIENT } from '../outline/statements';
@@ -16,6 +16,7 @@ export class Impact {
   readonly uses = new Map<string, { specifier?: string; names: ReadonlySet<string> }[]>();
   private readonly locals: Names = new Map();
   private readonly pending: Names = new Map();
+  private readonly importers = new Map<string, Set<string>>();
   private readonly visitedAmbient = new Set<string>();
 
   constructor(
@@ -31,6 +32,17 @@ export class Impact {
   /** The files that declare something which is affected. */
   files(): string[] {
     return [...this.locals.keys()];
+  }
+
+  /** Whether a file can get at the types of `home`: by a chain of imports, or through a global. */
+  mayReach(home: string, path: string): boolean {
+    if (this.globals.size + this.visitedAmbient.size + this.edits.ambient.length > 0) return true;
+    return remember(this.importers, home, () => {
+      const files = new Set([home]);
+      for (const file of files)
+        for (const { importer } of importsTo(this.sides, file)) files.add(importer);
+      return files;
+    }).has(path);
   }
 
   isEdited(path: string, local: string): boolean {

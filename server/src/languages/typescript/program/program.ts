@@ -14,6 +14,8 @@ const LIBRARY_FOLDER = '/node_modules/typescript/lib';
 const BUNDLED = '/node_modules/gatepost/';
 
 const libraries = new Map<string, string | undefined>();
+// The compiler adds the import of the JSX runtime to the file itself, when it first sees it.
+const jsxRuntimes = new WeakMap<ts.SourceFile, string>();
 
 /** A repository file, as a program holds it. */
 export interface Mount {
@@ -99,9 +101,12 @@ export function createProgram({
     if (mount) {
       const { side: holder, path, text } = mount;
       const version = text === undefined ? holder.snapshot.blobId(path)! : digest(text);
-      // The compiler adds the import of the JSX runtime to the file itself, when it first sees it.
-      const jsx = /x$|js$/.test(path) ? jsxRuntime : '';
-      return sourceFile(fileName, version + jsx, () => text ?? holder.snapshot.read(path) ?? '');
+      const parsed = (variant: string): ts.SourceFile =>
+        sourceFile(fileName, version + variant, () => text ?? holder.snapshot.read(path) ?? '');
+      const file = parsed('');
+      const fits =
+        !/x$|js$/.test(path) || remember(jsxRuntimes, file, () => jsxRuntime) === jsxRuntime;
+      return fits ? file : parsed(` ${jsxRuntime}`);
     }
     if (folderOf(fileName) === LIBRARY_FOLDER) {
       const text = remember(libraries, fileName, () => readLibrary(nameOf(fileName)));
