@@ -80,9 +80,9 @@ export class EntryPoints {
     const subpaths = subpathsOf(owner);
     const patterns = Object.keys(subpaths);
     for (const [subpath, value] of Object.entries(subpaths)) {
-      // `"./*": "./*"` opens the published folder; it does not make every file an entry point.
+      // `"./*": "./*"` and `"./dist/*"` open a published folder; they make no file an entry point.
       const targets = targetsIn(value).filter((target) => !/^(\.\/)?\*$/.test(target));
-      if (targets.length === 0) continue;
+      if (targets.length === 0 || /^\.\/(dist|build|out|src)\/(.*\/)?\*/.test(subpath)) continue;
       const stars = subpath.includes('*')
         ? unique(targets.flatMap((target) => this.tracer(owner).expand(target))).sort()
         : [undefined];

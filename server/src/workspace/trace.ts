@@ -148,7 +148,8 @@ export class Tracer {
   /** A bundle is often named after its package, or its build has only the one entry. */
   private namedAfterPackage(stem: string): string | undefined {
     const name = posix.basename(stem);
-    if (name !== 'index' && name !== posix.basename(this.owner.name ?? '')) return undefined;
+    const own = posix.basename(this.owner.name ?? '');
+    if (name !== 'index' && name !== own && !own.endsWith(`-${name}`)) return undefined;
     if (!stem.split('/').every((part) => part === name || OUTPUT_FOLDER.test(part)))
       return undefined;
     const entries = unique(this.bundled?.values() ?? []);

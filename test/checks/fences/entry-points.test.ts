@@ -74,6 +74,10 @@ const PUBLIC = {
     { name: '@scope/widget', main: 'dist/widget.umd.js' },
     'src/index.ts',
   ],
+  'a bundle named after its last word': [
+    { name: 'vue-widget', main: 'dist/widget.js' },
+    'src/index.ts',
+  ],
   'a named tsup entry': [
     { exports: { './cli': './dist/cli.js' } },
     'src/bin/run.ts',
@@ -131,6 +135,11 @@ const NOT_PUBLIC = {
   ],
   'an open folder': [
     { exports: { '.': './dist/index.js', './*': './*' } },
+    'src/other.ts',
+    { 'src/index.ts': '' },
+  ],
+  'an open build folder': [
+    { exports: { '.': './dist/index.js', './dist/*': './dist/*' } },
     'src/other.ts',
     { 'src/index.ts': '' },
   ],
