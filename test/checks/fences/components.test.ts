@@ -15,6 +15,8 @@ const vue = (script, template = '<p />') =>
   `<script setup lang="ts">\n${script}\n</script>\n\n<template>\n${template}\n</template>\n`;
 const svelte = (script, markup = '<p></p>') =>
   `<script lang="ts">\n${script}\n</script>\n\n${markup}\n`;
+const snippet = (type) =>
+  svelte(`import type { Snippet } from 'svelte';\nlet { row }: { row: ${type} } = $props();`);
 const everyComponent = { 'package.json': manifest({ exports: { './*': './dist/*' } }) };
 const places = (findings) =>
   findings.map(({ code, path, line }) => `${code} ${path}:${line}`).sort();
@@ -54,6 +56,31 @@ test('the props, events and slots of a Vue component are its signature', async (
   expect(await misjudged(table, { extension: 'vue', files: everyComponent })).toEqual([]);
 });
 
+test('so are those of a Vue component that a script defines', async () => {
+  const defined = (props, more = '') => `import { defineComponent } from 'vue';
+    export const props = { ${props} };
+    export const C = defineComponent({ props, ${more} });`;
+  const table = {
+    breaking: [
+      defined('a: { type: «[Number, String]→Number» }'),
+      defined('a: { type: Number«→, required: true as const» }'),
+      defined('a: { type: Number }, «b: String→»'),
+      defined('', "emits: ['open'«, 'close'→»]"),
+    ],
+    risky: [
+      defined('a: { type: «Number→[Number, String]» }'),
+      `${defined('«→a: { default: 1 }»')} export declare function f(c: InstanceType<typeof C>): void;`,
+      defined('a: { type: Number, validator: (a: unknown«→, all: unknown») => true }'),
+    ],
+    compatible: [defined('', "emits: ['open'«→, 'close'»]")],
+    nothing: [defined('', 'data: () => ({ «a→b»: 1 })')],
+  };
+  // The bundled types of Vue come with the first `.vue` file that is compared.
+  table.nothing.push("export { default } from './«A→B».vue';");
+  const files = { 'src/A.vue': vue(''), 'src/B.vue': vue('') };
+  expect(await misjudged(table, { files })).toEqual([]);
+});
+
 test('so are those of a Svelte component, with runes or without', async () => {
   const table = {
     breaking: [
@@ -67,11 +94,18 @@ test('so are those of a Svelte component, with runes or without', async () => {
       svelte('', '<slot />«<slot name="icon" />→»'),
       '<script lang="ts" generics="T">let { a }: { a: T[]«→; b: T» } = $props();</script>',
       '<script>export let a«= 1→»;</script>',
+      '<script lang="ts" generics="T«→ extends string»">let { a }: { a: T } = $props();</script>',
+      snippet('Snippet<[«{ a: 1 }→»]>'),
+      snippet('Snippet<[{ a: 1«→ | null» }]>'),
     ],
+    risky: [snippet("Snippet<[{ icon: 'a' | 'b'«→ | 'c'» }]>")],
     compatible: [
       svelte('let { a }: { a: string«→; b?: number» } = $props();'),
       svelte('export let a: string; «→export let b = 1;»'),
       svelte('', '<button «→on:click»></button>'),
+      snippet('Snippet<[«→{ a: 1 }»]>'),
+      snippet('Snippet«→ & Snippet<[1]>»'),
+      '<script lang="ts"«→ generics="Row extends { id: 1; b?: 1 }"»>«interface Row { id: 1 }→» let { a }: { a: Row[] } = $props();</script>',
       svelte('', '<slot />«→<slot name="icon" />»'),
     ],
     nothing: [
@@ -112,6 +146,18 @@ test('a finding names the component and marks the prop, wherever the component i
       },
     ],
   );
+});
+
+test('a removed event is marked where it stood', async () => {
+  const [before, after] = variants(
+    vue(
+      "defineEmits<{\n  (e: 'open'): void;\n«  (e: 'drag-end'): void;\n→»  (e: 'close'): void;\n}>();",
+    ),
+  );
+  const files = { ...PUBLISHED, ...everyComponent, 'src/A.vue': before };
+  expect(places(await judge(files, { 'src/A.vue': after }))).toEqual([
+    'fence.breaking src/A.vue:4',
+  ]);
 });
 
 test('stale callers are found in scripts and templates', async () => {

@@ -261,12 +261,68 @@ test('the shortest way sets the direction', async () => {
   ).toEqual([]);
 });
 
+test('users pass back what the library builds, but they do build records and plug-ins', async () => {
+  const context = (more) =>
+    `export interface T { path: string; locals: { a: 1 }; send(): void; end: () => void; ${more} }`;
+  const gains = '«→ added: 1»';
+  const handler = 'export declare function route(handle: (event: T) => void): void;';
+  const functions = [...'abcdefghij'].map((name) => `${name}: () => void;`).join('');
+  const table = {
+    breaking: [
+      context(gains) + IN,
+      `${context(gains)} export declare function define(value: T): T;`,
+      `${context(gains)} ${IN} export declare function all(): T[];`,
+      context('size: number«→ | null»') + IN + handler,
+      context('«size?: number→»') + IN + handler,
+      context('size(«→unit: string»): number') + IN + handler,
+      `export interface T { id: 1; tags: 1[]; at: Date; seen: Set<1>; ${gains} } ${IN}${OUT}`,
+      `export interface T { name: string; get(): 1; set(): void; clear(): void; ${gains} } ${IN}${OUT}`,
+      `export interface T { path: string; verb: string; meta: {}; handle(): void; ${gains} } ${IN}${OUT}`,
+    ],
+    risky: [
+      context(gains) + IN + OUT,
+      context(gains) + IN + handler,
+      context('size«?→»: number') + IN + OUT,
+      context('«_seen?: true→»') + IN + handler,
+      `interface Layer { a: 1; ${gains} } ${context('stack: Layer[]')} ${IN}${OUT}`,
+      `${context(gains)} ${IN} export declare class C implements T { path: string; ${gains} }`,
+      `export interface RunContext { stop(): void; ${gains} } type T = RunContext; ${IN}${handler}`,
+      `export type T = { ${functions} ${gains} }; ${IN}${OUT}`,
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});
+
+test('an option that accepts more may give more back', async () => {
+  const wider = 'size: number«→ | string»';
+  const config = `export interface Config { ${wider} } export declare function f(c: Partial<Config>): void;`;
+  const table = {
+    breaking: [
+      `${config} export declare function load(): Config;`,
+      'export declare function open(): { config: { port: number«→ | string» } };',
+      `export declare function f(o: { ${wider} }): void; export declare function open(): { stat(): { ${wider} } };`,
+      'export interface C { size: «number→string» } export declare function f(c: Partial<C>): { options: C };',
+    ],
+    risky: [
+      `${config} export declare const DEFAULT_CONFIG: Config;`,
+      `${config} export declare function each(then: (c: Config) => void): void;`,
+      `${config} export type Unused = Pick<Config, 'size'>;`,
+      `interface O { ${wider} } export declare function f(o: O): { options: Readonly<O> };`,
+      `export declare class C { constructor(o: { ${wider} }); opts: { ${wider} } }`,
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});
+
 test('what only unusual use reaches is risky, and a chain of builders is seen to its end', async () => {
   const methods = [...'abcdefgh'].map((name) => `${name}(): Chain<Used | '${name}'>;`).join(' ');
   const table = {
     breaking: [
       `type Chain<Used extends string = never> = Omit<{ ${methods} last(n: «string→number»): void }, Used>; export declare const chain: Chain;`,
       'export const levels«→: Record<string, unknown>» = { info: 1 };',
+      'export class C { «*[Symbol.iterator]() {}→» }',
+      "export declare function stat(): { kind: 'a' | 'b'«→ | 'c'» };",
+      "export type Cause = 'a' | 'b'«→ | 'c'»; export declare function watch(then: (event: { cause: Cause }) => void): void;",
       'export interface Reply { «_data?: 1→» } export declare function f(): Reply;',
     ],
     risky: [
@@ -274,6 +330,9 @@ test('what only unusual use reaches is risky, and a chain of builders is seen to
       'export function f({ strict }«→: { strict: boolean }»): void {}',
       'export const levels«→: Record<string, number>» = { info: 1 };',
       'export class C { «_cache = 1;→» }',
+      'const kind = Symbol(); export class C { «[kind] = 1;→» }',
+      'export declare function f(): «{} | null→unknown»;',
+      "export declare function watch(then: (event: { cause: 'a' | 'b'«→ | 'c'» }) => void): void;",
       'export class C { cache_: «string→number» = null! }',
       "export {}; declare module '«old-home→new-home»' { interface Custom { $a: 1 } }",
     ],

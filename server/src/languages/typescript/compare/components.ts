@@ -7,8 +7,9 @@ import { enter, type Position, reversed, type Role, START } from './difference';
 import { compareObjects } from './objects';
 import type { Pairing } from './pairing';
 import { isObjectLike, membersOf } from './shapes';
-import { isComponentSymbol, resolveAlias } from './symbols';
-import type { Walk } from './walk';
+import { pairTypeParameters } from './signatures';
+import { isComponentSymbol, isForeign, resolveAlias } from './symbols';
+import type { Comparer, Walk } from './walk';
 
 /**
  * A component's signature is its props, events and slots. The rest of its type is the framework's.
@@ -17,16 +18,27 @@ import type { Walk } from './walk';
  */
 export function compareComponents(walk: Walk): void {
   const { checker, unit } = walk;
-  const [olds, news] = [unit.before, unit.after].map((symbol) => partsOf(checker, symbol));
-  if (!olds!.prop !== !news!.prop) return walk.note('unresolved', START);
-  // A Vue slot is a function that users supply; a Svelte slot is the values that they are given.
+  const [before, after] = [unit.before, unit.after].map((each) => checker.getTypeOfSymbol(each));
   const isVue = pathOf(unit.after.valueDeclaration!)!.endsWith('.vue');
-  const places: [Role, Position][] = [
-    ['prop', reversed(START)],
-    ['event', START],
-    ['slot', isVue ? reversed(START) : START],
-  ];
   compareBindings(walk);
+  compareComponentTypes(walk, before!, after!, { ...START, isVue });
+}
+
+/** What Vue's `defineComponent` gives, in a script. */
+export const isDefinedComponent = ({ aliasSymbol }: ts.Type): boolean =>
+  !!aliasSymbol && /^Define(SetupFn)?Component$/.test(aliasSymbol.name) && isForeign(aliasSymbol);
+
+export const compareComponentTypes: Comparer = (walk, old, now, start) => {
+  const { checker } = walk;
+  const outer = pairGenerics(walk, old, now, start);
+  const [olds, news] = [old, now].map((type) => partsOf(checker, type, outer.isVue));
+  if (!olds!.prop !== !news!.prop) return walk.note('unresolved', outer);
+  // A Vue slot is a function that users supply; a Svelte slot is the values that they are given.
+  const places: [Role, Position][] = [
+    ['prop', reversed(outer)],
+    ['event', outer],
+    ['slot', outer.isVue ? reversed(outer) : outer],
+  ];
   const nothing = checker.getNonNullableType(checker.getUnknownType());
   for (const [role, at] of places) {
     const [before = nothing, after = nothing] = [olds![role], news![role]];
@@ -34,6 +46,20 @@ export function compareComponents(walk: Walk): void {
       compareObjects(walk, before, after, { ...at, role });
     else walk.compare(before, after, { ...at, role });
   }
+};
+
+/** A template never names type arguments, so only their bounds matter to it. */
+function pairGenerics(walk: Walk, old: ts.Type, now: ts.Type, outer: Position): Position {
+  const [olds = [], news = []] = [old, now].map(
+    (type) => (type.getConstructSignatures()[0] ?? type.getCallSignatures()[0])?.typeParameters,
+  );
+  let at = outer;
+  const { differences, edges } = walk.trial((trial) => {
+    at = pairTypeParameters(trial, olds, news, outer);
+  });
+  walk.differences.push(...differences.filter(({ kind }) => !kind.startsWith('typeParameter')));
+  walk.edges.push(...edges);
+  return at;
 }
 
 /** Svelte 5 lists the props that are `$bindable()`, and so allow `bind:value`. */
@@ -52,8 +78,7 @@ function compareBindings(walk: Walk): void {
       );
 }
 
-function partsOf(checker: Checker, symbol: ts.Symbol): Partial<Record<Role, ts.Type>> {
-  const type = checker.getTypeOfSymbol(symbol);
+function partsOf(checker: Checker, type: ts.Type, isVue = false): Partial<Record<Role, ts.Type>> {
   const member = (holders: ts.Type[], ...names: string[]): ts.Type | undefined => {
     const found = holders.flatMap((holder) =>
       names.flatMap((name) => holder.getProperty(name) ?? []),
@@ -73,9 +98,7 @@ function partsOf(checker: Checker, symbol: ts.Symbol): Partial<Record<Role, ts.T
   const [first, second] = [0, 1].map((at) =>
     checker.getNonNullableType(checker.getParameterType(call, at)),
   );
-  return pathOf(symbol.valueDeclaration!)!.endsWith('.vue')
-    ? { prop: first, slot: member([second!], 'slots') }
-    : { prop: second };
+  return isVue ? { prop: first, slot: member([second!], 'slots') } : { prop: second };
 }
 
 const byType = new WeakMap<Pairing, Map<ts.Type, ts.Symbol>>();

@@ -103,8 +103,9 @@ export interface Position {
   isConstant?: boolean;
   isInternal?: boolean;
   isFrozen?: boolean;
-  /** What the first property on the way is to a component. */
+  /** What the properties of the type here are to a component. */
   role?: Role;
+  isVue?: boolean;
 }
 
 const NO_TYPES: Substitution = { sources: [], targets: [] };
@@ -119,6 +120,7 @@ export const START: Position = {
 export const enter = (at: Position, step: Step): Position => ({
   ...at,
   trail: [...at.trail, step],
+  role: undefined,
 });
 
 export const withPolarity = (at: Position, by: Polarity): Position => ({

@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import { BREAKING, COMPATIBLE, RISKY } from '../../api';
 import { isUnresolved } from '../internals';
-import { componentOf } from './components';
+import { compareComponentTypes, componentOf, isDefinedComponent } from './components';
 import { compareDeferred } from './deferred';
 import { capped } from './difference';
 import { compareLeaves } from './leaves';
@@ -19,8 +19,16 @@ export const dispatch: Comparer = (walk, before, after, at) => {
   if (isUnresolved(before) || isUnresolved(after))
     return compareUnresolved(walk, before, after, at);
   if ((before.flags | after.flags) & ts.TypeFlags.Any) return compareAny(walk, before, after, at);
+  // `{} | null` told users no more than `unknown` does.
+  if (
+    after.flags & ts.TypeFlags.Unknown &&
+    walk.checker.isTypeAssignableTo(walk.checker.getNonNullableType(after), before)
+  )
+    return walk.note('widened', capped(at), { before, after });
   const [old, now] = [before, after].map((type) => componentOf(walk.pairing, type));
   if (old && now) return void walk.edges.push({ unit: walk.pairing.unit('value', old, now), at });
+  if ([before, after].every((type, side) => [old, now][side] ?? isDefinedComponent(type)))
+    return compareComponentTypes(walk, before, after, { ...at, isVue: true, isConstant: false });
   if (compareNamed(walk, before, after, at)) return;
   if (before.isUnion() || after.isUnion()) compareUnions(walk, before, after, at);
   else if ((before.flags | after.flags) & ts.TypeFlags.Object)

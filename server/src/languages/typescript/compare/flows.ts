@@ -9,9 +9,12 @@ import {
   type Effect,
   isCall,
   type Polarity,
+  type Step,
   type Unit,
 } from './difference';
 import type { Export } from './exports';
+import { libraryBuilt } from './handles';
+import { isOptions } from './natures';
 import type { Pairing } from './pairing';
 import { isComponentSymbol, mentionedSymbols } from './symbols';
 
@@ -22,7 +25,20 @@ type Way = {
   /** Calls and callbacks on the way, and then all its steps: fewer is more ordinary. */
   calls: number;
   steps: number;
+  /** It ends by reading settings, as in `client.options`. */
+  isReadBack?: boolean;
+  /** It passes through something that users supply. */
+  isThroughInput?: boolean;
 } & ({ from: Export } | { parent: Unit; direction: Direction; edge: Edge });
+
+export interface Passage {
+  /** The direction of the unit, and of the part. */
+  whole: Direction;
+  flow: Direction;
+  calls: number;
+  isReadBack: boolean;
+  isThroughInput: boolean;
+}
 
 const DIRECTIONS: Direction[] = ['out', 'in'];
 /** The calls that an exported type which no signature uses counts for: any real way is shorter. */
@@ -31,7 +47,13 @@ const NO_SIGNATURE = 1000;
 const THROW_AND_CATCH = 2;
 /** Users pass options far more often than they read them from `client.options` or `defaults`. */
 const READING_BACK = 2;
-const SERVICE_METHODS = 10;
+const SETTINGS = /(defaults|options|opts|config|settings)$/i;
+
+/** Using a component is a call, whose arguments are the props. */
+const callsIn = (trail: readonly Step[]): number =>
+  trail.filter((step) => isCall(step) || step.role).length;
+
+const isInput = ({ kind, role }: Step): boolean => kind === 'parameter' || !!role;
 
 const isBetter = (way: Way, known?: Way): boolean =>
   !known || (way.cap - known.cap || known.calls - way.calls || known.steps - way.steps) > 0;
@@ -40,6 +62,8 @@ const isBetter = (way: Way, known?: Way): boolean =>
 export class Flows {
   private readonly ways = new Map<Unit, Partial<Record<Direction, Way>>>();
   private readonly exported = new Map<Unit, Export[]>();
+  /** Users pass these back, and do not build them. */
+  private handles = new Set<Unit>();
   private readonly parents = new Map<Unit, Set<Unit>>();
 
   constructor(
@@ -62,6 +86,15 @@ export class Flows {
       (unit) => unit.meaning === 'value' || unit.isClass || augments(unit),
     );
     this.spread(handedOut, ['out'], BREAKING, 0);
+    this.handles = libraryBuilt(
+      pairing.checker,
+      this.units(),
+      (unit, direction) => this.ways.get(unit)![direction]?.cap === BREAKING,
+    );
+    if (this.handles.size > 0) {
+      this.ways.clear();
+      this.spread(handedOut, ['out'], BREAKING, 0);
+    }
 
     const unused = roots.filter((unit) => !this.ways.has(unit));
     const mentioned = unused.length > 0 ? this.mentionedBy(handedOut) : new Set<ts.Symbol>();
@@ -104,13 +137,24 @@ export class Flows {
     return { level: isNamed && !unit.isClass ? RISKY : COMPATIBLE, direction };
   }
 
-  /** The directions in which ordinary use passes the very part that differs. */
-  directionsAt(unit: Unit, { at: { polarity } }: Difference): Direction[] {
+  /** How ordinary use passes the very part that differs. */
+  passagesAt(unit: Unit, { at: { polarity, trail } }: Difference): Passage[] {
     const caps = this.capsOf(unit);
-    return DIRECTIONS.filter(
-      (direction) =>
-        caps[direction] === BREAKING && this.ways.get(unit)![direction]!.calls < NO_SIGNATURE,
-    ).flatMap((direction) => directionsOfPart(direction, polarity));
+    return DIRECTIONS.flatMap((whole) => {
+      const way = this.ways.get(unit)![whole];
+      if (!way || caps[whole] < BREAKING || way.calls >= NO_SIGNATURE) return [];
+      const calls = Math.max(way.calls + callsIn(trail), 1);
+      const isReadBack =
+        (!!way.isReadBack && !trail.some(isCall)) || readsSettings(unit, trail.slice(0, -1));
+      const isThroughInput = !!way.isThroughInput || whole === 'in' || trail.some(isInput);
+      return directionsOfPart(whole, polarity).map((flow) => ({
+        whole,
+        flow,
+        calls,
+        isReadBack,
+        isThroughInput,
+      }));
+    });
   }
 
   /**
@@ -127,20 +171,11 @@ export class Flows {
     const shortest = Math.min(lengthOf(ways.out), lengthOf(ways.in));
     const capOf = (way?: Way): Level =>
       Math.min(way?.cap ?? NONE, lengthOf(way) > shortest ? RISKY : BREAKING);
-    const [out, taken] = [capOf(ways.out), capOf(ways.in)];
-    return {
-      out,
-      in: out === BREAKING && taken === BREAKING && this.isService(unit) ? RISKY : taken,
-    };
+    return { out: capOf(ways.out), in: capOf(ways.in) };
   }
 
-  /** Users pass back the `Server` with thirty methods that they were given; they do not build one. */
-  private isService({ meaning, before }: Unit): boolean {
-    if (meaning !== 'type' || !(before.flags & ts.SymbolFlags.Interface)) return false;
-    const members = this.pairing.checker.getDeclaredTypeOfSymbol(before).getProperties();
-    const isRequiredMethod = ({ flags }: ts.Symbol): boolean =>
-      !!(flags & ts.SymbolFlags.Method) && !(flags & ts.SymbolFlags.Optional);
-    return members.filter(isRequiredMethod).length >= SERVICE_METHODS;
+  isExported(unit: Unit): boolean {
+    return this.exported.has(unit);
   }
 
   /** The exports whose types hold a unit. */
@@ -185,8 +220,7 @@ export class Flows {
     );
     for (const [unit, asked, found] of queue) {
       const direction = unit.isClass ? 'out' : asked;
-      const isReadBack = found.calls === 0 && direction === 'out' && this.isOptions(unit);
-      const way = isReadBack ? { ...found, calls: READING_BACK } : found;
+      const way = this.weigh(unit, direction, found);
       const ways = remember(this.ways, unit, (): Partial<Record<Direction, Way>> => ({}));
       if (!isBetter(way, ways[direction])) continue;
       ways[direction] = way;
@@ -196,8 +230,9 @@ export class Flows {
         remember(this.parents, edge.unit, () => new Set<Unit>()).add(unit);
         const further = {
           cap: Math.min(way.cap, edge.at.cap),
-          calls: way.calls + trail.filter(isCall).length,
+          calls: way.calls + callsIn(trail),
           steps: way.steps + trail.length,
+          isThroughInput: way.isThroughInput || direction === 'in' || trail.some(isInput),
           parent: unit,
           direction,
           edge,
@@ -208,13 +243,15 @@ export class Flows {
     }
   }
 
-  /** A type whose properties are mostly optional. */
-  private isOptions({ meaning, before, isClass }: Unit): boolean {
-    if (meaning !== 'type' || isClass) return false;
-    const members = this.pairing.checker.getDeclaredTypeOfSymbol(before).getProperties();
-    return (
-      members.filter(({ flags }) => flags & ts.SymbolFlags.Optional).length * 2 > members.length
-    );
+  /** Building what the library makes is unusual, and so is reading options back. */
+  private weigh(unit: Unit, direction: Direction, way: Way): Way {
+    if (direction === 'in')
+      return this.handles.has(unit) ? { ...way, cap: Math.min(way.cap, RISKY) } : way;
+    if (unit.meaning !== 'type' || unit.isClass) return way;
+    const isReadBack =
+      ('edge' in way && readsSettings(way.parent, way.edge.at.trail)) ||
+      (way.calls === 0 && isOptions(this.pairing.checker.getDeclaredTypeOfSymbol(unit.before)));
+    return isReadBack ? { ...way, isReadBack, calls: Math.max(way.calls + 1, READING_BACK) } : way;
   }
 
   private isError({ before }: Unit): boolean {
@@ -233,6 +270,16 @@ export class Flows {
       }
     return symbols;
   }
+}
+
+/** Whether the way ends in a field or a constant that is named like `options` or `DEFAULT_CONFIG`. */
+function readsSettings({ meaning, before }: Unit, trail: readonly Step[]): boolean {
+  const call = trail.findLastIndex(isCall);
+  const fields = trail.slice(call + 1).filter(({ kind }) => kind === 'property');
+  return (
+    fields.some(({ name }) => SETTINGS.test(name!)) ||
+    (call < 0 && meaning === 'value' && SETTINGS.test(before.name))
+  );
 }
 
 const directionsOfPart = (whole: Direction, polarity: Polarity): Direction[] =>

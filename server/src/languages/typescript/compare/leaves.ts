@@ -34,8 +34,9 @@ export function compareLeaves(walk: Walk, before: ts.Type, after: ts.Type, at: P
   if (at.isConstant && isRevalued(walk.checker, before, after))
     return walk.note('revalued', at, types);
   const { oldFits, newFits } = assignability(walk, before, after, at);
-  // Nobody could use the `void` that was handed out.
-  if (before.flags & ts.TypeFlags.Void)
+  // Nobody could use the `void` that was handed out, nor the `never` of a `Driver<never>`.
+  const isPlaceholder = before.flags & ts.TypeFlags.Never && at.trail.at(-1)?.kind !== 'return';
+  if (before.flags & ts.TypeFlags.Void || isPlaceholder)
     walk.note(oldFits ? 'widened' : 'changed', at, { ...types, out: COMPATIBLE });
   else if (after.flags & ts.TypeFlags.Void && at.trail.at(-1)?.kind === 'return')
     walk.note('widened', at, {

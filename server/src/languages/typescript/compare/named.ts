@@ -73,7 +73,9 @@ function compareUses(
   const [oldParameters = [], newParameters = []] = [old, now].map(
     (symbol) => checker.getLocalTypeParametersOfClassOrInterfaceOrTypeAlias(symbol) ?? [],
   );
-  if (isLocalAlias || !areAligned(oldParameters, newParameters)) return false;
+  // Svelte's `Snippet<[A, B]>` is a callback, and its argument the list of parameters.
+  const isSnippet = old.name === 'Snippet' && isForeign(old);
+  if (isLocalAlias || isSnippet || !areAligned(oldParameters, newParameters)) return false;
 
   const isUnevaluated = isDeferred(checker, before) || isDeferred(checker, after);
   const inArguments = walk.trial((trial) =>

@@ -3,6 +3,7 @@ import { COMPATIBLE, RISKY } from '../../api';
 import { type Checker, isMadeReadonly, isUnresolved } from '../internals';
 import { capped, enter, type Position, reversed } from './difference';
 import { assignability, compareLeaves } from './leaves';
+import { definesProp, isDiscouraged, isVueInstance } from './natures';
 import { compareCallables } from './overloads';
 import { defined, mayBeUndefined, propertyKey } from './shapes';
 import { isForeign, isFrozen, isInternal, modifiersOf } from './symbols';
@@ -26,12 +27,12 @@ export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: 
       return compareLeaves(walk, before, after, at);
   }
   // What a class inherits from a dependency that is not installed is unknown, not gone.
-  const place =
-    hasUnknownBase(checker, before) === hasUnknownBase(checker, after) ? at : capped(at);
+  const isKnown = hasUnknownBase(checker, before) === hasUnknownBase(checker, after);
+  const place = isKnown && !isVueInstance(before) ? at : capped(at);
   compareCallables(walk, before, after, place);
   compareProperties(walk, before, after, place);
   // The frameworks give a component's props, events and slots catch-alls of their own.
-  if (!at.role || at.trail.length > 0) compareIndexes(walk, before, after, place);
+  if (!at.role) compareIndexes(walk, before, after, place);
 }
 
 function isInstanceType(type: ts.Type): boolean {
@@ -39,7 +40,9 @@ function isInstanceType(type: ts.Type): boolean {
   if (!symbol || (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Anonymous) return false;
   return (
     !!(symbol.flags & SymbolFlags.Class) ||
-    (!!(symbol.flags & SymbolFlags.Interface) && isForeign(symbol))
+    (!!(symbol.flags & SymbolFlags.Interface) &&
+      isForeign(symbol) &&
+      type.getProperties().length > 0)
   );
 }
 
@@ -100,29 +103,28 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
       new Map(
         checker
           .getPropertiesOfType(type)
+          .filter(({ name }) => !(name.startsWith('$') && isVueInstance(type)))
           .filter((property) => !(property.flags & SymbolFlags.Prototype) && !isExport(property))
           .map((property) => [propertyKey(property), property]),
       ),
   );
-  const role = at.trail.length === 0 ? at.role : undefined;
-  // Vue declares each event as a prop for its handler.
-  const isVue = !!role && unit.after.valueDeclaration!.getSourceFile().fileName.endsWith('.vue');
+  const { role, isVue } = at;
   const place = (name: string, old?: ts.Symbol, now?: ts.Symbol): Position => {
     const step = {
       name,
       before: old?.declarations?.[0],
       after: now?.declarations?.[0],
       holder: before,
+      // Vue declares each event as a prop for its handler.
       role: role === 'prop' && isVue && /^on[A-Z]/.test(name) ? 'event' : role,
     };
     const known = (old ?? now)!;
     const inside = enter(at, { kind: 'property', ...step });
     inside.isInternal ||= isInternal(known);
     inside.isFrozen ||= old && isFrozen(old);
-    // On a class, `_cache` and `cache_` ask users to keep away.
-    const isDiscouraged =
-      /^_|_$/.test(name) && !!known.valueDeclaration && ts.isClassElement(known.valueDeclaration);
-    return flagsOf(known) & ModifierFlags.Protected || isDiscouraged ? capped(inside) : inside;
+    const isKeptAway =
+      flagsOf(known) & ModifierFlags.Protected || isDiscouraged(checker, before, known);
+    return isKeptAway ? capped(inside) : inside;
   };
 
   // `{ info: Level }` became `Record<string, Level>`: `levels.info` still compiles.
@@ -186,7 +188,8 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
   const declaration = old.valueDeclaration;
   const isConstant =
     declaration && ts.isPropertyDeclaration(declaration) && isReadonly(old) && !declaration.type;
-  const at = isConstant ? { ...outer, isConstant } : outer;
+  const place = definesProp(declaration) ? capped(outer) : outer;
+  const at = isConstant ? { ...place, isConstant } : place;
   let [before, after] = [checker.getTypeOfSymbol(old), checker.getTypeOfSymbol(now)];
   if ((old.flags ^ now.flags) & SymbolFlags.Optional) {
     // No template has to fill a slot.

@@ -1,5 +1,5 @@
 import { ts } from 'ts-morph';
-import { BREAKING, RISKY } from '../../api';
+import { BREAKING, COMPATIBLE, RISKY } from '../../api';
 import { capped, enter, type Position, START } from './difference';
 import { defined } from './shapes';
 import { compareSignatures, parametersOf } from './signatures';
@@ -101,6 +101,10 @@ function compareOverloads(
 ): void {
   const compare = (old: ts.Signature, now: ts.Signature): Walk =>
     walk.trial((trial) => compareSignatures(trial, old, now, place(old, now)));
+  const afresh = (old: ts.Signature, now: ts.Signature): Position => {
+    const { typeParameterPairs, addedTypeArguments } = place(old, now);
+    return { ...START, typeParameterPairs, addedTypeArguments };
+  };
   // Whether calls that fit the one also fit the other.
   const serves = (
     old: ts.Signature,
@@ -111,16 +115,7 @@ function compareOverloads(
     const [was, is] = [parametersOf(walk.checker, old), parametersOf(walk.checker, now)];
     const [caller, callee] = way === 'out' ? [was, is] : [is, was];
     if (callee.least > caller.least || (!callee.rest && callee.count < caller.count)) return false;
-    const { typeParameterPairs, addedTypeArguments } = place(old, now);
-    const trial = walk.trial((each) =>
-      compareSignatures(
-        each,
-        old,
-        now,
-        { ...START, typeParameterPairs, addedTypeArguments },
-        false,
-      ),
-    );
+    const trial = walk.trial((each) => compareSignatures(each, old, now, afresh(old, now), false));
     return trial.differences.every(
       (difference) => difference[way] < limit && difference.kind !== 'undecided',
     );
@@ -152,7 +147,14 @@ function compareOverloads(
       .map((old) => [old, news.find((now) => serves(old, now, 'out'))]),
   );
   for (const [old, server] of served) {
-    if (!server) pair(old, (now) => old.parameters.length === now.parameters.length);
+    const isAsLong = (now: ts.Signature): boolean =>
+      old.parameters.length === now.parameters.length;
+    if (!server)
+      pair(
+        old,
+        (now) => isAsLong(now) && old.typeParameters?.length === now.typeParameters?.length,
+      );
+    if (!server) pair(old, isAsLong);
     if (!server && olds.length === news.length) pair(old, () => true);
   }
   const cameFrom = origins();
@@ -190,8 +192,20 @@ function compareOverloads(
       for (const difference of returned.filter(() => !isGeneric)) walk.differences.push(difference);
     }
   });
+  // A function that users wrote for an old overload may do for the new one as well.
+  const isImplemented = (now: ts.Signature): boolean =>
+    olds.some((old) =>
+      walk
+        .trial((each) => compareSignatures(each, old, now, afresh(old, now)))
+        .differences.every((difference) => difference.in < RISKY),
+    );
   for (const now of spare)
-    if (![...served.values()].includes(now)) walk.note('overloadAdded', place(undefined, now));
+    if (![...served.values()].includes(now))
+      walk.note(
+        'overloadAdded',
+        place(undefined, now),
+        isImplemented(now) ? { in: COMPATIBLE } : {},
+      );
 }
 
 /** Whether `now` takes the calls of `old` that give this many arguments. */

@@ -1,7 +1,9 @@
 import { ts } from 'ts-morph';
 import type { Place } from '../../../findings/finding';
+import { isComponent } from '../../../support/file-kinds';
 import { placeOfText } from '../../../workspace/places';
 import type { Sides } from '../../../workspace/sides';
+import type { Step } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import { nameOf } from '../compare/symbols';
 import type { Edits } from '../impact/edits';
@@ -30,6 +32,26 @@ export function placeAfter(sides: Sides, oldPath: string, oldLine: number): Plac
   const path = sides.newPath(oldPath);
   if (!sides.target.has(path)) return { path };
   return { path, line: sides.changeAt(path)?.lineMap().nearest(oldLine) ?? oldLine };
+}
+
+/** Generated code has no place in a component, so such a prop, event or slot is looked for by name. */
+export function inComponent(
+  sides: Sides,
+  place: Place | undefined,
+  step?: Step,
+): Place | undefined {
+  if (!place || place.line !== 1 || !step?.role || !isComponent(place.path)) return place;
+  const plain = (text: string): string => text.replaceAll('-', '').toLowerCase();
+  const name = plain(step.role === 'event' ? step.name!.replace(/^on(?=[A-Z])/, '') : step.name!);
+  const oldPath = sides.oldPath(place.path);
+  const lineMap = sides.changeAt(place.path)?.lineMap();
+  const lines = (sides.base.snapshot.read(oldPath)?.split('\n') ?? []).flatMap((text, index) =>
+    [/[\w$-]+/g, /[\w$:-]*[\w$]/g].some((word) => plain(text).match(word)?.includes(name))
+      ? [index + 1]
+      : [],
+  );
+  const line = lines.find((each) => !lineMap?.forward(each)) ?? lines[0];
+  return line ? placeAfter(sides, oldPath, line) : place;
 }
 
 /** Where an export was taken away: at its declaration, a re-export, or package.json. */

@@ -1,9 +1,9 @@
 import { ts } from 'ts-morph';
-import type { Fact } from '../../../findings/finding';
+import type { Fact, Place } from '../../../findings/finding';
 import { isComponent } from '../../../support/file-kinds';
 import { append, remember, unique } from '../../../support/maps';
 import { compareText } from '../../../support/text';
-import { type ApiChange, BREAKING, COMPATIBLE, NONE, type Observation, RISKY } from '../../api';
+import { type ApiChange, BREAKING, COMPATIBLE, NONE, type Observation } from '../../api';
 import type { Difference, Unit } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import { Flows } from '../compare/flows';
@@ -14,8 +14,9 @@ import { isAmbientBlock } from '../outline/statements';
 import { pathOf } from '../parse';
 import type { Attempt, Draft, Judged, Scope } from './drafts';
 import { signatureFixes } from './fixes';
-import { lineOf, placeAfter, placeOfNode } from './places';
+import { inComponent, lineOf, placeAfter, placeOfNode } from './places';
 import { keyOf, nodeOf, type Subject, subjectOf } from './subjects';
+import { softenEchoes, softenGrownUnions } from './two-way';
 import { useAttempts } from './witness-code';
 import { signatureText } from './signature-text';
 import { code, consequence, phrase, spokenName, whatChanged } from './wording';
@@ -51,6 +52,8 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
       append(groups, key, { unit, difference, subject, level, direction });
     }
 
+  softenEchoes(flows, [...groups.values()].flat());
+
   const nameOfUnit = (unit: Unit): string =>
     names.get(unit) ??
     (isComponentSymbol(unit.after)
@@ -59,7 +62,7 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
   const reachedFrom = new Map<Unit, string[]>();
   return [...groups].flatMap(([key, judged]): Draft[] => {
     const [fence, declaration, member] = key.split('\0') as [ApiChange['fence'], string, string];
-    softenTwoWayUnions(flows, judged);
+    softenGrownUnions(flows, judged);
     // The worst, as the edited declaration itself shows it where it does.
     const isOwn = ({ unit, subject }: Judged): number =>
       Number(!!unit.after.declarations?.some((node) => node === subject.after));
@@ -97,7 +100,11 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
         spokenName(nameOfUnit(unit)),
         fence,
       ),
-      ...(placeOf(pairing, worst) ?? {
+      ...(inComponent(
+        pairing.both.sides,
+        placeOf(pairing, worst),
+        worst.difference.at.trail[0],
+      ) ?? {
         path: (exports[0]!.exposure.after ?? exports[0]!.exposure.before)!,
       }),
       symbol: frozen !== undefined && frozen !== name ? frozen : symbol,
@@ -111,24 +118,12 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
     const attempts = (): Attempt[] =>
       judged
         .filter((each) => each.level === BREAKING && !isComponentSymbol(each.unit.after))
+        .filter(({ difference }) => !difference.at.trail.some(({ role }) => role))
         .slice(0, 2)
         .flatMap((each) => useAttempts(pairing.checker, flows, each));
     if (fixes.length > 0 && fence !== 'internal') observation.fixes = fixes;
     return [{ change: { declaration, member, fence, level, packages, observation }, attempts }];
   });
-}
-
-/**
- * Users mostly pass such a union on, and seldom match on every member.
- *
- *     type Verb = 'get' | 'post';                  // gains 'query': risky
- *     function send(verb: Verb): { verb: Verb };
- */
-function softenTwoWayUnions(flows: Flows, judged: Judged[]): void {
-  const grown = judged.filter(({ difference }) => difference.isMoreOfAKind);
-  const directions = grown.flatMap(({ unit, difference }) => flows.directionsAt(unit, difference));
-  if (unique(directions).length === 2)
-    for (const each of grown) each.level = Math.min(each.level, RISKY);
 }
 
 /** For each unit and each declaration, the plainest name that it is exported under. */
@@ -143,7 +138,7 @@ function exportedNames(exports: Export[]): Map<Unit | ts.Node, string> {
   return names;
 }
 
-function placeOf({ both }: Pairing, { subject, unit }: Judged): Partial<Fact> | undefined {
+function placeOf({ both }: Pairing, { subject, unit }: Judged): Place | undefined {
   const last = subject.trail.at(-1);
   const gone = last && !last.after && last === subject.member ? last.before : undefined;
   const oldPath = gone && pathOf(gone);

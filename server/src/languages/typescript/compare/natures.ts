@@ -1,0 +1,96 @@
+import { ts } from 'ts-morph';
+import { type Checker, isUnresolved } from '../internals';
+import { membersOf } from './shapes';
+
+// What a type's members say about who builds it: the library, or its users.
+
+const SERVICE_FUNCTIONS = 10;
+const CONTEXT_MEMBERS = 4;
+const CONTEXT_LIVE_MEMBERS = 2;
+const CONTEXT_NAME = /(Context|Ctx|Instance|Api|API)$/;
+/** They have methods, and still are plain data. */
+const VALUES = /^(Date|RegExp|(Readonly)?(Map|Set)|\w*Array|Buffer)$/;
+
+const isOptional = ({ flags }: ts.Symbol): boolean => !!(flags & ts.SymbolFlags.Optional);
+const isFunction = (type: ts.Type): boolean => type.getCallSignatures().length > 0;
+const isObject = ({ flags }: ts.Type): boolean =>
+  !!(flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection));
+
+const requiredTypes = (checker: Checker, type: ts.Type): ts.Type[] =>
+  type
+    .getProperties()
+    .filter((member) => !isOptional(member))
+    .map((member) => checker.getTypeOfSymbol(member));
+
+/** Its properties are mostly optional. */
+export function isOptions(type: ts.Type): boolean {
+  const members = type.getProperties();
+  return members.filter(isOptional).length * 2 > members.length;
+}
+
+/** A `Server` with thirty methods, which nobody writes by hand. */
+export const isService = (checker: Checker, type: ts.Type): boolean =>
+  isObject(type) && requiredTypes(checker, type).filter(isFunction).length >= SERVICE_FUNCTIONS;
+
+/**
+ * It holds both behaviour and state. Users write records, which lack the one, and plug-ins, which
+ * lack the other. Where its name says what it is, some behaviour is enough.
+ *
+ *     interface Event { request: Request; headers: Headers; path: string; locals: Locals }
+ */
+export function isContext(checker: Checker, type: ts.Type): boolean {
+  if (!isObject(type) || isOptions(type)) return false;
+  const members = requiredTypes(checker, type);
+  const isState = (part: ts.Type): boolean =>
+    isUnresolved(part) || (isObject(part) && !isFunction(part));
+  const isLive = (part: ts.Type): boolean =>
+    isUnresolved(part) ||
+    isFunction(part) ||
+    (part.flags === ts.TypeFlags.Object &&
+      !checker.isTupleType(part) &&
+      !VALUES.test(part.getSymbol()?.name ?? '') &&
+      requiredTypes(checker, part).some(isFunction));
+  const count = (holds: (part: ts.Type) => boolean): number =>
+    members.filter((member) => membersOf(member).some(holds)).length;
+  if (CONTEXT_NAME.test((type.aliasSymbol ?? type.getSymbol())?.name ?? ''))
+    return count(isLive) > 0;
+  const hasState = count(isState) > 0 || members.length - count(isFunction) >= CONTEXT_MEMBERS;
+  return members.length >= CONTEXT_MEMBERS && hasState && count(isLive) >= CONTEXT_LIVE_MEMBERS;
+}
+
+/** On an instance, `_cache`, `cache_` and `[kCache]` ask users to keep away. In data, `_id` does not. */
+export function isDiscouraged(checker: Checker, holder: ts.Type, member: ts.Symbol): boolean {
+  const node = member.valueDeclaration;
+  const key = node && ts.getNameOfDeclaration(node);
+  const isHidden = String(member.escapedName).startsWith('__@')
+    ? !key?.getText().includes('Symbol.')
+    : /^_|_$/.test(member.name);
+  return (
+    !!node &&
+    isHidden &&
+    (ts.isClassElement(node) || isService(checker, holder) || isContext(checker, holder))
+  );
+}
+
+/** Vue builds it, and its `$` members only repeat the component's signature. */
+export const isVueInstance = (type: ts.Type): boolean =>
+  type.isIntersection() && !!type.getProperty('$props') && !!type.getProperty('$el');
+
+const CONSTRUCTOR = /^\[?\s*(String|Number|Boolean|Object|Array|Function|Symbol|Date)\b/;
+
+/**
+ * Only Vue reads a prop's definition. What a change to it means shows in the component.
+ *
+ *     export const buttonProps = { size: { type: Number, default: 1 } };
+ */
+export function definesProp(node: ts.Node | undefined): boolean {
+  const entriesOf = (value: ts.Node): ts.PropertyAssignment[] =>
+    ts.isObjectLiteralExpression(value) ? value.properties.filter(ts.isPropertyAssignment) : [];
+  const isType = ({ name, initializer }: ts.PropertyAssignment): boolean =>
+    name.getText() === 'type' && CONSTRUCTOR.test(initializer.getText());
+  return (
+    !!node &&
+    ts.isPropertyAssignment(node) &&
+    entriesOf(node.parent).some(({ initializer }) => entriesOf(initializer).some(isType))
+  );
+}
