@@ -5,14 +5,8 @@ import { suitesIn } from '../../server/src/runners/suites';
 import { planTests } from '../../server/src/runners/test-plan';
 import { install } from '../support/projects';
 import { Repo } from '../support/repo';
+import { snapshotOf } from '../support/snapshot';
 
-/** A snapshot in memory. Objects become JSON. */
-function snapshotOf(files, root = '/repo') {
-  const read = (file) =>
-    typeof files[file] === 'object' ? JSON.stringify(files[file]) : files[file];
-  const blobId = (file) => (file in files ? `${file} ${read(file)}` : undefined);
-  return { root, list: () => Object.keys(files), blobId, read, preload() {} };
-}
 const fromScripts = (scripts) =>
   suitesIn(
     snapshotOf({

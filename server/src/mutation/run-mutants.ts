@@ -6,6 +6,7 @@ import type { Change } from '../git/change';
 import type { Mutant } from '../languages/typescript/mutants';
 import type { Suite } from '../runners/adapter';
 import { callersAmong } from '../runners/calls';
+import { LOADS_UNSEEN } from '../runners/out-of-reach';
 import { append, unique } from '../support/maps';
 import { redact } from '../support/redact';
 import { workspaceOf } from '../workspace/workspace';
@@ -28,8 +29,6 @@ export interface Outcome extends Pick<MutantResult, 'status' | 'killed_by' | 'co
 }
 
 const MOST_TEST_NAMES = 20;
-const REACHES_AT_RUN_TIME =
-  /child_process|execa|tinyexec|worker_threads|\b(import|require)\([^'"]|import\.meta\.glob/;
 
 /** Writes the mutants into the copy at `bench.root`, and has each suite try those that still live. */
 export async function runMutants(
@@ -141,7 +140,7 @@ function nearestTests(
     .sort((a, b) => likeness(b) - likeness(a) || isChanged(b) - isChanged(a));
   if (importers.length === 0) return undefined;
   target.preload(tests);
-  const others = [...tests].filter((file) => REACHES_AT_RUN_TIME.test(target.read(file) ?? ''));
+  const others = [...tests].filter((file) => LOADS_UNSEEN.test(target.read(file) ?? ''));
   return unique([...importers, ...others]);
 }
 

@@ -77,6 +77,8 @@ export interface Launch {
   refusal?: RegExp;
   /** Whether it took the shortcut of `relatedTo`. */
   isShortcut?: boolean;
+  /** Whether its helpers narrow that shortcut by `out-of-reach.json`, which they wait for. */
+  takesOutOfReach?: boolean;
   /**
    * A report's name in `work`; or V8's raw counts, which the gate has every Node process write
    * (`v8`), or which a helper writes to `work/v8` (`v8-by-helper`).

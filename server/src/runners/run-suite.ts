@@ -5,12 +5,13 @@ import { StringDecoder } from 'node:string_decoder';
 import type { TestFailure } from '../findings/finding';
 import { execute, type Execution, type Outcome } from '../sandbox/execute';
 import { pathWith } from '../sandbox/node-shim';
-import { discard, foldersAbove } from '../support/files';
+import { attempt, discard, foldersAbove, writeAtomically } from '../support/files';
 import { unique } from '../support/maps';
 import { isLack, type Lack, type Launch, type LaunchRequest, type Suite } from './adapter';
 import { eventReader, pathIn, placeFailures, type RunEvent } from './events';
 import eventsHelper from './injected/events.cjs?raw';
 import sourcesHelper from './injected/v8-sources.cjs?raw';
+import type { OutOfReach } from './out-of-reach';
 
 export interface SuiteRequest
   extends
@@ -19,6 +20,7 @@ export interface SuiteRequest
   /** As in `LaunchRequest`, but all paths are from the root. */
   relatedTo?: string[];
   only?: string[];
+  findOutOfReach?: () => Promise<OutOfReach>;
   /** The files to measure, and the folder that keeps the reports. */
   coverage?: { files: string[]; folder: string };
   onFile?: (done: number, total?: number) => void;
@@ -150,12 +152,23 @@ async function watch(
       ...place,
       command,
       onStdout: readLine && onStdout,
+      // Worked out while the runner starts, and before the checks that wait for that start.
+      onStart: launch.takesOutOfReach
+        ? () => void handOverReach(work, request).finally(request.onStart)
+        : request.onStart,
     });
     take(read());
     return { outcome, events };
   } finally {
     clearInterval(timer);
   }
+}
+
+/** Where the gate cannot tell, no test is out of reach. */
+async function handOverReach(work: string, { findOutOfReach }: SuiteRequest): Promise<void> {
+  const found = await findOutOfReach?.().catch(() => undefined);
+  const text = JSON.stringify(found ?? { tests: [] });
+  attempt(() => writeAtomically(path.join(work, 'out-of-reach.json'), text));
 }
 
 async function keepReports(

@@ -15,6 +15,7 @@ import { callsIn } from './calls';
 import { leftOutByWrapper } from './coverage-settings';
 import { dryLaunch } from './describe';
 import { pathIn, type RunEvent } from './events';
+import { outOfReach } from './out-of-reach';
 import { runSuite, type SuiteResult } from './run-suite';
 import { shortcutHeld } from './shortcut';
 import type { TargetRunner } from './target-runner';
@@ -128,6 +129,7 @@ function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): 
                 timeoutSeconds,
                 coverage,
                 relatedTo,
+                findOutOfReach: relatedTo && (() => outOfReach(change, folder, relatedTo)),
               },
             );
             if ('problem' in result) throw new GateError(result.problem);

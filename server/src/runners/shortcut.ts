@@ -18,7 +18,7 @@ export function shortcutHeld(
   if (events.some(({ isBlind }) => isBlind)) return false;
 
   // What a set-up file or the runner's config imports is loaded for every test.
-  const everywhere = importedBy(workspace, [
+  const everywhere = workspace.imports.closureOf([
     ...events.flatMap(({ setup }) => pathIn(root, setup ?? '') ?? []),
     ...workspace
       .files()
@@ -35,15 +35,6 @@ export function shortcutHeld(
   // A file of types or re-exports has no statement to show that it was loaded.
   const unproven = relatedTo.filter((file) => !testFiles.includes(file) && !hasRun(file));
   if (unproven.length === 0) return true;
-  const imported = importedBy(workspace, testFiles);
+  const imported = workspace.imports.closureOf(testFiles);
   return unproven.every((file) => imported.has(file));
-}
-
-/** These files and all that they import, however indirectly. */
-function importedBy(workspace: Workspace, files: string[]): Set<string> {
-  const found = new Set(files.filter((file) => workspace.has(file)));
-  for (const file of found)
-    for (const specifier of workspace.imports.specifiersIn(file))
-      found.add(workspace.resolve(specifier, file) ?? file);
-  return found;
 }

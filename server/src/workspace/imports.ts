@@ -95,6 +95,15 @@ export class Imports {
     }
   }
 
+  /** These files and all that they import, however indirectly. */
+  closureOf(paths: string[]): Set<string> {
+    const found = new Set(paths.filter((path) => this.files.has(path)));
+    for (const path of found)
+      for (const specifier of this.specifiersIn(path))
+        found.add(this.resolver.resolve(specifier, path) ?? path);
+    return found;
+  }
+
   /** Resolving is the costly part, so a relative import waits until a file of its name is asked for. */
   private readonly index = once(() => {
     const byLastWord = new Map<string, Import[]>();

@@ -3,6 +3,7 @@ import { type Adapter, type Lack, type LaunchRequest } from '../adapter';
 import { fitsCommandLine, optionNames, readArguments } from '../arguments';
 import offspring from '../injected/vitest-offspring.cjs?raw';
 import provider from '../injected/vitest-provider.mjs?raw';
+import reach from '../injected/vitest-reach.mjs?raw';
 import reporter from '../injected/vitest-reporter.mjs?raw';
 import {
   detectByName,
@@ -63,16 +64,19 @@ export const vitest: Adapter = {
     const chosen = [...node.words, only ? 'run' : 'related', ...(files ?? []), ...args.options];
     // `related` takes no filters, so a script that has some runs whole.
     const isChosen = files && args.operands.length === 0 && fitsCommandLine([...chosen, ...flags]);
+    const isShortcut = !!isChosen && !only;
     return {
       command: [...(isChosen ? chosen : [...node.words, ...args.all]), ...flags],
       env: { ...node.env, GATEPOST_V8: path.join(work, 'v8'), VITEST_WORKER_ID: undefined },
       helpers: {
         'reporter.mjs': reporter,
         'provider.mjs': provider,
+        'vitest-reach.mjs': reach,
         ...(isMeasured && { 'offspring.preload.cjs': offspring }),
       },
       refusal: /Failed to load custom (Reporter|CoverageProviderModule) from .*gatepost/,
-      isShortcut: isChosen && !only,
+      isShortcut,
+      takesOutOfReach: isShortcut,
       coverage: isMeasured ? report : undefined,
       lack: Array.isArray(coverage) ? undefined : coverage,
     };

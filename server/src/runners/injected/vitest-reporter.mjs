@@ -4,6 +4,7 @@ import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import events from './events.cjs';
+import { sharesModules, skipOutOfReach } from './vitest-reach.mjs';
 
 const { emit, isInside, request } = events;
 
@@ -53,11 +54,7 @@ function emitCalls({ projects }, { coverage, testFiles, projectName }) {
   const { config } = projects.find(
     (project) => (project.config.name || '') === (projectName || ''),
   );
-  // Test files that share their modules may use what another one computed.
-  const isShared = [config, ...Object.values(config.poolOptions ?? {})].some(
-    ({ isolate, singleFork, singleThread }) => isolate === false || singleFork || singleThread,
-  );
-  if (isShared || testFiles.length !== 1) return;
+  if (sharesModules(config) || testFiles.length !== 1) return;
   const functions = coverage.result.flatMap(({ url, functions }) => {
     const file = fileURLToPath(url);
     return request.measure.includes(file)
@@ -72,6 +69,7 @@ export default class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
     if (request.mayUseSpareCore) useSpareCore(vitest);
+    skipOutOfReach(vitest);
     const provider = vitest.coverageProvider;
     const keep = provider?.onAfterSuiteRun?.bind(provider);
     if (!keep) return;
