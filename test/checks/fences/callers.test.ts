@@ -304,3 +304,13 @@ test('a project that lists no library still has the language', async () => {
     { ...PRIVATE, 'tsconfig.json': tsconfig({ lib: [] }) },
   );
 });
+
+test('an error that a statement had before it came to use the export is no stale caller', async () => {
+  await expectStale({
+    'src/pool.ts': `export function tax(net: number«→, rate: number»): number { return net; }
+      const all = [
+        Math.absent,«→
+        tax(1, 2),»
+      ];`,
+  });
+});

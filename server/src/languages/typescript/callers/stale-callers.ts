@@ -8,7 +8,9 @@ import type { ExportComparison, StaleCaller } from '../../api';
 import type { Edits } from '../impact/edits';
 import { Impact } from '../impact/impact';
 import { EVERYTHING, type Names, outlineOf } from '../outline/outline';
+import { positionAt } from '../parse';
 import { type CompileError, OwnProgram } from '../program/own-program';
+import { lineOf } from '../report/places';
 import { code } from '../report/wording';
 import { Candidates } from './candidates';
 import type { Cause } from './causes';
@@ -87,12 +89,16 @@ class Search {
       const oldUses = [...this.candidates.statementsIn(oldFile, path).keys()].filter(
         ({ pos }) => isReverted || starts.has(pos),
       );
-      const old = errorsOf(
-        before(),
-        unique([...oldUses, ...oldFile.statements.filter(ts.isImportDeclaration)]),
-      );
       const oldLineOf = (line: number): number | undefined =>
         isReverted && lineMap ? (lineMap.backward(line) ?? this.movedFrom(path, line)) : line;
+      // A statement may have had its error before it came to use the export.
+      const oldLines = isReverted ? errors.flatMap(({ place }) => oldLineOf(place.line) ?? []) : [];
+      const others = oldFile.statements.filter(
+        (node) =>
+          ts.isImportDeclaration(node) ||
+          oldLines.some((line) => lineOf(node) <= line && line <= positionAt(oldFile, node.end)[0]),
+      );
+      const old = errorsOf(before(), unique([...oldUses, ...others]));
       const isAdded = (line: number): boolean =>
         !isReverted && !!lineMap && !lineMap.backward(line);
       stale.push(...errorsCausedByChange(errors, old, oldLineOf, isAdded));
@@ -188,7 +194,8 @@ class Search {
       remember(this.impactByCause, cause, () => this.impactOf([cause])).uses.has(place.path);
     const candidates = [...named, ...this.causes.slice(0, MOST_CAUSES_TRACED)];
     const cause = (named.length === 1 ? undefined : candidates.find(reachesFile)) ?? candidates[0]!;
-    const name = code(cause.name === 'default' ? posix.basename(cause.paths.at(-1)!) : cause.name);
+    const isNameless = cause.name === 'default' || cause.name.endsWith('__SvelteComponent_');
+    const name = code(isNameless ? posix.basename(cause.paths.at(-1)!) : cause.name);
     return {
       declarations: cause.declarations,
       observation: {
