@@ -8,6 +8,7 @@ import type { Files } from './files';
 import { folderOf, joinPath, nameOf } from './paths';
 import { roleByName, servesTests } from './roles';
 
+const EXAMPLES = /(^|\/)(examples?|demos?|playgrounds?|benchmarks?)(\/|$)/;
 const MANIFESTS = [
   'package.json',
   'go.mod',
@@ -144,13 +145,14 @@ export class Packages {
     const isReadable = isWhole && isRecord(value);
     const isSample =
       servesTests(roleByName(joinPath(folder, 'index.js'))) && !this.isListed(folder);
+    const isExample = EXAMPLES.test(folder) && !this.isListed(folder);
     return {
       folder,
       path,
       manifest,
       name: textOrNothing(manifest.name),
       version: textOrNothing(manifest.version),
-      isPublished: isReadable && !isPrivate(manifest) && !isSample,
+      isPublished: isReadable && !isPrivate(manifest) && !isSample && !isExample,
       isSample,
       isReadable,
     };

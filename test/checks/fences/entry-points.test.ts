@@ -182,6 +182,21 @@ test('entry points are traced to source in the layouts that people use', async (
   );
 });
 
+test('an example has no public API, unless the workspace lists it', async () => {
+  const side = (text) => ({ 'examples/a/index.ts': text, 'demo/b/index.ts': text });
+  const before = {
+    'package.json': { private: true, workspaces: ['demo/*'] },
+    'examples/a/package.json': { name: 'a', main: 'index.ts' },
+    'demo/b/package.json': { name: 'b', main: 'index.ts' },
+    ...side(OLD),
+  };
+  const findings = await judge(before, side(NEW));
+  expect(findings.map(({ code, path }) => `${code} ${path}`).sort()).toEqual([
+    'fence.breaking demo/b/index.ts',
+    'fence.internal examples/a/index.ts',
+  ]);
+});
+
 test('an entry point that cannot be traced is reported until the policy names its source', async () => {
   const repo = new Repo({
     ...PUBLISHED,
