@@ -36,6 +36,13 @@ test('the props, events and slots of a Vue component are its signature', async (
       vue('const id = 1;', '<slot «:id="id"→» :other="id" />'),
       '<script setup lang="ts" generic="T">defineProps<{ items: T[]«→; first: T» }>();</script>',
       '<script>export default { props: { a: { type: String, required: «false→true» } } };</script>',
+      vue('defineProps({ a: «Object→String» });'),
+    ],
+    risky: [
+      vue('defineSlots<{ default(props: { close: () => «boolean→void» }): unknown }>();'),
+      vue('defineProps({ a: Object«→ as () => { id: 1 }», b: Array«→ as () => 1[]» });'),
+      vue('defineProps«({ a: Function })→<{ a?: (id: 1) => void }>()»;'),
+      vue("defineEmits«(['pick'])→<{ pick: [id: string] }>()»;"),
     ],
     compatible: [
       vue('defineSlots<{ default«?→»(): unknown }>();'),
@@ -98,7 +105,13 @@ test('so are those of a Svelte component, with runes or without', async () => {
       snippet('Snippet<[«{ a: 1 }→»]>'),
       snippet('Snippet<[{ a: 1«→ | null» }]>'),
     ],
-    risky: [snippet("Snippet<[{ icon: 'a' | 'b'«→ | 'c'» }]>")],
+    risky: [
+      svelte(
+        "import type { HTMLAttributes } from 'svelte/elements';\nlet all: HTMLAttributes<HTMLElement> & { «→id?: string» } = $props();",
+      ),
+      '<script>«→/** @type {string | undefined} */» export let a = undefined;</script>',
+      snippet("Snippet<[{ icon: 'a' | 'b'«→ | 'c'» }]>"),
+    ],
     compatible: [
       svelte('let { a }: { a: string«→; b?: number» } = $props();'),
       svelte('export let a: string; «→export let b = 1;»'),
@@ -157,6 +170,14 @@ test('a removed event is marked where it stood', async () => {
   const files = { ...PUBLISHED, ...everyComponent, 'src/A.vue': before };
   expect(places(await judge(files, { 'src/A.vue': after }))).toEqual([
     'fence.breaking src/A.vue:4',
+  ]);
+});
+
+test('a new required prop is marked where it stands', async () => {
+  const [before, after] = variants('<script>\nexport let a;\n«→export let b;\n»</script>');
+  const files = { ...PUBLISHED, ...everyComponent, 'src/A.svelte': before };
+  expect(places(await judge(files, { 'src/A.svelte': after }))).toEqual([
+    'fence.breaking src/A.svelte:3',
   ]);
 });
 

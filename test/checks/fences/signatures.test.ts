@@ -14,6 +14,8 @@ test('parameters and results', async () => {
       'export function f(a: string«, ...rest: number[]→»): void {}',
       'export function f(...a: [string«→, number»]): void {}',
       'export function f(a: «unknown→object»): void {}',
+      'export function f(a: «any→object»): void {}',
+      'export function f(o: { id: «null→string» }): void {}',
       'export function f(a: «readonly →»string[]): void {}',
       'export function f(a: «Iterable<string>→string[]»): void {}',
       'export function f(«→this: { x: 1 }, »a: string): void {}',
@@ -56,6 +58,9 @@ test('parameters and results', async () => {
       'export const ON = «true→false»;',
       'export declare function f(): { «→readonly »a: 1 };',
       'export declare function f(): «any→string»;',
+      'export function f(o: { id: «any→string» }): void {}',
+      'export function f(load: () => «any→object»): void {}',
+      'export declare function f(): { found: «null→string[] | null» };',
     ],
     compatible: [
       'export function f(a: string«→, b?: number»): void {}',
@@ -94,6 +99,7 @@ test('parameters and results', async () => {
       'export «function f(a: string): void {}→const f = (a: string): void => {};»',
       'export function f(«a: string, b: number→...rest: [string, number]»): void {}',
       'export function f(a: «string[]→Array<string>»): void {}',
+      'export function f(...a: any«→[]»): void {}',
       'export function f(a: «boolean→true | false»): void {}',
       'export function f(a«?: number→ = 1»): void {}',
       'export function f(a = «1→2»): void {}',
@@ -115,6 +121,8 @@ test('overloads', async () => {
   const table = {
     breaking: [
       `«${date}→» ${text}`,
+      '«export declare function f<T>(a: T): T;→export declare function f<T extends 1>(a: T): T; export declare function f<T extends 2>(a: T): T;»',
+      `«export declare function f<T>(a: T[]): T;→» ${text}`,
       `«${date} ${object}→${object} ${date}»`,
       `${date} export declare function f(a: string): «string→number»;`,
       `${date} export declare function f(a: string«→, b: number»): string;`,
@@ -123,6 +131,7 @@ test('overloads', async () => {
     ],
     risky: [
       '«export declare function f(a?: 1): void;→export declare function f(): void; export declare function f(a: 1): void;»',
+      '«export declare function f<A>(a: [A]): A; export declare function f<A, B>(a: [A, B]): A | B;→export declare function f<T extends unknown[]>(a: T): T[number];»',
     ],
     compatible: [
       `${date} «→${text}»`,
@@ -144,6 +153,7 @@ test('generics', async () => {
     breaking: [
       'export declare function f<T«→ extends string»>(a: T): T;',
       'export declare function f<T«→, U»>(a: T): T;',
+      'export declare function f<T«→, U»>(a: T[]): T;',
       'interface Box<T> { a: T«→; b: 1» } export declare function f<T>(a: [Box<T> | null]): T;',
       'interface Box<T> { a?: T«; b?: 1→» } export declare function f<T>(a: Partial<Box<T>>): T;',
       'interface Row { a: 1«; b: 2→» } interface Repo<R> { find<K>(key: K): R } export interface Rows extends Repo<Row> {}',
@@ -168,6 +178,8 @@ test('generics', async () => {
       'type Wire<T> = T extends Date ? «string→number» : T; export declare function f(): Wire<Date>;',
     ],
     risky: [
+      'interface Box<T, S = unknown> { a: T; b: S } export declare function f<T«→, S»>(a: Box<T«→, S»>): T;',
+      'export declare function f<T extends string«→, U»>(a: T[]): T;',
       'export type Wire<T> = T extends Date ? «string→number» : T;',
       'export type Wire<T> = T extends «Date→RegExp» ? string : T;',
       'export type Loose<T> = { [K in keyof T]«→?»: T[K] };',

@@ -299,12 +299,14 @@ test('an option that accepts more may give more back', async () => {
   const table = {
     breaking: [
       `${config} export declare function load(): Config;`,
+      'export declare const defaults: { size(): number«→ | string» };',
       'export declare function open(): { config: { port: number«→ | string» } };',
       `export declare function f(o: { ${wider} }): void; export declare function open(): { stat(): { ${wider} } };`,
       'export interface C { size: «number→string» } export declare function f(c: Partial<C>): { options: C };',
     ],
     risky: [
       `${config} export declare const DEFAULT_CONFIG: Config;`,
+      `export declare const defaults: { ${wider} };`,
       `${config} export declare function each(then: (c: Config) => void): void;`,
       `${config} export type Unused = Pick<Config, 'size'>;`,
       `interface O { ${wider} } export declare function f(o: O): { options: Readonly<O> };`,
@@ -323,6 +325,7 @@ test('what only unusual use reaches is risky, and a chain of builders is seen to
       'export class C { «*[Symbol.iterator]() {}→» }',
       "export declare function stat(): { kind: 'a' | 'b'«→ | 'c'» };",
       "export type Cause = 'a' | 'b'«→ | 'c'»; export declare function watch(then: (event: { cause: Cause }) => void): void;",
+      'export interface PrivateKey { id«→?»: 1 }',
       'export interface Reply { «_data?: 1→» } export declare function f(): Reply;',
     ],
     risky: [
@@ -330,6 +333,9 @@ test('what only unusual use reaches is risky, and a chain of builders is seen to
       'export function f({ strict }«→: { strict: boolean }»): void {}',
       'export const levels«→: Record<string, number>» = { info: 1 };',
       'export class C { «_cache = 1;→» }',
+      'export declare function f(): { «__state__: 1→» };',
+      'export interface PrivateFormState { id«→?»: 1 }',
+      "export class C extends Error { name«: 'C'→» = 'C' }",
       'const kind = Symbol(); export class C { «[kind] = 1;→» }',
       'export declare function f(): «{} | null→unknown»;',
       "export declare function watch(then: (event: { cause: 'a' | 'b'«→ | 'c'» }) => void): void;",

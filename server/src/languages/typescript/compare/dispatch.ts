@@ -43,11 +43,14 @@ const compareAny: Comparer = (walk, before, after, at) => {
     return walk.note('widened', at, { before, after, out: COMPATIBLE });
   const effect =
     after.flags & ts.TypeFlags.Unknown ? { out: BREAKING, in: COMPATIBLE } : { out: RISKY };
-  // `f(tag)` became `f(tag: string)`: the type mostly writes down what callers already pass.
-  const parameter = at.trail.findLast(({ kind }) => kind === 'parameter')?.before;
-  const wasUntyped =
-    !!parameter && ts.isParameter(parameter) && !parameter.type && !ts.getJSDocType(parameter);
-  walk.note('changed', wasUntyped ? capped(at) : at, { before, after, ...effect });
+  // A first type mostly writes down what users already supply. Only a parameter that says `any`
+  // has promised to take anything.
+  const step = at.trail.findLast(({ kind }) => kind !== 'element');
+  const node = step?.before;
+  const isUntyped = !!node && ts.isParameter(node) && !node.type && !ts.getJSDocType(node);
+  const wasPromised = !step || (step.kind === 'parameter' && !isUntyped);
+  const isMended = isUntyped || (!wasPromised && !(after.flags & ts.TypeFlags.Unknown));
+  walk.note('changed', isMended ? capped(at) : at, { before, after, ...effect });
 };
 
 const compareParts: Comparer = (walk, before, after, at) => {

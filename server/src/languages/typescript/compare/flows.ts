@@ -14,7 +14,7 @@ import {
 } from './difference';
 import type { Export } from './exports';
 import { libraryBuilt } from './handles';
-import { isOptions } from './natures';
+import { isNamedPrivate, isOptions } from './natures';
 import type { Pairing } from './pairing';
 import { isComponentSymbol, mentionedSymbols } from './symbols';
 
@@ -27,6 +27,8 @@ type Way = {
   steps: number;
   /** It ends by reading settings, as in `client.options`. */
   isReadBack?: boolean;
+  /** It starts at a constant like `DEFAULT_CONFIG`, and makes no call. */
+  isInDefaults?: boolean;
   /** It passes through something that users supply. */
   isThroughInput?: boolean;
 } & ({ from: Export } | { parent: Unit; direction: Direction; edge: Edge });
@@ -37,6 +39,7 @@ export interface Passage {
   flow: Direction;
   calls: number;
   isReadBack: boolean;
+  isInDefaults: boolean;
   isThroughInput: boolean;
 }
 
@@ -132,7 +135,8 @@ export class Flows {
     const isLoss = kind === 'memberLost' && at.trail.length === 0 && at.cap === BREAKING;
     if (isNamed && (isOwnMember || isLoss))
       return { level: BREAKING, direction: isLoss ? 'in' : direction };
-    const level = Math.max(out, taken);
+    const isKeptAway = unit.meaning === 'type' && kind !== 'removed' && isNamedPrivate(unit.before);
+    const level = Math.min(Math.max(out, taken), isKeptAway ? RISKY : BREAKING);
     if (level !== RISKY_IF_NAMED) return { level, direction };
     return { level: isNamed && !unit.isClass ? RISKY : COMPATIBLE, direction };
   }
@@ -152,6 +156,7 @@ export class Flows {
         flow,
         calls,
         isReadBack,
+        isInDefaults: !!way.isInDefaults && !trail.some(isCall),
         isThroughInput,
       }));
     });
@@ -214,6 +219,7 @@ export class Flows {
           cap,
           calls: calls + (this.isError(unit) ? THROW_AND_CATCH : 0),
           steps: 0,
+          isInDefaults: isDefaults(unit),
           from: this.exported.get(unit)![0]!,
         },
       ]),
@@ -232,6 +238,7 @@ export class Flows {
           cap: Math.min(way.cap, edge.at.cap),
           calls: way.calls + callsIn(trail),
           steps: way.steps + trail.length,
+          isInDefaults: way.isInDefaults && !trail.some(isCall),
           isThroughInput: way.isThroughInput || direction === 'in' || trail.some(isInput),
           parent: unit,
           direction,
@@ -272,14 +279,14 @@ export class Flows {
   }
 }
 
+const isDefaults = ({ meaning, before }: Unit): boolean =>
+  meaning === 'value' && SETTINGS.test(before.name);
+
 /** Whether the way ends in a field or a constant that is named like `options` or `DEFAULT_CONFIG`. */
-function readsSettings({ meaning, before }: Unit, trail: readonly Step[]): boolean {
+function readsSettings(unit: Unit, trail: readonly Step[]): boolean {
   const call = trail.findLastIndex(isCall);
   const fields = trail.slice(call + 1).filter(({ kind }) => kind === 'property');
-  return (
-    fields.some(({ name }) => SETTINGS.test(name!)) ||
-    (call < 0 && meaning === 'value' && SETTINGS.test(before.name))
-  );
+  return fields.some(({ name }) => SETTINGS.test(name!)) || (call < 0 && isDefaults(unit));
 }
 
 const directionsOfPart = (whole: Direction, polarity: Polarity): Direction[] =>

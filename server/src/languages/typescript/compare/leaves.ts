@@ -1,5 +1,5 @@
 import { ts } from 'ts-morph';
-import { COMPATIBLE } from '../../api';
+import { COMPATIBLE, RISKY } from '../../api';
 import { type Checker, instantiate } from '../internals';
 import type { Position } from './difference';
 import { typeSymbolsOf } from './shapes';
@@ -38,6 +38,8 @@ export function compareLeaves(walk: Walk, before: ts.Type, after: ts.Type, at: P
   const isPlaceholder = before.flags & ts.TypeFlags.Never && at.trail.at(-1)?.kind !== 'return';
   if (before.flags & ts.TypeFlags.Void || isPlaceholder)
     walk.note(oldFits ? 'widened' : 'changed', at, { ...types, out: COMPATIBLE });
+  else if (isEmptyField(before, at))
+    walk.note(oldFits ? 'widened' : 'changed', at, { ...types, out: RISKY });
   else if (after.flags & ts.TypeFlags.Void && at.trail.at(-1)?.kind === 'return')
     walk.note('widened', at, {
       ...types,
@@ -46,6 +48,10 @@ export function compareLeaves(walk: Walk, before: ts.Type, after: ts.Type, at: P
   else if (oldFits) walk.note(newFits ? 'equivalent' : 'widened', at, types);
   else walk.note(newFits ? 'narrowed' : 'changed', at, types);
 }
+
+/** A field that was always `null` has had little use. */
+export const isEmptyField = ({ flags }: ts.Type, { trail }: Position): boolean =>
+  !!(flags & ts.TypeFlags.Null) && trail.at(-1)?.kind === 'property';
 
 /** Each side has its own copy of an enum member and of a unique symbol. */
 export function singletonKey(type: ts.Type): string | undefined {

@@ -1,5 +1,5 @@
 import { ts } from 'ts-morph';
-import { type Checker, isUnresolved } from '../internals';
+import { type Checker, hasRestParameter, isUnresolved } from '../internals';
 import { membersOf } from './shapes';
 
 // What a type's members say about who builds it: the library, or its users.
@@ -68,8 +68,27 @@ export function isDiscouraged(checker: Checker, holder: ts.Type, member: ts.Symb
   return (
     !!node &&
     isHidden &&
-    (ts.isClassElement(node) || isService(checker, holder) || isContext(checker, holder))
+    (/^__.+__$/.test(member.name) ||
+      ts.isClassElement(node) ||
+      isService(checker, holder) ||
+      isContext(checker, holder))
   );
+}
+
+/** It is exported so that the declarations compile, and its name asks users to keep away. */
+export const isNamedPrivate = ({ name }: ts.Symbol): boolean =>
+  /^(_|Internal[A-Z]|Private\w*(Context|State|Options|Props)$)|[a-z](Private|Internals?)$/.test(
+    name,
+  );
+
+/** What Vue makes of `type: Object`, `type: Array`, `type: Function` and `emits: ['open']`. */
+export function isLoose(checker: Checker, type: ts.Type): boolean {
+  const isAnything = (part?: ts.Type): boolean =>
+    !!part && !!(part.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown));
+  const [call] = type.getCallSignatures();
+  if (call) return hasRestParameter(call) && isAnything(checker.getParameterType(call, 0));
+  if (checker.isArrayType(type)) return isAnything(type.getNumberIndexType());
+  return type.getSymbol()?.name === 'Function' || isAnything(type.getStringIndexType());
 }
 
 /** Vue builds it, and its `$` members only repeat the component's signature. */

@@ -1,9 +1,10 @@
 import { ts } from 'ts-morph';
 import { COMPATIBLE, RISKY } from '../../api';
 import { type Checker, isMadeReadonly, isUnresolved } from '../internals';
+import { pathOf } from '../parse';
 import { capped, enter, type Position, reversed } from './difference';
 import { assignability, compareLeaves } from './leaves';
-import { definesProp, isDiscouraged, isVueInstance } from './natures';
+import { definesProp, isDiscouraged, isLoose, isVueInstance } from './natures';
 import { compareCallables } from './overloads';
 import { defined, mayBeUndefined, propertyKey } from './shapes';
 import { isForeign, isFrozen, isInternal, modifiersOf } from './symbols';
@@ -19,7 +20,11 @@ export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: 
   const isOwnDeclaration =
     at.trail.length === 0 && before.symbol === walk.unit.before && !isForeign(before.symbol);
   // Nobody writes a `Map` or a class instance as a literal, so only assignability matters for them.
-  if (!isOwnDeclaration && [before, after].some((type) => isList(type) || isInstanceType(type))) {
+  if (
+    !isOwnDeclaration &&
+    !at.role &&
+    [before, after].some((type) => isList(type) || isInstanceType(type))
+  ) {
     const { oldFits, newFits } = assignability(walk, before, after, at);
     const isLibrary = (type: ts.Type): boolean =>
       isList(type) || (isInstanceType(type) && isForeign(type.symbol));
@@ -187,7 +192,11 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
 
   const declaration = old.valueDeclaration;
   const isConstant =
-    declaration && ts.isPropertyDeclaration(declaration) && isReadonly(old) && !declaration.type;
+    declaration &&
+    ts.isPropertyDeclaration(declaration) &&
+    (declaration.type
+      ? declaration.type.getText() === declaration.initializer?.getText()
+      : isReadonly(old));
   const place = definesProp(declaration) ? capped(outer) : outer;
   const at = isConstant ? { ...place, isConstant } : place;
   let [before, after] = [checker.getTypeOfSymbol(old), checker.getTypeOfSymbol(now)];
@@ -198,7 +207,7 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
     else walk.note('propertyMadeOptional', at, mayBeUndefined(before) ? { out: COMPATIBLE } : {});
     [before, after] = [defined(checker, before), defined(checker, after)];
   }
-  walk.compare(before, after, at);
+  walk.compare(before, after, isSpelledOut(checker, old, now, at) ? capped(at) : at);
   // Subclasses supply an abstract member, and anyone may feed a setter.
   if (oldFlags & newFlags & ModifierFlags.Abstract)
     walk.compare(before, after, capped(reversed(at)));
@@ -211,6 +220,24 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
       checker.getTypeFromTypeNode(newSetter),
       capped(reversed(at)),
     );
+}
+
+/**
+ * A first type of the repository's own, which mostly writes down what users already supply.
+ *
+ *     size: Object;                    // became `Object as PropType<Size>`
+ *     interface Props extends HTMLAttributes { id?: string }   // was `string | null` there
+ */
+function isSpelledOut(checker: Checker, old: ts.Symbol, now: ts.Symbol, at: Position): boolean {
+  const [before, after] = [old, now].map((property) =>
+    checker.getNonNullableType(checker.getTypeOfSymbol(property)),
+  ) as [ts.Type, ts.Type];
+  const isOwn = ({ declarations = [] }: ts.Symbol): boolean =>
+    declarations.some((node) => pathOf(node) !== undefined);
+  if (before === after) return !!old.declarations && !isOwn(old) && isOwn(now);
+  return (
+    !!at.trail.at(-1)?.role && isLoose(checker, before) && checker.isTypeAssignableTo(after, before)
+  );
 }
 
 const isReadonly = (property: ts.Symbol): boolean =>

@@ -1,6 +1,7 @@
 import { ts } from 'ts-morph';
 import { BREAKING, COMPATIBLE, RISKY } from '../../api';
 import { capped, enter, type Position, START } from './difference';
+import { assignability } from './leaves';
 import { defined } from './shapes';
 import { compareSignatures, parametersOf } from './signatures';
 import { isTaggedInternal, modifiersOf } from './symbols';
@@ -40,7 +41,14 @@ export function compareCallables(walk: Walk, before: ts.Type, after: ts.Type, at
     } else if (news.length === 0) walk.note('removed', place(olds[0]));
     else if (olds.length + news.length === 2)
       compareSignatures(walk, olds[0]!, news[0]!, place(olds[0], news[0]));
-    else compareOverloads(walk, olds, news, place);
+    else
+      compareOverloads(
+        walk,
+        olds,
+        news,
+        place,
+        () => assignability(walk, before, after, at).newFits,
+      );
   }
 }
 
@@ -98,6 +106,7 @@ function compareOverloads(
   olds: ts.Signature[],
   news: ts.Signature[],
   place: Placer,
+  standsIn: () => boolean,
 ): void {
   const compare = (old: ts.Signature, now: ts.Signature): Walk =>
     walk.trial((trial) => compareSignatures(trial, old, now, place(old, now)));
@@ -173,8 +182,11 @@ function compareOverloads(
   };
   olds.forEach((old, position) => {
     const now = partners.get(old) ?? served.get(old);
-    if (served.has(old) && !served.get(old) && isSplit(old))
-      return walk.note('overloadRemoved', capped(place(old)));
+    const isUnserved = served.has(old) && !served.get(old);
+    if (isUnserved && isSplit(old)) return walk.note('overloadRemoved', capped(place(old)));
+    // Generic overloads were merged, and only each call's inference can tell the rest.
+    if (isUnserved && old.typeParameters && olds.length > news.length && standsIn())
+      return walk.note('undecided', place(old));
     if (!now) return walk.note('overloadRemoved', place(old));
     if (!partners.has(old)) walk.note('overloadsReordered', place(old, now));
     // An overload that was not ahead of this one before may now take its calls.

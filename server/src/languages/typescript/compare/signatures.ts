@@ -6,6 +6,7 @@ import {
   hasRestParameter,
   instantiate,
   leastArguments,
+  objectFlagsOf,
 } from '../internals';
 import {
   capped,
@@ -16,7 +17,8 @@ import {
   type Step,
 } from './difference';
 import { assignability } from './leaves';
-import { defined, mayBeUndefined } from './shapes';
+import { isOptions } from './natures';
+import { defined, mayBeUndefined, membersOf } from './shapes';
 import { compareUnedited } from './unedited';
 import type { Walk } from './walk';
 
@@ -161,7 +163,9 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
     const [before, after] = [old, now].map((signature) =>
       checker.getParameterType(signature, count),
     );
-    const isArray = checker.isArrayType(was.rest) && checker.isArrayType(is.rest);
+    const isArray = [was.rest, is.rest].every(
+      (type) => checker.isArrayType(type) || type.flags & ts.TypeFlags.Any,
+    );
     const types = isAligned && !isArray ? [was.rest, is.rest] : [before, after];
     walk.compare(types[0]!, types[1]!, reversed(place(count)));
   } else if (was.rest ?? is.rest) {
@@ -185,7 +189,9 @@ function compareResults(walk: Walk, old: ts.Signature, now: ts.Signature, at: Po
   }
   if (was) walk.note('guardLost', place);
   else if (is) walk.note('guardGained', place);
-  walk.compare(old.getReturnType(), now.getReturnType(), place);
+  // A template calls a slot's `close()` for its effect.
+  const isForEffect = now.getReturnType().flags & ts.TypeFlags.Void && at.trail[0]?.role;
+  walk.compare(old.getReturnType(), now.getReturnType(), isForEffect ? capped(place) : place);
 }
 
 /** Pairs type parameters by position. `signatures` is absent for those of a type. */
@@ -215,10 +221,14 @@ export function pairTypeParameters(
   const boundOf = (parameter: ts.Type): ts.Type =>
     constraintOf(checker, parameter) ?? checker.getUnknownType();
 
+  // Only a call that names its type arguments minds how many there are.
+  const isNeverNamed = !!signatures && olds.every((old) => isEvident(checker, old, signatures[0]));
+  const counted = (index: number): Position => (isNeverNamed ? capped(place(index)) : place(index));
+
   news.slice(shared).forEach((extra, offset) => {
     const preset = checker.getDefaultFromTypeParameter(extra);
     const isInferred = signatures !== undefined && olds.length === 0;
-    walk.note(preset || isInferred ? 'added' : 'typeParameterRequired', place(shared + offset));
+    walk.note(preset || isInferred ? 'added' : 'typeParameterRequired', counted(shared + offset));
     const bound = instantiate(checker, boundOf(extra), at.addedTypeArguments);
     const inferred = signatures && inferredFor(checker, extra, ...signatures);
     const fits =
@@ -242,7 +252,7 @@ export function pairTypeParameters(
   });
   olds.forEach((old, index) => {
     const now = news[index];
-    if (!now) return walk.note('typeParameterRemoved', place(index));
+    if (!now) return walk.note('typeParameterRemoved', counted(index));
     const [oldBound, newBound] = [boundOf(old), boundOf(now)];
     const isUnbound = (type: ts.Type): boolean =>
       !!(type.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown));
@@ -294,6 +304,29 @@ function inferredFor(
     if (found) return found;
   }
   return undefined;
+}
+
+/**
+ * Whether a call gains nothing by naming this type argument, as it does in `state<Id | null>(null)`.
+ *
+ *     function optional<T>(schema: Schema<T>): Schema<T | undefined>;   // the argument carries it
+ *     function oneOf<T extends string>(values: T[]): Schema<T>;         // the literals are it
+ */
+function isEvident(checker: Checker, parameter: ts.Type, signature: ts.Signature): boolean {
+  const carries = (type: ts.Type): boolean =>
+    !!(objectFlagsOf(type) & ts.ObjectFlags.Reference) &&
+    !checker.isArrayType(type) &&
+    type.getCallSignatures().length === 0 &&
+    !isOptions(type) &&
+    checker.getTypeArguments(type as ts.TypeReference).includes(parameter);
+  const bound = constraintOf(checker, parameter);
+  const isLiteral =
+    !!bound &&
+    membersOf(bound).every(({ flags }) => flags & (ts.TypeFlags.String | ts.TypeFlags.Number));
+  return (
+    isInferable(parameter, signature) &&
+    (isLiteral || signature.parameters.some((each) => carries(checker.getTypeOfSymbol(each))))
+  );
 }
 
 const isInferable = ({ symbol }: ts.Type, signature: ts.Signature): boolean =>

@@ -3,7 +3,7 @@ import { append } from '../../../support/maps';
 import { BREAKING, COMPATIBLE } from '../../api';
 import { type Checker, idOf, writtenMembers } from '../internals';
 import { capped, type Position, START } from './difference';
-import { assignability, compareLeaves, isRevalued, singletonKey } from './leaves';
+import { assignability, compareLeaves, isEmptyField, isRevalued, singletonKey } from './leaves';
 import { compareObjects } from './objects';
 import { isDeferred, isObjectLike, membersOf, propertyKey, typeSymbolsOf } from './shapes';
 import type { Walk } from './walk';
@@ -27,7 +27,8 @@ export function compareUnions(walk: Walk, before: ts.Type, after: ts.Type, at: P
   if (lost.length + gained.length === 0) return;
   if (at.isConstant && isRevalued(checker, before, after))
     return walk.note('revalued', at, { before, after });
-  if (before.flags & TypeFlags.Void) return compareLeaves(walk, before, after, at);
+  if (before.flags & TypeFlags.Void || isEmptyField(before, at))
+    return compareLeaves(walk, before, after, at);
 
   const [old] = lost;
   const [now] = gained;

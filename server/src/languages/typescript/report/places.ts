@@ -45,13 +45,19 @@ export function inComponent(
   const name = plain(step.role === 'event' ? step.name!.replace(/^on(?=[A-Z])/, '') : step.name!);
   const oldPath = sides.oldPath(place.path);
   const lineMap = sides.changeAt(place.path)?.lineMap();
-  const lines = (sides.base.snapshot.read(oldPath)?.split('\n') ?? []).flatMap((text, index) =>
-    [/[\w$-]+/g, /[\w$:-]*[\w$]/g].some((word) => plain(text).match(word)?.includes(name))
-      ? [index + 1]
-      : [],
-  );
+  const linesIn = (source = ''): number[] =>
+    source
+      .split('\n')
+      .flatMap((text, index) =>
+        [/[\w$-]+/g, /[\w$:-]*[\w$]/g].some((word) => plain(text).match(word)?.includes(name))
+          ? [index + 1]
+          : [],
+      );
+  const lines = linesIn(sides.base.snapshot.read(oldPath));
   const line = lines.find((each) => !lineMap?.forward(each)) ?? lines[0];
-  return line ? placeAfter(sides, oldPath, line) : place;
+  if (line) return placeAfter(sides, oldPath, line);
+  const [added] = linesIn(sides.target.snapshot.read(place.path));
+  return added ? { path: place.path, line: added } : place;
 }
 
 /** Where an export was taken away: at its declaration, a re-export, or package.json. */

@@ -36,7 +36,7 @@ const pathOf = (trail: readonly Step[]): string =>
 
 /**
  * The shortest way to a member sets its direction, whichever type carries it there. And an option
- * that now accepts more may give more back.
+ * that now accepts more may give more back, as may exported defaults: users spread or set those.
  *
  *     interface Toast { id: string; icon: Icon }                  // `icon` may now be `null`: risky
  *     function show(toast: Omit<Toast, 'id'>, done: (toast: Toast) => void): void;
@@ -58,7 +58,8 @@ export function softenEchoes(flows: Flows, all: Judged[]): void {
       const isSameEdit = (twin: Judged): boolean =>
         twin.subject.before === subject.before &&
         pathOf(twin.subject.trail) === pathOf(subject.trail);
-      const isEcho = ({ flow, calls, isReadBack }: Passage): boolean =>
+      const isEcho = ({ flow, calls, isReadBack, isInDefaults }: Passage): boolean =>
+        (isInDefaults && flow === 'out') ||
         harmless.some(
           ({ twin, way }) =>
             way.flow !== flow &&
