@@ -236,10 +236,15 @@ async function timeOneRepository() {
         samples.push({
           ms: await server.save(...kinds[save % 5 ? 'body' : 'signature'](100 + save)),
         });
-        if (save % Math.ceil(options.saves / 10) === 0) memory.push(server.megabytes().toFixed(0));
+        if (save % 10 === 0) memory.push(server.megabytes());
       }
+      // Memory rises and falls with each collection, so one reading says little.
+      const [half, whole] = [memory.length / 2, memory.length].map((end) => {
+        const last = memory.slice(Math.max(0, end - 20), end);
+        return (last.reduce((sum, one) => sum + one) / last.length).toFixed(0);
+      });
       printRow(
-        `${options.saves} saves in a row; MB after each tenth: ${memory.join(', ')}`,
+        `${options.saves} saves in a row; ${half} MB half-way, ${whole} MB at the end`,
         summarize(samples),
       );
     }

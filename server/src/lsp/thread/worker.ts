@@ -11,6 +11,7 @@ import { audit, type AuditOptions } from '../../workbench/audit';
 import { auditMarkdown } from '../../workbench/audit-page';
 import { draftRule } from '../../workbench/draft-rule';
 import { hookStatus } from '../../workbench/hook';
+import { collectGarbage } from './garbage';
 import * as messages from './messages';
 import { review } from './review';
 
@@ -46,7 +47,9 @@ export function serveEngine(port: MessagePort): void {
   connection.onNotification(messages.Close, ({ root }) => void analysts.delete(root));
   connection.onRequest(
     messages.Analyse,
-    at((analyst, order, token) => analyst.analyse(order, checkpointOf(token))),
+    at((analyst, order, token) =>
+      analyst.analyse(order, checkpointOf(token)).finally(() => setTimeout(collectGarbage)),
+    ),
   );
   connection.onRequest(
     messages.Rehearse,
