@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { foldersAbove, readOwnJson } from '../support/files';
 import { allDependencies } from '../workspace/packages';
-import { joinPath, nameOf } from '../workspace/paths';
+import { joinPath } from '../workspace/paths';
 import type { Workspace } from '../workspace/workspace';
 import type { Detection, Lack, LaunchRequest } from './adapter';
 
@@ -86,10 +86,8 @@ export const detectByName =
   (name: string, config: RegExp) =>
   (workspace: Workspace, folder: string): Detection | undefined => {
     const manifest = workspace.packages.manifestIn(folder);
-    const file = workspace
-      .files()
-      .find((file) => config.test(nameOf(file)) && file === joinPath(folder, nameOf(file)));
-    if (file) return { reason: `there is a ${nameOf(file)}` };
+    const file = workspace.namesIn(folder).find((file) => config.test(file));
+    if (file) return { reason: `there is a ${file}` };
     if (manifest[name]) return { reason: `package.json has the key "${name}"` };
     return allDependencies(manifest).includes(name)
       ? { reason: 'it is a dependency, and there is no `test` script', isWeak: true }

@@ -7,9 +7,7 @@ import { digest } from './text';
 import { VERSION } from './version';
 
 /** Another build may work the same input out differently. The engine lies beside every bundle. */
-const build = once(() =>
-  digest(VERSION, readBytes(path.join(__dirname, 'engine.js'))?.toString('latin1') ?? ''),
-);
+const build = once(() => digest(VERSION, readBytes(path.join(__dirname, 'engine.js')) ?? ''));
 
 /** Results that are dear to work out, kept between runs. One that is missing, stale or damaged is absent. */
 export class DiskCache {
@@ -40,5 +38,4 @@ export class DiskCache {
   }
 }
 
-const seal = (key: string, data: Buffer): string =>
-  `${digest(build(), key, data.toString('latin1'))}\n`;
+const seal = (key: string, data: Buffer): string => `${digest(build(), key, data)}\n`;
