@@ -27,7 +27,11 @@ function convert(filename: string, source: string): Script {
     language: isTsFile ? '.ts' : '.js',
     origin(shifted) {
       const offset = shifted - HELPERS.length;
-      if (offset < 0 || offset > renderEnd) return undefined;
+      // The converter marks its own helpers, which may fail to compile by design.
+      const isHelper =
+        code.lastIndexOf('/*Ωignore_startΩ*/', offset) >
+        code.lastIndexOf('/*Ωignore_endΩ*/', offset);
+      if (offset < 0 || offset > renderEnd || isHelper) return undefined;
       const line = starts.findLastIndex((start) => start <= offset);
       const found = originalPositionFor(trace(), {
         line: line + 1,
