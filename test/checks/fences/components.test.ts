@@ -39,6 +39,7 @@ test('the props, events and slots of a Vue component are its signature', async (
       vue('defineProps({ a: «Object→String» });'),
     ],
     risky: [
+      vue('defineProps<{ a?: «unknown→string» }>();'),
       vue('defineSlots<{ default(props: { close: () => «boolean→void» }): unknown }>();'),
       vue('defineProps({ a: Object«→ as () => { id: 1 }», b: Array«→ as () => 1[]» });'),
       vue('defineProps«({ a: Function })→<{ a?: (id: 1) => void }>()»;'),
@@ -179,6 +180,16 @@ test('a new required prop is marked where it stands', async () => {
   expect(places(await judge(files, { 'src/A.svelte': after }))).toEqual([
     'fence.breaking src/A.svelte:3',
   ]);
+});
+
+test('an error in what the Svelte converter adds is no stale caller', async () => {
+  const [before, after] = variants(
+    svelte('interface $$Slots { default: «any→{ id: 1 }» }', '<slot id={1} />'),
+  );
+  const user = svelte("import A from './A.svelte';", '<A let:id>{id}</A>');
+  const files = { ...PRIVATE, 'src/A.svelte': before, 'src/B.svelte': user };
+  const findings = await judge(files, { 'src/A.svelte': after });
+  expect(findings.filter(({ code }) => code === 'fence.stale_caller')).toEqual([]);
 });
 
 test('stale callers are found in scripts and templates', async () => {

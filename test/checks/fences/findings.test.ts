@@ -226,3 +226,10 @@ test('on a branch, a declared break names the commit that declares it', async ()
   const [finding] = await findingsOf(repo, { base: 'HEAD~2' });
   expect(finding.detail).toContain(`declared by commit ${declaring.slice(0, 7)}`);
 });
+
+test('a function that is passed on from a class is named as that member', async () => {
+  const [before, after] = variants(`class Store { show = (): string«→ | null» => ''; }
+    export const toast = Object.assign(() => {}, { show: new Store().show });`);
+  const findings = await judge({ ...PUBLISHED, 'src/index.ts': before }, { 'src/index.ts': after });
+  expect(findings.map(({ detail }) => detail).join()).toMatch(/show\(\)` can now return `null`/);
+});

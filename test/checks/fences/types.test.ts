@@ -270,6 +270,9 @@ test('users pass back what the library builds, but they do build records and plu
   const table = {
     breaking: [
       context(gains) + IN,
+      `export interface T { onOpen?: (id: 1«, more: 2→») => void } ${IN}${OUT}`,
+      `export interface T { onOpen?: (id: 1«→, more: 2») => void } ${OUT}`,
+      `export function make() { return { a: 1«→, b: 2» }; } type T = ReturnType<typeof make>; ${IN}`,
       `${context(gains)} export declare function define(value: T): T;`,
       `${context(gains)} ${IN} export declare function all(): T[];`,
       context('size: number«→ | null»') + IN + handler,
@@ -288,6 +291,11 @@ test('users pass back what the library builds, but they do build records and plu
       `${context(gains)} ${IN} export declare class C implements T { path: string; ${gains} }`,
       `export interface RunContext { stop(): void; ${gains} } type T = RunContext; ${IN}${handler}`,
       `export type T = { ${functions} ${gains} }; ${IN}${OUT}`,
+      `export interface T { value: 1; size: 1; get(): 1; on(): 1; off(): 1; end(): 1; ${gains} } ${IN}
+       export interface Writable extends T { set(): void } export declare function make(): Writable;`,
+      `export function make() { return { open() {}«→, close() {}» }; } type T = ReturnType<typeof make>; ${IN}`,
+      `export interface T { onOpen?: (id: 1«→, more: 2») => void } ${IN}${OUT}`,
+      `interface T { a: 1; onOpen?: (id: 1«→, more: 2») => void } ${IN} export declare function get(): Omit<T, 'a'>;`,
     ],
   };
   expect(await misjudged(table)).toEqual([]);

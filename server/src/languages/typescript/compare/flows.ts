@@ -58,6 +58,12 @@ const callsIn = (trail: readonly Step[]): number =>
 
 const isInput = ({ kind, role }: Step): boolean => kind === 'parameter' || !!role;
 
+/** Users write an optional callback for the API to call, and seldom call it themselves. */
+export const isInHook = ([member, call]: readonly Step[]): boolean =>
+  member?.kind === 'property' &&
+  call?.kind === 'call' &&
+  !!(member.before as ts.PropertySignature | undefined)?.questionToken;
+
 const isBetter = (way: Way, known?: Way): boolean =>
   !known || (way.cap - known.cap || known.calls - way.calls || known.steps - way.steps) > 0;
 
@@ -125,6 +131,7 @@ export class Flows {
   judge(unit: Unit, difference: Difference): { level: Level; direction: Direction } {
     const caps = this.capsOf(unit);
     const ways = this.ways.get(unit)!;
+    if (caps.in === BREAKING && isInHook(difference.at.trail)) caps.out = Math.min(caps.out, RISKY);
     const [out, taken] = [Math.min(difference.out, caps.out), Math.min(difference.in, caps.in)];
     const isTakenFirst = taken === out && !!ways.in && !(ways.out && isBetter(ways.out, ways.in));
     const direction = taken > out || isTakenFirst ? 'in' : 'out';

@@ -15,17 +15,18 @@ export function libraryBuilt(
   units: Unit[],
   flows: (unit: Unit, direction: Direction) => boolean,
 ): Set<Unit> {
-  const made = new Set<ts.Symbol | undefined>();
+  const made = new Set<ts.Symbol>();
   for (const unit of units) {
     for (const edge of unit.edges) {
       const whole = edge.at.polarity > 0 ? 'out' : 'in';
       if (flows(unit, whole) && isMaking(unit, edge)) made.add(edge.unit.before);
     }
-    if (unit.isClass) for (const symbol of implementedBy(checker, unit.before)) made.add(symbol);
+    if (unit.isClass) made.add(unit.before);
   }
+  for (const symbol of made) for (const base of basesOf(checker, symbol)) made.add(base);
   return new Set(
     units.filter((unit) => {
-      if (unit.meaning !== 'type' || !flows(unit, 'in')) return false;
+      if (unit.meaning !== 'type' || unit.isClass || !flows(unit, 'in')) return false;
       const type = checker.getDeclaredTypeOfSymbol(unit.before);
       const isMade = made.has(unit.before);
       return (
@@ -50,12 +51,10 @@ function isMaking(holder: Unit, { unit, at }: Edge): boolean {
   );
 }
 
-const implementedBy = (
-  checker: Checker,
-  { declarations = [] }: ts.Symbol,
-): (ts.Symbol | undefined)[] =>
+/** What a class or an interface extends or implements. */
+const basesOf = (checker: Checker, { declarations = [] }: ts.Symbol): ts.Symbol[] =>
   declarations
-    .filter(ts.isClassLike)
+    .filter((node) => ts.isClassLike(node) || ts.isInterfaceDeclaration(node))
     .flatMap(({ heritageClauses }) => [...(heritageClauses ?? [])])
     .flatMap(({ types }) => types.map((node) => checker.getTypeAtLocation(node)))
-    .map((type) => type.aliasSymbol ?? type.getSymbol());
+    .flatMap((type) => type.aliasSymbol ?? type.getSymbol() ?? []);

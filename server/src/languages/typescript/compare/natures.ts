@@ -54,7 +54,11 @@ export function isContext(checker: Checker, type: ts.Type): boolean {
     members.filter((member) => membersOf(member).some(holds)).length;
   if (CONTEXT_NAME.test((type.aliasSymbol ?? type.getSymbol())?.name ?? ''))
     return count(isLive) > 0;
-  const hasState = count(isState) > 0 || members.length - count(isFunction) >= CONTEXT_MEMBERS;
+  const functions = count(isFunction);
+  const fields = members.length - functions;
+  // A plug-in has a `name` beside its functions, and seldom more.
+  const hasState =
+    count(isState) > 0 || fields >= (functions >= CONTEXT_MEMBERS ? 2 : CONTEXT_MEMBERS);
   return members.length >= CONTEXT_MEMBERS && hasState && count(isLive) >= CONTEXT_LIVE_MEMBERS;
 }
 
@@ -90,6 +94,10 @@ export function isLoose(checker: Checker, type: ts.Type): boolean {
   if (checker.isArrayType(type)) return isAnything(type.getNumberIndexType());
   return type.getSymbol()?.name === 'Function' || isAnything(type.getStringIndexType());
 }
+
+/** A member of what a function returns, as `ReturnType<typeof createClient>` shows it. */
+export const isReturned = ({ valueDeclaration: node }: ts.Symbol): boolean =>
+  !!node && ts.isObjectLiteralExpression(node.parent) && ts.isReturnStatement(node.parent.parent);
 
 /** Vue builds it, and its `$` members only repeat the component's signature. */
 export const isVueInstance = (type: ts.Type): boolean =>

@@ -4,7 +4,7 @@ import { type Checker, isMadeReadonly, isUnresolved } from '../internals';
 import { pathOf } from '../parse';
 import { capped, enter, type Position, reversed } from './difference';
 import { assignability, compareLeaves } from './leaves';
-import { definesProp, isDiscouraged, isLoose, isVueInstance } from './natures';
+import { definesProp, isDiscouraged, isLoose, isReturned, isVueInstance } from './natures';
 import { compareCallables } from './overloads';
 import { defined, mayBeUndefined, propertyKey } from './shapes';
 import { isForeign, isFrozen, isInternal, modifiersOf } from './symbols';
@@ -168,7 +168,9 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
         isOfClass || role === 'slot' || now.flags & SymbolFlags.Optional
           ? 'added'
           : 'requiredProperty',
-        inside,
+        isReturned(now) && checker.getTypeOfSymbol(now).getCallSignatures().length > 0
+          ? capped(inside)
+          : inside,
       );
   }
 }
@@ -234,10 +236,10 @@ function isSpelledOut(checker: Checker, old: ts.Symbol, now: ts.Symbol, at: Posi
   ) as [ts.Type, ts.Type];
   const isOwn = ({ declarations = [] }: ts.Symbol): boolean =>
     declarations.some((node) => pathOf(node) !== undefined);
+  const isInComponent = !!at.trail.at(-1)?.role;
+  if (isInComponent && checker.getTypeOfSymbol(old).flags & TypeFlags.Unknown) return true;
   if (before === after) return !!old.declarations && !isOwn(old) && isOwn(now);
-  return (
-    !!at.trail.at(-1)?.role && isLoose(checker, before) && checker.isTypeAssignableTo(after, before)
-  );
+  return isInComponent && isLoose(checker, before) && checker.isTypeAssignableTo(after, before);
 }
 
 const isReadonly = (property: ts.Symbol): boolean =>

@@ -50,11 +50,20 @@ export function subjectOf(pairing: Pairing, unit: Unit, { at: { trail } }: Diffe
       return withMember({
         before: old,
         after: now ?? pairing.successorOf(old!),
-        trail: trail.slice(index),
+        trail: [...memberAround(step), ...trail.slice(index)],
       });
   }
   const blamed = isEdited ? undefined : editedAliasBehind(pairing, trail, [before, after]);
   return blamed ?? withMember({ before, after, trail });
+}
+
+/** `{ show: store.show }` leads straight to a function, whose name is that of its class's member. */
+function memberAround({ kind, ...step }: Step): Step[] {
+  const [before, after] = [step.before, step.after].map((node) =>
+    node && ts.isPropertyDeclaration(node.parent) ? node.parent : node,
+  );
+  const name = kind === 'call' && before && ts.isClassElement(before) && nameOf(before)?.getText();
+  return name ? [{ kind: 'property', name, before, after }] : [];
 }
 
 const withMember = (subject: Subject): Subject =>

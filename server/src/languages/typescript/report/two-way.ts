@@ -1,7 +1,7 @@
 import { append, unique } from '../../../support/maps';
 import { BREAKING, RISKY } from '../../api';
 import type { Step } from '../compare/difference';
-import type { Flows, Passage } from '../compare/flows';
+import { type Flows, isInHook, type Passage } from '../compare/flows';
 import type { Judged } from './drafts';
 
 // One edit can show in several types, some taken in and some handed out. These rules see them together.
@@ -58,13 +58,14 @@ export function softenEchoes(flows: Flows, all: Judged[]): void {
       const isSameEdit = (twin: Judged): boolean =>
         twin.subject.before === subject.before &&
         pathOf(twin.subject.trail) === pathOf(subject.trail);
-      const isEcho = ({ flow, calls, isReadBack, isInDefaults }: Passage): boolean =>
+      const isEcho = ({ whole, flow, calls, isReadBack, isInDefaults }: Passage): boolean =>
         (isInDefaults && flow === 'out') ||
         harmless.some(
           ({ twin, way }) =>
             way.flow !== flow &&
             ((isReadBack && flow === 'out' && twin.difference.in !== twin.difference.out) ||
-              (way.calls < calls && isSameEdit(twin))),
+              ((way.calls < calls || (whole === 'out' && isInHook(subject.trail))) &&
+                isSameEdit(twin))),
         );
       const passages = flows.passagesAt(unit, difference);
       const hurt = passages.filter(({ whole }) => difference[whole] === BREAKING);
