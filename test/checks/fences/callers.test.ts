@@ -80,6 +80,18 @@ test('a use is found through the types that lead to it', async () => {
   });
 });
 
+test('a stand-in for a class is found by the members that it can supply', async () => {
+  await expectStale({
+    'src/store.ts': `export class Store {
+        private longestNameOfAll = 0;
+        'get-one'(): number { return this.longestNameOfAll; }
+        «→put(): void {}»
+      }
+      export function fill(store: Pick<Store, keyof Store>): void {}`,
+    'src/use.ts': "import { fill } from './store';\nfill({ 'get-one': () => 1 }); // stale",
+  });
+});
+
 test('removed exports and files leave their importers behind', async () => {
   await expectStale({
     'src/a.ts': 'export const kept = 1; «export const gone = 1;→»',

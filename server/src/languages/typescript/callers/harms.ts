@@ -155,11 +155,14 @@ function wordsOfBuilders(
   if (at.cap < RISKY) return [];
   const { holder, name = '' } = at.trail.at(-1)!;
   const [longest] = (holder ? checker.getPropertiesOfType(holder) : [])
-    .filter(({ valueDeclaration }) => isRequired(valueDeclaration))
+    .filter(({ valueDeclaration: node }) => isRequired(node) && isPublic(node!))
     .map((member) => member.name)
-    .filter((word) => /^[\w$]+$/.test(word))
+    .filter((word) => /^[\w$][\w$-]*$/.test(word))
     .sort((a, b) => b.length - a.length);
   const others = [overridingWord(name), ...(longest === undefined ? [] : [givenWord(longest)])];
   if (kind === 'added') return ['implements', ...others];
   return longest === undefined ? undefined : [after.name, ...others];
 }
+
+const isPublic = (node: ts.Declaration): boolean =>
+  !(ts.getCombinedModifierFlags(node) & ts.ModifierFlags.NonPublicAccessibilityModifier);
