@@ -155,7 +155,7 @@ function wordsOfBuilders(
   if (at.cap < RISKY) return [];
   const { holder, name = '' } = at.trail.at(-1)!;
   const [longest] = (holder ? checker.getPropertiesOfType(holder) : [])
-    .filter(({ valueDeclaration: node }) => isRequired(node) && isPublic(node!))
+    .filter(({ valueDeclaration: node }) => isRequired(node) && isPublic(node))
     .map((member) => member.name)
     .filter((word) => /^[\w$][\w$-]*$/.test(word))
     .sort((a, b) => b.length - a.length);
@@ -164,5 +164,5 @@ function wordsOfBuilders(
   return longest === undefined ? undefined : [after.name, ...others];
 }
 
-const isPublic = (node: ts.Declaration): boolean =>
-  !(ts.getCombinedModifierFlags(node) & ts.ModifierFlags.NonPublicAccessibilityModifier);
+const isPublic = (node?: ts.Declaration): boolean =>
+  !node || !(ts.getCombinedModifierFlags(node) & ts.ModifierFlags.NonPublicAccessibilityModifier);
