@@ -4,6 +4,7 @@ import { dependents, exportsAmong, touchesAmbient } from '../impact/edits';
 import { type Impact, takesFrom } from '../impact/impact';
 import { importsTo, wordFinder } from '../impact/importers';
 import { EVERYTHING, type Names, type Outline, outlineOf } from '../outline/outline';
+import { reachesCheckedCode } from './checked';
 import { givenWord, readWord, type UseWords } from './uses';
 
 /** A word that a file gives its meaning to. */
@@ -116,7 +117,7 @@ export class Trail {
     if (addNew(this.exported, path, [name]).length === 0) return;
     const isWhole = name === EVERYTHING || name === 'default';
     for (const { importer, specifier } of importsTo(this.sides, path)) {
-      if (!this.impact.uses.has(importer)) continue;
+      if (!this.impact.uses.has(importer) || !reachesCheckedCode(this.sides, importer)) continue;
       // Whether the module can still be found shows at its specifier.
       if (!this.sides.target.has(path)) this.addLocal(importer, specifier, origin);
       for (const { bindings } of this.outlinesOf(importer))
