@@ -28,32 +28,34 @@ export class PathMatcher {
 
   /** Entries that fit no file, or two equally, are left out. */
   match(report: ReportFile, entries: ReportEntry[]): Map<string, ReportEntry[]> {
-    const starts = foldersAbove(`${report.folder}/_`).map((folder) => folder && `${folder}/`);
-    const matches = entries.map(
-      (entry) => this.asSpelled(starts, entry) ?? this.matchOne(report, entry),
-    );
+    const matches = entries.map((entry) => this.matchOne(report, entry));
     // Where /ci/app/ is the other machine's root, /ci/app/gone/src/a.ts is not our src/a.ts.
     const prefixes = new Set(matches.flatMap((match) => match?.prefix ?? []));
-    const isStray = (prefix: string): boolean =>
+    const isStray = (prefix = ''): boolean =>
       foldersAbove(prefix).some((above) => above && prefixes.has(above));
 
     const byFile = new Map<string, ReportEntry[]>();
     matches.forEach((match, index) => {
-      if (match && !(match.prefix && isStray(match.prefix)))
-        append(byFile, match.file, entries[index]!);
+      if (match && !isStray(match.prefix)) append(byFile, match.file, entries[index]!);
     });
     return byFile;
   }
 
-  private has(file: string): boolean {
-    return this.snapshot.blobId(file) !== undefined || this.formerPaths.has(file);
+  /** One file's entries, without matching the thousands of others. Undefined where that takes `match`. */
+  search(report: ReportFile, entries: ReportEntry[], file: string): ReportEntry[] | undefined {
+    const name = posix.basename(file);
+    // Other characters have several spellings.
+    if (/[^\w.-]/.test(name)) return undefined;
+    const found = entries
+      .filter(({ path }) => path.endsWith(name))
+      .map((entry) => ({ entry, ...this.matchOne(report, entry) }))
+      .filter((match) => match.file === file);
+    const isPlain = found.length > 0 && found.every(({ prefix }) => !prefix);
+    return isPlain ? found.map(({ entry }) => entry) : undefined;
   }
 
-  /** Most reports spell a path as git does, and a large one has tens of thousands. */
-  private asSpelled(starts: string[], { path, sources }: ReportEntry): Match | undefined {
-    if (sources?.length || path.endsWith('.go')) return undefined;
-    const start = starts.find((start) => this.has(start + path));
-    return start === undefined ? undefined : { file: start + path };
+  private has(file: string): boolean {
+    return this.snapshot.blobId(file) !== undefined || this.formerPaths.has(file);
   }
 
   private matchOne(report: ReportFile, entry: ReportEntry): Match | undefined {

@@ -50,8 +50,8 @@ export class FileMeasurer {
   ): FileVerdict | undefined {
     const answers = sources.flatMap((source) => {
       const entries =
-        source.files().get(file.path) ??
-        (file.status === 'renamed' ? source.files().get(file.oldPath) : undefined);
+        source.entriesOf(file.path) ??
+        (file.status === 'renamed' ? source.entriesOf(file.oldPath) : undefined);
       if (!entries) return [];
       const text = this.textFor(source, file);
       const map = this.mapFrom(text, file);

@@ -1,11 +1,14 @@
 import { FORMATS, type ReportFile } from './report-files';
 import { GateError } from '../support/errors';
+import { once } from '../support/once';
 import type { ReportEntry } from './formats/model';
 import type { PathMatcher } from './match-paths';
 import { formatOf, readReport } from './read-report';
 
 // One run writes its formats within moments; a later file is another run.
 const SAME_RUN_MS = 10_000;
+// For more files than this, matching every path of a report once is quicker.
+const MOST_SEARCHES = 20;
 
 export interface Source {
   report: ReportFile;
@@ -15,6 +18,7 @@ export interface Source {
   isForgotten: boolean;
   /** By repository path. Reads the report on first use. */
   files(): Map<string, ReportEntry[]>;
+  entriesOf(path: string): ReportEntry[] | undefined;
 }
 
 export interface SourceOptions {
@@ -45,16 +49,20 @@ export function openSources(
     );
     const isForgotten = report.modified < (options.forgottenBefore ?? -Infinity);
     const mayFail = isTwin || isForgotten || (options.mayBeEmpty && report.size === 0);
-    let files: Map<string, ReportEntry[]> | undefined;
-    const read = (): ReportEntry[] => {
+    const read = once((): ReportEntry[] => {
       try {
         return readReport(report);
       } catch (error) {
         if (mayFail && error instanceof GateError) return [];
         throw error;
       }
-    };
-    return { report, isTwin, isForgotten, files: () => (files ??= matcher.match(report, read())) };
+    });
+    const files = once(() => matcher.match(report, read()));
+    let searches = 0;
+    const entriesOf = (path: string): ReportEntry[] | undefined =>
+      (++searches <= MOST_SEARCHES ? matcher.search(report, read(), path) : undefined) ??
+      files().get(path);
+    return { report, isTwin, isForgotten, files, entriesOf };
   });
 }
 

@@ -166,7 +166,7 @@ function ownRunVerdict(
     ({ state }) => state === 'covered' || state === 'partial',
   );
   if (!hasRun && TOOLING.test(topFolderOf(target, path).top)) return undefined;
-  if (sources.some((source) => source.files().has(path))) return verdict;
+  if (sources.some((source) => source.entriesOf(path))) return verdict;
   return part.unseen?.includes(path) || isMarkup(path) ? undefined : allUncovered();
 }
 
