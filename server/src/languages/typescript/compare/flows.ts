@@ -142,7 +142,12 @@ export class Flows {
     const isLoss = kind === 'memberLost' && at.trail.length === 0 && at.cap === BREAKING;
     if (isNamed && (isOwnMember || isLoss))
       return { level: BREAKING, direction: isLoss ? 'in' : direction };
-    const isKeptAway = unit.meaning === 'type' && kind !== 'removed' && isNamedPrivate(unit.before);
+    // Only those who can name a type give it arguments.
+    const isArity = kind.startsWith('typeParameter') && at.trail.length === 1;
+    const isKeptAway =
+      unit.meaning === 'type' &&
+      ((isArity && !isNamed && !unit.isClass) ||
+        (kind !== 'removed' && isNamedPrivate(unit.before)));
     const level = Math.min(Math.max(out, taken), isKeptAway ? RISKY : BREAKING);
     if (level !== RISKY_IF_NAMED) return { level, direction };
     return { level: isNamed && !unit.isClass ? RISKY : COMPATIBLE, direction };
