@@ -233,3 +233,14 @@ test('a function that is passed on from a class is named as that member', async 
   const findings = await judge({ ...PUBLISHED, 'src/index.ts': before }, { 'src/index.ts': after });
   expect(findings.map(({ detail }) => detail).join()).toMatch(/show\(\)` can now return `null`/);
 });
+
+test('a move to TypeScript does not break by requiring the arguments that were always there', async () => {
+  const before = {
+    ...PUBLISHED,
+    'src/index.js': 'export function tag(name) { return `${name}`; }',
+  };
+  const typed = 'export function tag(name: string) { return `${name}`; }';
+  expect(brief(await judge(before, { 'src/index.js': null, 'src/index.ts': typed }))).toEqual([
+    'risky tag',
+  ]);
+});

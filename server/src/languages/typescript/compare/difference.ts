@@ -37,7 +37,7 @@ export const EFFECTS = {
   madeUnbindable: always(BREAKING),
   madeWritable: always(COMPATIBLE),
   madeAbstract: always(RISKY),
-  classMadeAbstract: always(BREAKING),
+  classMadeAbstract: { out: BREAKING, in: COMPATIBLE },
   madeProtected: always(BREAKING),
   madePrivate: always(BREAKING),
   madeInternal: always(BREAKING),

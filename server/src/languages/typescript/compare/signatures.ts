@@ -139,7 +139,10 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
       ];
       const [wasRequired, isRequired] = [index < was.least, index < is.least];
       if (wasRequired !== isRequired) {
-        if (isRequired) walk.note('parameterMadeRequired', place(index));
+        // Untyped JavaScript only seems to let every argument go.
+        const wasNeeded = isPlain(old.parameters[index]?.valueDeclaration);
+        if (isRequired)
+          walk.note('parameterMadeRequired', wasNeeded ? capped(place(index)) : place(index));
         else
           walk.note(
             'parameterMadeOptional',
@@ -177,6 +180,12 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
     );
   }
 }
+
+const isPlain = (node?: ts.Node): boolean =>
+  !!node &&
+  ts.isParameter(node) &&
+  !(node.type ?? node.initializer ?? node.questionToken ?? node.dotDotDotToken) &&
+  ts.getJSDocParameterTags(node).length === 0;
 
 function compareResults(walk: Walk, old: ts.Signature, now: ts.Signature, at: Position): void {
   const { checker } = walk;
@@ -296,6 +305,9 @@ function inferredFor(
     const isAlike =
       after!.target &&
       (before!.target === after!.target ||
+        (!!after!.getSymbol() &&
+          before!.getSymbol()?.name === after!.symbol.name &&
+          !!before!.target) ||
         (checker.isArrayType(before!) && checker.isArrayType(after!)));
     if (!isAlike || !((after as ts.ObjectType).objectFlags & ts.ObjectFlags.Reference))
       return undefined;

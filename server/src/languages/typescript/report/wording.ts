@@ -23,7 +23,7 @@ export const code = (text: string): string => `\`${text}\``;
 export function spokenName(name: string, declaration?: ts.Node): string {
   const file = declaration && pathOf(declaration);
   if (file?.endsWith('.json')) return posix.parse(file).name;
-  if (name !== 'default') return name.replace(/^default\./, '');
+  if (name !== 'default') return name.replace(/^default\.|__SvelteComponent_$/, '');
   if (file !== undefined && isComponent(file)) return posix.parse(file).name;
   return (
     nameOf(declaration)
