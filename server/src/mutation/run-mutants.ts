@@ -6,7 +6,7 @@ import type { Change } from '../git/change';
 import type { Mutant } from '../languages/typescript/mutants';
 import type { Suite } from '../runners/adapter';
 import { callersAmong } from '../runners/calls';
-import { LOADS_UNSEEN } from '../runners/out-of-reach';
+import { loadsUnseen } from '../runners/test-reach';
 import { append, unique } from '../support/maps';
 import { redact } from '../support/redact';
 import { workspaceOf } from '../workspace/workspace';
@@ -140,7 +140,7 @@ function nearestTests(
     .sort((a, b) => likeness(b) - likeness(a) || isChanged(b) - isChanged(a));
   if (importers.length === 0) return undefined;
   target.preload(tests);
-  const others = [...tests].filter((file) => LOADS_UNSEEN.test(target.read(file) ?? ''));
+  const others = [...tests].filter((file) => loadsUnseen(target.read(file) ?? ''));
   return unique([...importers, ...others]);
 }
 

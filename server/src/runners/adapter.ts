@@ -49,6 +49,8 @@ export interface LaunchRequest {
   measure: string[];
   /** Absolute. A shortcut: only the tests that reach these files need run. */
   relatedTo?: string[];
+  /** From the root. The test files that belong to that shortcut, though no import shows it. */
+  findHiddenTests?: () => string[];
   /** Absolute. Only these test files need run. */
   only?: string[];
   /** Stop at the first failure, where the runner can. */
@@ -77,8 +79,8 @@ export interface Launch {
   refusal?: RegExp;
   /** Whether it took the shortcut of `relatedTo`. */
   isShortcut?: boolean;
-  /** Whether its helpers narrow that shortcut by `out-of-reach.json`, which they wait for. */
-  takesOutOfReach?: boolean;
+  /** Whether its helpers refine that shortcut by `reach.json`, which they wait for. */
+  takesReach?: boolean;
   /**
    * A report's name in `work`; or V8's raw counts, which the gate has every Node process write
    * (`v8`), or which a helper writes to `work/v8` (`v8-by-helper`).

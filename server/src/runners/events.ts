@@ -70,7 +70,8 @@ export function pathIn(root: string, file: string, system = path): string | unde
   try {
     const windows = system === path.win32;
     const place = file.startsWith('file:') ? fileURLToPath(file, { windows }) : file;
-    return system.isAbsolute(place)
+    // Vite marks a module that is no file with a NUL.
+    return system.isAbsolute(place) && !place.includes('\0')
       ? relativeInside(root, place, system)?.normalize('NFC')
       : undefined;
   } catch {

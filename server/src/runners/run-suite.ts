@@ -11,16 +11,16 @@ import { isLack, type Lack, type Launch, type LaunchRequest, type Suite } from '
 import { eventReader, pathIn, placeFailures, type RunEvent } from './events';
 import eventsHelper from './injected/events.cjs?raw';
 import sourcesHelper from './injected/v8-sources.cjs?raw';
-import type { OutOfReach } from './out-of-reach';
+import type { TestReach } from './test-reach';
 
 export interface SuiteRequest
   extends
-    Pick<LaunchRequest, 'home' | 'root' | 'bail' | 'reporter' | 'isUnaided'>,
+    Pick<LaunchRequest, 'home' | 'root' | 'bail' | 'reporter' | 'isUnaided' | 'findHiddenTests'>,
     Pick<Execution, 'timeoutSeconds' | 'signal' | 'onOutput' | 'onStart' | 'env'> {
   /** As in `LaunchRequest`, but all paths are from the root. */
   relatedTo?: string[];
   only?: string[];
-  findOutOfReach?: () => Promise<OutOfReach>;
+  findReach?: () => Promise<TestReach>;
   /** The files to measure, and the folder that keeps the reports. */
   coverage?: { files: string[]; folder: string };
   onFile?: (done: number, total?: number) => void;
@@ -153,7 +153,7 @@ async function watch(
       command,
       onStdout: readLine && onStdout,
       // Worked out while the runner starts, and before the checks that wait for that start.
-      onStart: launch.takesOutOfReach
+      onStart: launch.takesReach
         ? () => void handOverReach(work, request).finally(request.onStart)
         : request.onStart,
     });
@@ -164,11 +164,10 @@ async function watch(
   }
 }
 
-/** Where the gate cannot tell, no test is out of reach. */
-async function handOverReach(work: string, { findOutOfReach }: SuiteRequest): Promise<void> {
-  const found = await findOutOfReach?.().catch(() => undefined);
-  const text = JSON.stringify(found ?? { tests: [] });
-  attempt(() => writeAtomically(path.join(work, 'out-of-reach.json'), text));
+/** Null where the gate cannot tell, and then every test runs. */
+async function handOverReach(work: string, { findReach }: SuiteRequest): Promise<void> {
+  const text = JSON.stringify((await findReach?.().catch(() => null)) ?? null);
+  attempt(() => writeAtomically(path.join(work, 'reach.json'), text));
 }
 
 async function keepReports(

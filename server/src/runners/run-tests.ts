@@ -15,11 +15,12 @@ import { callsIn } from './calls';
 import { leftOutByWrapper } from './coverage-settings';
 import { dryLaunch } from './describe';
 import { pathIn, type RunEvent } from './events';
-import { outOfReach } from './out-of-reach';
+import { testsOnHiddenRoutes } from './hidden-routes';
 import { runSuite, type SuiteResult } from './run-suite';
 import { shortcutHeld } from './shortcut';
 import type { TargetRunner } from './target-runner';
 import { type PlannedRun, planTests } from './test-plan';
+import { testReach } from './test-reach';
 
 export interface TestJob {
   name: string;
@@ -100,6 +101,10 @@ function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): 
   const home = change.target.root;
   const files = [...measures, ...alsoMeasures];
   const command = labelOf(suite);
+  const searches = relatedTo && {
+    findReach: () => testReach(change, folder, relatedTo),
+    findHiddenTests: () => testsOnHiddenRoutes(workspaceOf(change.target), folder, relatedTo),
+  };
   return {
     name,
     key: digest(JSON.stringify({ ...planned, suite: { ...suite, adapter: suite.adapter.name } })),
@@ -129,7 +134,7 @@ function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): 
                 timeoutSeconds,
                 coverage,
                 relatedTo,
-                findOutOfReach: relatedTo && (() => outOfReach(change, folder, relatedTo)),
+                ...searches,
               },
             );
             if ('problem' in result) throw new GateError(result.problem);

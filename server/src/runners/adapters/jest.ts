@@ -45,9 +45,11 @@ export const jest: Adapter = {
       '--passWithNoTests',
       '--watchman=false',
     ];
+    const hidden = (): string[] =>
+      request.findHiddenTests?.().map((file) => path.join(request.root, file)) ?? [];
     const chosen = only
       ? [...whole, '--runTestsByPath', ...only]
-      : relatedTo && [...whole, '--findRelatedTests', ...relatedTo];
+      : relatedTo && [...whole, '--findRelatedTests', ...relatedTo, ...hidden()];
     // Choosing files overrules the script's own filters.
     const hasFilters = args.operands.length > 0 || args.names.some((name) => /PathPat/i.test(name));
     const isChosen = chosen && !hasFilters && fitsCommandLine(chosen);

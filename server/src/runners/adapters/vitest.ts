@@ -76,7 +76,7 @@ export const vitest: Adapter = {
       },
       refusal: /Failed to load custom (Reporter|CoverageProviderModule) from .*gatepost/,
       isShortcut,
-      takesOutOfReach: isShortcut,
+      takesReach: isShortcut,
       coverage: isMeasured ? report : undefined,
       lack: Array.isArray(coverage) ? undefined : coverage,
     };

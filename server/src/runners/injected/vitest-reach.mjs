@@ -1,5 +1,5 @@
 // `vitest related` compiles every test and all that it imports, to learn which load a changed file.
-// This spares it the tests that the gate knows to be out of reach; see out-of-reach.ts.
+// This spares it those that are out of reach, and adds those that it would miss; see test-reach.ts.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -26,14 +26,14 @@ const addsImports = ({ plugins, oxc, esbuild }) =>
 
 /** The gate works it out while Vitest starts. */
 async function hearFromGate() {
-  const file = new URL('out-of-reach.json', import.meta.url);
+  const file = new URL('reach.json', import.meta.url);
   const deadline = Date.now() + 60_000;
   while (!fs.existsSync(file) && Date.now() < deadline) await setTimeout(10);
-  return JSON.parse(fs.readFileSync(file, 'utf8'));
+  return fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : null;
 }
 
 /** Where Vitest has no such method, or one of another shape, it goes on as usual. */
-export function skipOutOfReach({ specifications }) {
+export function refineSearch({ config, specifications }) {
   const search = specifications?.getTestDependencies?.bind(specifications);
   if (!search) return;
   let known;
@@ -53,10 +53,9 @@ export function skipOutOfReach({ specifications }) {
     return agreements.get(key);
   }
 
-  async function isOutOfReach({ project, moduleId, pool }) {
+  async function isOutOfReach({ project, moduleId }, { outOfReach, imports }) {
+    if (!outOfReach.includes(nameOf(moduleId))) return false;
     if (sharesModules(project.config) || addsImports(project.vite.config)) return false;
-    const { tests, imports } = await (known ??= hearFromGate());
-    if (pool === 'typescript' || !tests.includes(nameOf(moduleId))) return false;
     const files = new Set([nameOf(moduleId)]);
     for (const file of files)
       for (const [specifier, expected] of Object.entries(imports[file] ?? {})) {
@@ -66,6 +65,12 @@ export function skipOutOfReach({ specifications }) {
     return true;
   }
 
-  specifications.getTestDependencies = async (spec, ...rest) =>
-    (await isOutOfReach(spec).catch(() => false)) ? new Set() : search(spec, ...rest);
+  specifications.getTestDependencies = async (spec, ...rest) => {
+    const reach = await (known ??= hearFromGate());
+    const isTypeTest = spec.pool === 'typescript';
+    const mustRun = isTypeTest ? reach?.importers : reach?.hidden;
+    if (!reach || mustRun.includes(nameOf(spec.moduleId))) return new Set(config.related);
+    const isSpared = !isTypeTest && (await isOutOfReach(spec, reach).catch(() => false));
+    return isSpared ? new Set() : search(spec, ...rest);
+  };
 }

@@ -4,7 +4,7 @@ import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import events from './events.cjs';
-import { sharesModules, skipOutOfReach } from './vitest-reach.mjs';
+import { refineSearch, sharesModules } from './vitest-reach.mjs';
 
 const { emit, isInside, request } = events;
 
@@ -69,7 +69,7 @@ export default class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
     if (request.mayUseSpareCore) useSpareCore(vitest);
-    skipOutOfReach(vitest);
+    refineSearch(vitest);
     const provider = vitest.coverageProvider;
     const keep = provider?.onAfterSuiteRun?.bind(provider);
     if (!keep) return;

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { outOfReach } from '../../server/src/runners/out-of-reach';
+import { testReach } from '../../server/src/runners/test-reach';
+import { pathIn } from '../../server/src/runners/events';
 import { install } from '../support/projects';
 import { Repo } from '../support/repo';
 import { snapshotOf } from '../support/snapshot';
@@ -33,9 +34,9 @@ async function reached([from, to], more = {}) {
   const files = { ...FILES, ...more };
   const edited = files['src/math.ts'].replace(from, to);
   const [base, target] = [files, { ...files, 'src/math.ts': edited }].map((one) => snapshotOf(one));
-  const { tests } = await outOfReach({ parents: [{ base, target }] }, '', ['src/math.ts']);
+  const { outOfReach } = await testReach({ parents: [{ base, target }] }, '', ['src/math.ts']);
   return Object.keys(files)
-    .filter((file) => file.endsWith('.test.ts') && !tests.includes(file))
+    .filter((file) => file.endsWith('.test.ts') && !outOfReach.includes(file))
     .map((file) => file.replace('.test.ts', ''))
     .sort();
 }
@@ -62,6 +63,7 @@ test.each([
   ['a glob', "import.meta.glob('./src/*.ts');"],
   ['a template', 'await import(`./src/${name}.ts`);'],
   ['a mock of the original', "import './src';\nvi.mock('./src/math', (original) => original());"],
+  ['its text', "import fs from 'node:fs';\nimport { add } from './src';"],
   ['eval', "import { cap } from './src';\neval('c' + 'ap');"],
   ['a module that calls it on loading', "import './src/eager';"],
   ['a component', "import Card from './src/Card.vue';"],
@@ -110,4 +112,35 @@ import { ${name} } from '../src/index.js';\ntest('t', () => ${body});\n`;
   const report = await repo.check({ run: true, only: ['coverage', 'commands'] });
   expect(report.tests).toBe(state);
   expect(report.coverage.files[0].covered).toEqual([1]);
+});
+
+test.each(['vitest', 'jest'])('%s runs the tests that no import leads to', async (runner) => {
+  const isJest = runner === 'jest';
+  const failing = (code) => `test('t', () => {\n  ${code};\n  expect(1).toBe(2);\n});\n`;
+  const files = {
+    '.gitignore': 'node_modules\n',
+    'package.json': { private: true, scripts: { test: isJest ? 'jest' : 'vitest --globals' } },
+    'src/fee.js': 'exports.fee = () => 1;\n',
+    'src/bill.js': "exports.bill = require('./fee').fee;\n",
+    'test/fee.test.js': `${isJest ? "require('../src/fee')" : "import '../src/fee'"};\ntest('t', () => {});\n`,
+    'test/required.test.js': failing("require('../src/bill')"),
+    'test/started.test.js': failing("require('node:child_process')"),
+    'test/read.test.js': failing("require('node:fs').readdirSync('src')"),
+    'src/pool.js': "exports.start = () => new Worker('./bill.js');\n",
+    'test/threaded.test.js': failing("require('../src/pool')"),
+    'test/unrelated.test.js': failing("'src'"),
+  };
+  const repo = install(new Repo(files), [runner]);
+  repo.stage({ 'src/fee.js': 'exports.fee = () => 2;\n' });
+  const { findings } = await repo.check({ run: true, only: ['coverage', 'commands'] });
+  expect(findings.flatMap(({ failures = [] }) => failures.map(({ path }) => path))).toEqual([
+    'test/read.test.js',
+    'test/required.test.js',
+    'test/started.test.js',
+    'test/threaded.test.js',
+  ]);
+});
+
+test('a virtual module of Vite is no file of the repository', () => {
+  expect(pathIn('/repo', 'file:///repo/%00vite/dynamic-import-helper.js')).toBeUndefined();
 });

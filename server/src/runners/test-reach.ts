@@ -1,32 +1,37 @@
 import type { Change } from '../git/change';
 import { isModule } from '../support/file-kinds';
-import { isInside } from '../workspace/paths';
 import { roleByName } from '../workspace/roles';
 import { workspaceOf } from '../workspace/workspace';
+import { STARTS_PROGRAMS, testsAmong, testsOnHiddenRoutes } from './hidden-routes';
 
-/** Test files that cannot run changed code, if imports lead where the gate thinks. From the root. */
-export interface OutOfReach {
-  tests: string[];
-  /** For those files and all that they import: where each specifier leads, or null for outside. */
+/** What the gate adds to Vitest's own search for related tests. Paths are from the root. */
+export interface TestReach {
+  /** These run, though that search may miss them. */
+  hidden: string[];
+  /** These import a changed file, if only for its types. */
+  importers: string[];
+  /** These cannot run changed code, if imports lead where the gate thinks. */
+  outOfReach: string[];
+  /** For those and all that they import: where each specifier leads, or null for outside. */
   imports: Record<string, Record<string, string | null>>;
 }
 
-/** Code that may load a module which it does not import by name. */
-export const LOADS_UNSEEN =
-  /child_process|execa|tinyexec|worker_threads|\b(import|require)\(\s*(?!\s|['"][^'"]*['"]\s*[,)])|import\.meta\.glob/;
-const GETS_ORIGINALS = /\bvi\s*\.\s*(mock|doMock|import)/;
+const COMPUTES_IMPORTS = /\b(import|require)\(\s*(?!\s|['"][^'"]*['"]\s*[,)])|import\.meta\.glob/;
+const READS_OR_MOCKS = /['"](node:)?fs\b|\bvi\s*\.\s*(mock|doMock|import)/;
 
-export async function outOfReach(
+/** Whether code may load a module that it does not import by name. */
+export const loadsUnseen = (text: string): boolean =>
+  STARTS_PROGRAMS.test(text) || COMPUTES_IMPORTS.test(text);
+
+export async function testReach(
   change: Change,
   folder: string,
   relatedTo: string[],
-): Promise<OutOfReach> {
+): Promise<TestReach> {
   const { base, target } = change.parents[0]!;
   const workspace = workspaceOf(target);
   const { imports } = workspace;
-  const tests = imports
-    .modules()
-    .filter((path) => isInside(folder, path) && roleByName(path) === 'test');
+  const tests = testsAmong(imports.modules(), folder);
   const { Reach } = await import('../languages/typescript/reach/reach');
   const reach = new Reach(workspace);
   for (const path of relatedTo) reach.addEdit(base, path);
@@ -44,17 +49,23 @@ export async function outOfReach(
   reach.addWhole(
     rest.filter((path) => {
       const text = target.read(path) ?? '';
-      return (
-        LOADS_UNSEEN.test(text) || GETS_ORIGINALS.test(text) || (mayChangeJsx && /x$/.test(path))
-      );
+      return loadsUnseen(text) || READS_OR_MOCKS.test(text) || (mayChangeJsx && /x$/.test(path));
     }),
   );
   const leadsOf = (path: string): Record<string, string | null> =>
     Object.fromEntries(
       imports.specifiersIn(path).map((name) => [name, workspace.resolve(name, path) ?? null]),
     );
+  const importers = [...imports.dependents(relatedTo)];
+  // Vite leaves `require` to Node.
+  const requiring = importers.filter((path) => /\brequire\(/.test(target.read(path) ?? ''));
   return {
-    tests: tests.filter((test) => !reach.has(test)),
+    hidden: [
+      ...testsOnHiddenRoutes(workspace, folder, relatedTo),
+      ...testsAmong(imports.dependents(requiring), folder),
+    ],
+    importers: testsAmong(importers, folder),
+    outOfReach: tests.filter((test) => !reach.has(test)),
     imports: Object.fromEntries(rest.map((path) => [path, leadsOf(path)])),
   };
 }
