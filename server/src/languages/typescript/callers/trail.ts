@@ -17,6 +17,11 @@ export interface Start {
   isShared?: boolean;
 }
 
+interface SharedWords {
+  words: UseWords;
+  areIn: (text: string) => boolean;
+}
+
 /**
  * The words by which each file can name some declarations, those that are made of them, and the
  * members that take or give one. Two files may mean different things by one name.
@@ -25,6 +30,7 @@ export class Trail {
   private readonly byFile = new Map<string, UseWords>();
   /** Words that count in a file and in all that import it, however indirectly. */
   private readonly shared = new Map<string, UseWords>();
+  private readonly sharedByHomes = new Map<string, SharedWords>();
   private readonly followed: Names = new Map();
   private readonly exported: Names = new Map();
   private readonly seenOutside = new Map<string, boolean>();
@@ -54,18 +60,23 @@ export class Trail {
 
   /** False where that shows without parsing the file. */
   mayReach(path: string): boolean {
-    const names = [...this.wordsIn(path).keys()].flatMap((word) => /[\w$]+/.exec(word) ?? []);
     return (
-      this.byFile.has(path) || wordFinder(new Set(names))(this.sides.target.snapshot.read(path)!)
+      this.byFile.has(path) || this.sharedIn(path).areIn(this.sides.target.snapshot.read(path)!)
     );
   }
 
   wordsIn(path: string): UseWords {
-    const shared = [...this.shared].filter(([home]) => this.impact.mayReach(home, path));
-    return new Map([
-      ...shared.flatMap(([, words]) => [...words]),
-      ...(this.byFile.get(path) ?? []),
-    ]);
+    return new Map([...this.sharedIn(path).words, ...(this.byFile.get(path) ?? [])]);
+  }
+
+  /** Most files can get at the same few homes, whose words run to thousands in a large library. */
+  private sharedIn(path: string): SharedWords {
+    const homes = [...this.shared.keys()].filter((home) => this.impact.mayReach(home, path));
+    return remember(this.sharedByHomes, homes.join('\0'), () => {
+      const words = new Map(homes.flatMap((home) => [...this.shared.get(home)!]));
+      const names = [...words.keys()].flatMap((word) => /[\w$]+/.exec(word) ?? []);
+      return { words, areIn: wordFinder(new Set(names)) };
+    });
   }
 
   private addShared(home: string, word: string, origin: string): void {
