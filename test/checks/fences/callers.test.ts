@@ -326,3 +326,19 @@ test('an error that a statement had before it came to use the export is no stale
       ];`,
   });
 });
+
+test('a tag is stale once the project no longer declares its elements', async () => {
+  const factory = (name) => `export function h(...parts: unknown[]): string { return parts.join(); }
+    export namespace h.JSX {
+      export type Element = string;
+      export interface ${name} { p: object }
+    }`;
+  const before = {
+    ...PRIVATE,
+    'tsconfig.json': tsconfig({ jsx: 'react', jsxFactory: 'h' }),
+    'src/h.ts': factory('IntrinsicElements'),
+    'src/view.tsx': "import { h } from './h';\nexport const view = h(<p />);",
+  };
+  const findings = await judge(before, { 'src/h.ts': factory('Tags') });
+  expect(placesOf(findings)).toEqual(['src/view.tsx:2']);
+});

@@ -22,8 +22,8 @@ const MOST_CAUSES_TRACED = 20;
 // In type instantiations. Once a stale caller blocks, finding the rest is not worth a full compile.
 const ENOUGH_WORK = 100_000;
 
-// A missing JSX runtime, and a tag or a parameter that is implicitly `any`: missing types cause them.
-const SIDE_EFFECTS = [2874, 2875, 7006, 7026, 7031];
+// A missing JSX runtime, and a parameter that is implicitly `any`: types that are not installed cause both.
+const SIDE_EFFECTS = [2874, 2875, 7006, 7031];
 
 type Outcome = Pick<ExportComparison, 'staleCallers' | 'unchecked'>;
 
