@@ -62,18 +62,18 @@ export function signatureText(checker: Checker, node: ts.Node): string {
         ? overloadsText(checker, head, calls)
         : `${head}: ${checker.typeToString(type)}`;
   }
-  return shorten(
-    withoutMounts(text).replace(/^(export |default |declare )+(?=\w)|[;,]$/g, ''),
-    MOST_SIGNATURE,
-  );
+  return shorten(tidied(text), MOST_SIGNATURE);
 }
+
+const tidied = (text: string): string =>
+  withoutMounts(text).replace(/^(export |default |declare )+(?=\w)|[;,]$/g, '');
 
 /** Printing a signature works out all its types, so those that would be cut off are not printed. */
 function overloadsText(checker: Checker, head: string, calls: readonly ts.Signature[]): string {
   const lines: string[] = [];
   for (const call of calls) {
-    lines.push(head + withoutMounts(checker.signatureToString(call)));
-    if (lines.join('\n').length > MOST_SIGNATURE) break;
+    lines.push(head + checker.signatureToString(call));
+    if (tidied(lines.join('\n')).length > MOST_SIGNATURE) break;
   }
   return lines.join('\n');
 }
