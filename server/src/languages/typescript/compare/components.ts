@@ -7,8 +7,8 @@ import { enter, type Position, reversed, type Role, START } from './difference';
 import { compareObjects } from './objects';
 import type { Pairing } from './pairing';
 import { isObjectLike, membersOf } from './shapes';
-import { pairTypeParameters } from './signatures';
 import { isComponentSymbol, isForeign, resolveAlias } from './symbols';
+import { pairTypeParameters } from './type-parameters';
 import type { Comparer, Walk } from './walk';
 
 /**

@@ -4,8 +4,8 @@ import { compareComponents } from './components';
 import { enter, type Position, START, type Unit } from './difference';
 import { dispatch } from './dispatch';
 import type { Pairing } from './pairing';
-import { pairTypeParameters } from './signatures';
 import { isComponentSymbol, isEnum, isInternal } from './symbols';
+import { pairTypeParameters } from './type-parameters';
 import { Walk } from './walk';
 
 const { SymbolFlags } = ts;
