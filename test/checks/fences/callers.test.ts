@@ -140,6 +140,14 @@ test('an error that other files bring in is not blamed on the export', async () 
   });
 });
 
+test('a module that moves to TypeScript was not known to compile before', async () => {
+  const rest = '// The same words on both sides.\n'.repeat(9) + "export const own = tax('one');";
+  await expectStale({
+    'src/tax.js': `«export function tax(net) { return net; }\n${rest}→»`,
+    'src/tax.ts': `«→export function tax(net: number) { return net; }\n${rest}»`,
+  });
+});
+
 test("the project's own options decide", async () => {
   const files = (mark) => ({
     'src/find.ts': 'export declare function find(): string«→ | null»;',

@@ -79,6 +79,8 @@ test('sentences say what changed, in the names that users write', async () => {
       '`json()` can now resolve to `undefined`.',
     'export declare function f(): «string→number»;':
       '`f()` now returns `number` instead of `string`.',
+    'export declare function f(): () => «string→number»;':
+      'The result of `f()` now returns `number` instead of `string`.',
     'export declare function f(): { items: { «id: 1→» }[] };': '`f().items[].id` was removed.',
     'export declare function f(text: string« | null→»): void;':
       'The parameter `text` of `f()` can no longer be `null`.',

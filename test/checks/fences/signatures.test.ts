@@ -24,6 +24,7 @@ test('parameters and results', async () => {
       "export function f({ a = 1«, b = ''→» } = {}): void {}",
       'export declare function f(): string«→ | null»;',
       'export declare function f(): «any→unknown»;',
+      'export declare function f(node: { tagName: string }): (() => void)«→ | undefined»;',
       'export declare function f(): «string→void»;',
       'export declare function f(): «never→void»;',
       'export declare function f(): «→readonly »string[];',
@@ -61,6 +62,8 @@ test('parameters and results', async () => {
       'export function f(o: { id: «any→string» }): void {}',
       'export function f(load: () => «any→object»): void {}',
       'export declare function f(): { found: «null→string[] | null» };',
+      'export declare function f(): (node: { tagName: string }) => (() => void)«→ | undefined»;',
+      'export class C { listeners: ((a: 1«→, b: 2») => void)[] = []; }',
     ],
     compatible: [
       'export function f(a: string«→, b?: number»): void {}',
@@ -183,6 +186,9 @@ test('generics', async () => {
     risky: [
       'interface Box<T, S = unknown> { a: T; b: S } export declare function f<T«→, S»>(a: Box<T«→, S»>): T;',
       'export declare function f<T extends string«→, U»>(a: T[]): T;',
+      'interface Use<S> { (): void; state: S } export declare function f<S«→, K extends keyof S»>(use: Use<S>, keys: «(keyof S)→K»[]): void;',
+      'export declare function f<K extends number«→, U»>(a: 1, key?: K): K;',
+      'type Box<T> = { a: T }; export declare function f<T«→, U»>(a: Box<T>): T;',
       'export declare function f<T«→, E»>(next: () => Map<T, «1→E»>): T;',
       'export declare function f<T«→, E»>(next: () => Map<T, «1→E»> | null): Set<«1→E»>;',
       'export class Box<T, E> { e?: E; then<U«→, F»>(next: () => Box<U, «E→F»>): Box<U, E«→ | F»> { return null!; } }',
@@ -197,6 +203,7 @@ test('generics', async () => {
     compatible: [
       'export declare function f<T extends { a: 1«; b: 2→» }>(a: T): T;',
       'export declare function f<T«→, U = T»>(a: T): T;',
+      'interface Client { a: 1 } export declare function f<T>(self: T, then: (a: «→T & »Client) => void): void;',
       'interface Box<T> { a: T«→; b: 1» } export declare function f<T>(then: (a: Box<T>) => T): Box<T>;',
       'export declare function f«(a: string): string→<T extends string>(a: T): T»;',
       'export declare function f«(a: string[]): string→<T>(a: T[]): T»;',
@@ -248,6 +255,7 @@ test('JavaScript with JSDoc, and CommonJS', async () => {
   const table = {
     breaking: [
       '/** @param {«string→number»} a */ export function f(a) {}',
+      '/** @typedef {{ a: «1→2» }} X */\n/** @type {X} */ const a = null; export function f() { return a; }',
       '/** @param {string} «[a]→a» */ export function f(a) {}',
       '/** @returns {string«→|null»} */ export function f() { return ""; }',
       '/** @typedef {{ a: 1«, b: 2→» }} Out */\n/** @returns {Out} */ export function f() { return null; }',

@@ -14,7 +14,7 @@ import { lineOf } from '../report/places';
 import { code } from '../report/wording';
 import { Candidates } from './candidates';
 import type { Cause } from './causes';
-import { reachesCheckedCode } from './checked';
+import { isChecked, reachesCheckedCode } from './checked';
 import type { Harms } from './harms';
 import { errorsCausedByChange, withUsesOfBrokenImports } from './new-errors';
 
@@ -22,8 +22,9 @@ const MOST_CAUSES_TRACED = 20;
 // In type instantiations. Once a stale caller blocks, finding the rest is not worth a full compile.
 const ENOUGH_WORK = 100_000;
 
-// A missing JSX runtime, and a parameter that is implicitly `any`: types that are not installed cause both.
-const SIDE_EFFECTS = [2874, 2875, 7006, 7031];
+// Types that are not installed cause these: a missing JSX runtime, a parameter that is implicitly
+// `any`, and a method of a later `lib`, which `@types/node` would have brought in.
+const SIDE_EFFECTS = [2874, 2875, 7006, 7031, 2550];
 
 type Outcome = Pick<ExportComparison, 'staleCallers' | 'unchecked'>;
 
@@ -82,8 +83,9 @@ class Search {
     const lost = this.candidates.lostNames(path);
     const stale = errors.filter(({ node }) => ts.isIdentifier(node) && lost.has(node.text));
     const oldFile = before().file(path);
-    if (oldFile) {
-      const isReverted = this.isReverted(path);
+    const isReverted = this.isReverted(path);
+    // What was not checked before, as when it moves to TypeScript, was not known to compile.
+    if (oldFile && (!isReverted || isChecked(this.sides.base, this.sides.oldPath(path)))) {
       const lineMap = this.sides.changeAt(path)?.lineMap();
       const starts = new Set(errors.map(({ statement }) => statement.pos));
       const oldUses = [...this.candidates.statementsIn(oldFile, path).keys()].filter(

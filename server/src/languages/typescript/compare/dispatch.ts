@@ -57,9 +57,14 @@ const compareParts: Comparer = (walk, before, after, at) => {
   const { checker } = walk;
   if (isDeferred(checker, before) || isDeferred(checker, after))
     compareDeferred(walk, before, after, at);
-  else if (before.isIntersection() && after.isIntersection())
+  else if (after.isIntersection() && (before.isIntersection() || isMixin(before, after)))
     compareIntersections(walk, before, after, at);
   else if (isObjectLike(checker, before) && isObjectLike(checker, after))
     compareObjects(walk, before, after, at);
   else compareLeaves(walk, before, after, at);
 };
+
+/** `Client` became `Self & Client`. */
+const isMixin = (before: ts.Type, { types }: ts.IntersectionType): boolean =>
+  types.some((part) => part.isTypeParameter()) &&
+  types.some((part) => !!before.symbol && part.symbol?.name === before.symbol.name);

@@ -79,6 +79,30 @@ export function isDiscouraged(checker: Checker, holder: ts.Type, member: ts.Symb
   );
 }
 
+/** `listeners: Listener[]` on an instance: users add to it, and the library makes the calls. */
+export function isCallbackList(checker: Checker, member: ts.Symbol): boolean {
+  const type = checker.getNonNullableType(checker.getTypeOfSymbol(member));
+  const isList = /^(Readonly)?(Array|Set|Map)$/.test(type.getSymbol()?.name ?? '');
+  const entry = isList ? checker.getTypeArguments(type as ts.TypeReference).at(-1) : undefined;
+  return (
+    !!member.valueDeclaration &&
+    ts.isClassElement(member.valueDeclaration) &&
+    !!entry &&
+    isFunction(entry)
+  );
+}
+
+/** `(node: Element) => cleanup`: a framework calls it, and takes `undefined` for no cleanup. */
+export function isAttachment(checker: Checker, signature: ts.Signature): boolean {
+  const [cleanup] = checker.getNonNullableType(signature.getReturnType()).getCallSignatures();
+  return (
+    signature.parameters.length === 1 &&
+    cleanup?.parameters.length === 0 &&
+    !!(cleanup.getReturnType().flags & ts.TypeFlags.Void) &&
+    !!checker.getApparentType(checker.getParameterType(signature, 0)).getProperty('tagName')
+  );
+}
+
 /** It is exported so that the declarations compile, and its name asks users to keep away. */
 export const isNamedPrivate = ({ name }: ts.Symbol): boolean =>
   /^(_|Internal[A-Z]|Private\w*(Context|State|Options|Props)$)|[a-z](Private|Internals?)$/.test(

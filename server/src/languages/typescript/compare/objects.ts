@@ -4,7 +4,14 @@ import { type Checker, isMadeReadonly, isUnresolved } from '../internals';
 import { pathOf } from '../parse';
 import { capped, enter, type Position, reversed } from './difference';
 import { assignability, compareLeaves } from './leaves';
-import { definesProp, isDiscouraged, isLoose, isReturned, isVueInstance } from './natures';
+import {
+  definesProp,
+  isCallbackList,
+  isDiscouraged,
+  isLoose,
+  isReturned,
+  isVueInstance,
+} from './natures';
 import { compareCallables } from './overloads';
 import { defined, mayBeUndefined, propertyKey } from './shapes';
 import { isForeign, isFrozen, isInternal, modifiersOf } from './symbols';
@@ -209,7 +216,10 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
     else walk.note('propertyMadeOptional', at, mayBeUndefined(before) ? { out: COMPATIBLE } : {});
     [before, after] = [defined(checker, before), defined(checker, after)];
   }
-  walk.compare(before, after, isSpelledOut(checker, old, now, at) ? capped(at) : at);
+  const isUnusual =
+    isSpelledOut(checker, old, now, at) ||
+    [old, now].every((each) => isCallbackList(checker, each));
+  walk.compare(before, after, isUnusual ? capped(at) : at);
   // Subclasses supply an abstract member, and anyone may feed a setter.
   if (oldFlags & newFlags & ModifierFlags.Abstract)
     walk.compare(before, after, capped(reversed(at)));

@@ -2,9 +2,11 @@ import { ts } from 'ts-morph';
 import { BREAKING, COMPATIBLE } from '../../api';
 import { type Checker, constraintOf, hasRestParameter, leastArguments } from '../internals';
 import { capped, enter, type Position, reversed } from './difference';
+import { isRecast } from './inference';
 import { assignability } from './leaves';
+import { isAttachment } from './natures';
 import { defined, mayBeUndefined } from './shapes';
-import { isRecast, pairTypeParameters } from './type-parameters';
+import { pairTypeParameters } from './type-parameters';
 import { compareUnedited } from './unedited';
 import type { Walk } from './walk';
 
@@ -185,6 +187,8 @@ function compareResults(walk: Walk, old: ts.Signature, now: ts.Signature, at: Po
   if (was) walk.note('guardLost', place);
   else if (is) walk.note('guardGained', place);
   // A template calls a slot's `close()` for its effect.
-  const isForEffect = now.getReturnType().flags & ts.TypeFlags.Void && at.trail[0]?.role;
+  const isForEffect =
+    (now.getReturnType().flags & ts.TypeFlags.Void && at.trail[0]?.role) ||
+    (at.trail.at(-2)?.kind === 'return' && [old, now].every((each) => isAttachment(checker, each)));
   walk.compare(old.getReturnType(), now.getReturnType(), isForEffect ? capped(place) : place);
 }

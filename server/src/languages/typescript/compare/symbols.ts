@@ -82,7 +82,8 @@ export function mentionedSymbols(checker: Checker, declaration: ts.Node): ts.Sym
     const resolved = symbol && resolveAlias(checker, symbol);
     if (resolved && !isForeign(resolved) && !(resolved.flags & ts.SymbolFlags.TypeParameter))
       found.push(resolved);
-    if (node.flags & ts.NodeFlags.JavaScriptFile && !ts.isJSDoc(node) && !isTypedef(node))
+    // Asked of a part of a tag, the compiler can answer with that same tag.
+    if (node.flags & ts.NodeFlags.JavaScriptFile && !(node.flags & ts.NodeFlags.JSDoc))
       for (const tag of ts.getJSDocTags(node)) if (!isTypedef(tag)) visit(tag);
     ts.forEachChild(node, visit);
   };

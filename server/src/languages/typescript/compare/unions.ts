@@ -89,12 +89,13 @@ function literalKindOf(type: ts.Type): string | undefined {
 
 export function compareIntersections(
   walk: Walk,
-  before: ts.IntersectionType,
+  before: ts.Type,
   after: ts.IntersectionType,
   at: Position,
 ): void {
   const { checker } = walk;
-  const { found, lost, gained } = match(walk, before.types, after.types, at, false);
+  const olds = before.isIntersection() ? before.types : [before];
+  const { found, lost, gained } = match(walk, olds, after.types, at, false);
   // A property may have moved from one part to another, so what differs is judged on the whole.
   const isAlike = lost.length + gained.length + found.differences.length === 0;
   if (!isAlike && isObjectLike(checker, before) && isObjectLike(checker, after))
@@ -104,10 +105,10 @@ export function compareIntersections(
     return lost.forEach((old) => walk.compare(old, gained[0]!, at));
   }
   walk.edges.push(...found.edges);
-  const isOpen = [...lost, ...gained].some((type) => isDeferred(checker, type));
-  const isBrand = before.types.some(
-    (type) => !(type.flags & (TypeFlags.Object | TypeFlags.Instantiable)),
-  );
+  const isOpen =
+    [...lost, ...gained].some((type) => isDeferred(checker, type)) ||
+    gained.some((type) => type.isTypeParameter());
+  const isBrand = olds.some((type) => !(type.flags & (TypeFlags.Object | TypeFlags.Instantiable)));
   if (lost.length > 0 && gained.length > 0 && !isBrand)
     return walk.note('undecided', at, { before, after });
   if (lost.length === 0)

@@ -56,6 +56,7 @@ export function phrase(name: string, trail: readonly Step[]): string {
     else if (kind === 'element' && path) path += '[]';
     else if (kind === 'element') open('an element');
     else if (kind === 'index') open('an entry');
+    else if (kind === 'call' && path.endsWith(')')) open('the result');
     // A capital suggests a type, which nobody calls by its name.
     else if (kind === 'call' && /(^|\.)[a-z_$][\w$]*$/.test(path) && !trail[0]?.role) path += '()';
     else if (kind === 'construct' && path) path = `new ${path}()`;
