@@ -104,6 +104,8 @@ export class Tracer {
       const rest = folders.slice(at).join('/');
       stems.push(...roots.map((root) => joinPath(root, rest)));
     }
+    // Each entry point may have a folder of its own: `core/dist/index.js` and `core/src/index.ts`.
+    if (isAbsent && stem.includes('/dist/')) stems.push(stem.replace('/dist/', '/src/'));
     // A wildcard at the package's root would take in its scripts and configuration.
     return unique(stems).filter((found) => !found.startsWith('*') && (isAbsent || found !== stem));
   }

@@ -57,3 +57,10 @@ test('a large script that nothing leads to is only checked for its syntax', asyn
   };
   expect(brief(await judge(before, after))).toEqual(['breaking a', 'unparsable']);
 });
+
+test('a minified script with thousands of names in one statement is compared', async () => {
+  const names = Array.from({ length: 3000 }, (_, index) => `v${index}=()=>[${index}]`).join();
+  const script = (value) => ({ 'src/index.js': `var ${names},a=${value};export{a}` });
+  const before = { ...PUBLISHED, ...script('1') };
+  expect(brief(await judge(before, script('""')))).toEqual(['breaking a']);
+}, 10_000);

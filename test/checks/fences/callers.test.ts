@@ -148,6 +148,15 @@ test('a module that moves to TypeScript was not known to compile before', async 
   });
 });
 
+test('a type that extends one which is not installed may have any member', async () => {
+  await expectStale({
+    'src/open.ts': `import type { Base } from 'absent';
+      export interface Options extends Base { «→lib?: 1» }
+      export declare function open(options: Options): Options;`,
+    'src/use.ts': "import { open } from './open';\nopen({ size: 1 });",
+  });
+});
+
 test("the project's own options decide", async () => {
   const files = (mark) => ({
     'src/find.ts': 'export declare function find(): string«→ | null»;',

@@ -68,6 +68,7 @@ const PUBLIC = {
     },
     'src/a/index.ts',
   ],
+  'a folder with a dist of its own': [{ main: 'core/dist/index.js' }, 'core/src/index.ts'],
   'a folder built to one file': [{ exports: { './a': './dist/a.mjs' } }, 'src/a/index.ts'],
   'a format in the name': [{ module: 'dist/index.esm.min.js' }, 'src/index.tsx'],
   'a bundle named after the package': [

@@ -203,3 +203,13 @@ test('a subpath with many exports that is gone is one finding', async () => {
     },
   ]);
 });
+
+test('short of a removal, a change behind a subpath named internal is risky', async () => {
+  const before = {
+    ...PUBLISHED,
+    'package.json': { name: 'sample', exports: { './_internal': './dist/inside.js' } },
+    'src/inside.ts': 'export function kept(): void {}\nexport function gone(): void {}',
+  };
+  const findings = await judge(before, { 'src/inside.ts': 'export function kept(a: 1): void {}' });
+  expect(brief(findings).sort()).toEqual(['breaking gone', 'risky kept']);
+});

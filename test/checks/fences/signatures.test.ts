@@ -263,6 +263,8 @@ test('JavaScript with JSDoc, and CommonJS', async () => {
       'export class C { constructor() { this.a = 1; «this.b = 2;→» } }',
       'function a() {} function b() {} module.exports = { a«, b→» };',
       'exports.a = 1; «exports.b = 2;→»',
+      'export class C { constructor(a) {\n/** @type {«1→string»} */ this.a = a; } }',
+      "const a = 1, b = «1→'one'», c = [b]; export { a, c };",
       '/** @param {«string→number»} a */ exports.f = function (a) {};',
       '/** @param {«string→number»} a */ function f(a) {} module.exports = { f, n: 1 };',
       'module.exports = {\n/** @param {«string→number»} a */ f(a) {} };',
@@ -272,6 +274,7 @@ test('JavaScript with JSDoc, and CommonJS', async () => {
       'class C { a() {} «b() {}→» } module.exports = C;',
       'function C() {} C.prototype.a = function () {}; «C.prototype.b = function () {};→» module.exports = { C };',
     ],
+    risky: ["export class C { constructor() { this.a = «1→'one'»; } }"],
     compatible: [
       'export function f(a«→, b») {}',
       'exports.a = 1; «→exports.b = 2;»',

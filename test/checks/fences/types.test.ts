@@ -363,3 +363,15 @@ test('a conditional type that calls itself is compared to an end', async () => {
   expect(worstOf(findings)).toBe('risky');
   expect(findings.map(({ detail }) => detail).join()).not.toContain('too large');
 });
+
+test('few read an option back from an instance, or from the settings that a hook is given', async () => {
+  const table = {
+    risky: [
+      `export interface Job { id: 1«→; tag: 2» } type Load = (job: Job) => void; interface Setup { load?: Load }
+       export declare class Cache { constructor(setup: Setup); readonly load: Load | null }`,
+      `interface Setup { again?: boolean«→ | (() => boolean)»; done?: (config: Readonly<Setup>) => void }
+       export declare function run(setup: Setup): void;`,
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});

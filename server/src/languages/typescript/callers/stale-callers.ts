@@ -26,6 +26,8 @@ const ENOUGH_WORK = 100_000;
 // `any`, and a method of a later `lib`, which `@types/node` would have brought in.
 const SIDE_EFFECTS = [2874, 2875, 7006, 7031, 2550];
 
+const UNKNOWN_PROPERTY = [2339, 2353, 2551, 2561];
+
 type Outcome = Pick<ExportComparison, 'staleCallers' | 'unchecked'>;
 
 /** The uses that compiled against the old exports, and do not against the new ones. */
@@ -76,7 +78,13 @@ class Search {
   private check(path: string, now: OwnProgram, before: () => OwnProgram): StaleCaller[] {
     const uses = this.candidates.statementsIn(now.file(path)!, path);
     const errorsOf = (program: OwnProgram, statements: ts.Node[]): CompileError[] =>
-      program.errors(path, statements).filter((error) => !this.isUnrelated(error));
+      program
+        .errors(path, statements)
+        .filter(
+          (error) =>
+            !this.isUnrelated(error) &&
+            !(UNKNOWN_PROPERTY.includes(error.code) && program.hasUnknownMembers(error.node)),
+        );
     const errors = errorsOf(now, [...uses.keys()]);
     if (errors.length === 0) return [];
 

@@ -228,7 +228,7 @@ export class Flows {
         unit,
         direction,
         {
-          cap,
+          cap: this.exported.get(unit)!.every(isInPrivateSubpath) ? RISKY : cap,
           calls: calls + (this.isError(unit) ? THROW_AND_CATCH : 0),
           steps: 0,
           isInDefaults: isDefaults(unit),
@@ -267,9 +267,15 @@ export class Flows {
     if (direction === 'in')
       return this.handles.has(unit) ? { ...way, cap: Math.min(way.cap, RISKY) } : way;
     if (unit.meaning !== 'type' || unit.isClass) return way;
+    const type = this.pairing.checker.getDeclaredTypeOfSymbol(unit.before);
+    // `new Cache({ load })` keeps the hook as `cache.load`, which few call themselves.
+    const isKeptHook =
+      'edge' in way &&
+      type.getCallSignatures().length > 0 &&
+      mayBeUnset(way.edge.at.trail.at(-1)?.before);
     const isReadBack =
       ('edge' in way && readsSettings(way.parent, way.edge.at.trail)) ||
-      (way.calls === 0 && isOptions(this.pairing.checker.getDeclaredTypeOfSymbol(unit.before)));
+      (way.calls === 0 && (isKeptHook || isOptions(type)));
     return isReadBack ? { ...way, isReadBack, calls: Math.max(way.calls + 1, READING_BACK) } : way;
   }
 
@@ -291,14 +297,25 @@ export class Flows {
   }
 }
 
+/** `pkg/internal` is there for the package's other entry points, and its name says so. */
+const isInPrivateSubpath = ({ exposure }: Export): boolean =>
+  /\/_*(internals?|private)(\/|$)/.test(exposure.entry?.subpath ?? '');
+
+const mayBeUnset = (field?: ts.Node): boolean =>
+  !!field &&
+  ts.isPropertyDeclaration(field) &&
+  (!!field.questionToken || /\|\s*(null|undefined)$/.test(field.type?.getText() ?? ''));
+
 const isDefaults = ({ meaning, before }: Unit): boolean =>
   meaning === 'value' && SETTINGS.test(before.name);
 
-/** Whether the way ends in a field or a constant that is named like `options` or `DEFAULT_CONFIG`. */
+/** Whether the way ends in a field, an argument or a constant that is named like `options` or `DEFAULT_CONFIG`. */
 function readsSettings(unit: Unit, trail: readonly Step[]): boolean {
   const call = trail.findLastIndex(isCall);
-  const fields = trail.slice(call + 1).filter(({ kind }) => kind === 'property');
-  return fields.some(({ name }) => SETTINGS.test(name!)) || (call < 0 && isDefaults(unit));
+  const fields = trail
+    .slice(call + 1)
+    .filter(({ kind }) => kind === 'property' || kind === 'parameter');
+  return fields.some(({ name }) => SETTINGS.test(name ?? '')) || (call < 0 && isDefaults(unit));
 }
 
 const directionsOfPart = (whole: Direction, polarity: Polarity): Direction[] =>

@@ -1,7 +1,8 @@
-import { ts } from 'ts-morph';
+import type { ts } from 'ts-morph';
 import type { Checker } from '../internals';
 import { type Direction, type Edge, isCall, type Unit } from './difference';
 import { isContext, isService } from './natures';
+import { basesOf } from './shapes';
 
 /**
  * The types that users only pass back: the API takes them in, but it also makes them, and they are
@@ -23,7 +24,11 @@ export function libraryBuilt(
     }
     if (unit.isClass) made.add(unit.before);
   }
-  for (const symbol of made) for (const base of basesOf(checker, symbol)) made.add(base);
+  for (const symbol of made)
+    for (const base of basesOf(checker, symbol).flatMap(
+      (type) => type.aliasSymbol ?? type.getSymbol() ?? [],
+    ))
+      made.add(base);
   return new Set(
     units.filter((unit) => {
       if (unit.meaning !== 'type' || unit.isClass || !flows(unit, 'in')) return false;
@@ -50,11 +55,3 @@ function isMaking(holder: Unit, { unit, at }: Edge): boolean {
     (last === 'parameter' || (last === 'return' && !holder.edges.some(isGiven)))
   );
 }
-
-/** What a class or an interface extends or implements. */
-const basesOf = (checker: Checker, { declarations = [] }: ts.Symbol): ts.Symbol[] =>
-  declarations
-    .filter((node) => ts.isClassLike(node) || ts.isInterfaceDeclaration(node))
-    .flatMap(({ heritageClauses }) => [...(heritageClauses ?? [])])
-    .flatMap(({ types }) => types.map((node) => checker.getTypeAtLocation(node)))
-    .flatMap((type) => type.aliasSymbol ?? type.getSymbol() ?? []);

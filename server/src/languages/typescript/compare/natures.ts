@@ -92,6 +92,16 @@ export function isCallbackList(checker: Checker, member: ts.Symbol): boolean {
   );
 }
 
+/** `this.size = 0` in JavaScript, with no JSDoc: its type is a guess that nobody promised. */
+export const isUntypedField = ({ declarations = [] }: ts.Symbol): boolean =>
+  declarations.length > 0 &&
+  declarations.every(
+    (node) =>
+      ts.isBinaryExpression(node) &&
+      node.left.getText().startsWith('this.') &&
+      !ts.getJSDocType(node),
+  );
+
 /** `(node: Element) => cleanup`: a framework calls it, and takes `undefined` for no cleanup. */
 export function isAttachment(checker: Checker, signature: ts.Signature): boolean {
   const [cleanup] = checker.getNonNullableType(signature.getReturnType()).getCallSignatures();

@@ -10,6 +10,7 @@ import {
   isDiscouraged,
   isLoose,
   isReturned,
+  isUntypedField,
   isVueInstance,
 } from './natures';
 import { compareCallables } from './overloads';
@@ -218,6 +219,7 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
   }
   const isUnusual =
     isSpelledOut(checker, old, now, at) ||
+    isUntypedField(old) ||
     [old, now].every((each) => isCallbackList(checker, each));
   walk.compare(before, after, isUnusual ? capped(at) : at);
   // Subclasses supply an abstract member, and anyone may feed a setter.

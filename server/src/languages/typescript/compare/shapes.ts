@@ -80,3 +80,10 @@ export function typeArgumentsOf(
     .getTypeArguments(type as ts.TypeReference)
     .slice(outerTypeParameters.length, typeParameters.length);
 }
+
+/** What a class or an interface extends or implements. */
+export const basesOf = (checker: ts.TypeChecker, symbol?: ts.Symbol): ts.Type[] =>
+  (symbol?.declarations ?? [])
+    .filter((node) => ts.isClassLike(node) || ts.isInterfaceDeclaration(node))
+    .flatMap(({ heritageClauses }) => [...(heritageClauses ?? [])])
+    .flatMap(({ types }) => types.map((node) => checker.getTypeAtLocation(node)));

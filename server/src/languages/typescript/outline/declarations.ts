@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import { addNew, append, remember } from '../../../support/maps';
 import { digest } from '../../../support/text';
-import { FLOW, isJavaScript, isTypedef, localNames, nodesIn } from './statements';
+import { boundNames, FLOW, isJavaScript, isTypedef, localNames, nodesIn } from './statements';
 import { Surface } from './surface';
 
 /** A file's top-level declarations, by local name, and which of them depends on what. */
@@ -23,9 +23,18 @@ export class Declarations {
         ts.isImportEqualsDeclaration(statement) && !ts.isEntityName(statement.moduleReference);
       if (isImport || ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement))
         continue;
-      for (const surface of localNames(statement).map(surfaceOf)) {
-        surface.add(statement);
-        if (ts.isVariableStatement(statement) && isNarrowable(statement)) inferred.add(surface);
+      const names = new Set(localNames(statement));
+      // A minified script declares thousands of names in one statement, so each gets only its own part.
+      if (ts.isVariableStatement(statement))
+        for (const variable of statement.declarationList.declarations)
+          for (const name of boundNames(variable.name)) {
+            names.delete(name);
+            surfaceOf(name).addVariable(statement, variable);
+            if (isNarrowable(variable)) inferred.add(surfaceOf(name));
+          }
+      for (const name of names) {
+        surfaceOf(name).add(statement);
+        if (ts.isVariableStatement(statement)) inferred.add(surfaceOf(name));
       }
     }
     // `if (!port) throw …; export const server = { port };` narrows `port`, and with it `server`.
@@ -59,9 +68,6 @@ export class Declarations {
   }
 }
 
-const isNarrowable = ({ declarationList }: ts.VariableStatement): boolean =>
-  declarationList.declarations.some(
-    ({ type, initializer }) =>
-      !type &&
-      (!initializer || !(ts.isFunctionLike(initializer) || ts.isLiteralExpression(initializer))),
-  );
+const isNarrowable = ({ type, initializer }: ts.VariableDeclaration): boolean =>
+  !type &&
+  (!initializer || !(ts.isFunctionLike(initializer) || ts.isLiteralExpression(initializer)));

@@ -70,6 +70,14 @@ export class Surface {
     this.member = outer;
   };
 
+  addVariable(statement: ts.VariableStatement, variable: ts.VariableDeclaration): void {
+    const { modifiers, declarationList } = statement;
+    this.addComments(statement);
+    modifiers?.forEach(this.add);
+    this.tokens.push(declarationList.flags & ts.NodeFlags.BlockScoped);
+    this.add(variable);
+  }
+
   private addName(node: ts.Identifier): void {
     this.tokens.push(node.text);
     const { parent } = node;

@@ -2,7 +2,8 @@ import { ts } from 'ts-morph';
 import type { Place } from '../../../findings/finding';
 import type { Sides } from '../../../workspace/sides';
 import type { Workspace } from '../../../workspace/workspace';
-import { errorsIn } from '../internals';
+import { basesOf } from '../compare/shapes';
+import { errorsIn, isUnresolved } from '../internals';
 import { type Names, outlineOf } from '../outline/outline';
 import { nodesIn } from '../outline/statements';
 import { isWritten, pathOf, placeOf, positionAt, targetName } from '../parse';
@@ -92,6 +93,21 @@ export class OwnProgram {
         isWritten(name.getSourceFile(), node.getStart()) &&
         meaningOf(node) === symbol,
     );
+  }
+
+  /** Whether the object that a property is read from or written to extends a type that cannot be found. */
+  hasUnknownMembers({ parent }: ts.Node): boolean {
+    const checker = this.program.getTypeChecker();
+    const holder = ts.isPropertyAccessExpression(parent)
+      ? checker.getTypeAtLocation(parent.expression)
+      : ts.isObjectLiteralExpression(parent.parent) && checker.getContextualType(parent.parent);
+    const types = new Set(holder ? [holder] : []);
+    for (const type of types)
+      for (const part of type.isUnionOrIntersection()
+        ? type.types
+        : basesOf(checker, type.getSymbol()))
+        types.add(part);
+    return [...types].some(isUnresolved);
   }
 
   /** The result types of the functions that have a parameter on one of these lines. */
