@@ -44,10 +44,10 @@ const apart = (filter, bundle) => ({
 const tsMorphOnDemand = {
   name: 'ts-morph',
   setup(bundler) {
-    const contents = `let ts;
-    module.exports = {
-      get ts() { return (ts ??= { ...require('./compiler.js') }); },
-    };`;
+    // The first read fills the object in. A getter would slow every later one, and they are millions.
+    const contents = `export const ts = Object.create(new Proxy({}, {
+      get: (_, key) => Object.assign(Object.setPrototypeOf(ts, null), require('./compiler.js'))[key],
+    }));`;
     const namespace = 'on-demand';
     bundler.onResolve({ filter: /^ts-morph$/ }, ({ path }) => ({ path, namespace }));
     bundler.onLoad({ filter: /./, namespace }, () => ({ contents }));
