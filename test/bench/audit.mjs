@@ -18,16 +18,29 @@ function gatepost(...args) {
 const fencesIn = (findings) =>
   findings.flatMap(({ code, id }) => (code.startsWith('fence.') ? id : [])).join();
 
-gatepost('audit', '--last', '10'); // Fills the code cache.
-const audit = gatepost('audit');
-let separately = 0;
-for (const { commit, findings } of audit.commits) {
+function checkOut(commit) {
   subject.git('checkout', '--quiet', '--force', commit);
+  // No run may find what another one stored.
+  fs.rmSync(path.join(subject.root, '.git/gatepost'), { recursive: true, force: true });
+}
+
+// This first run also fills the code cache.
+const { commits } = gatepost('audit');
+const audits = [];
+let separately = 0;
+for (const [index, { commit, findings }] of commits.entries()) {
+  // A machine's speed drifts, so the audits are spread among the checks.
+  if (index % 10 === 5) {
+    checkOut(commits[0].commit);
+    audits.push(gatepost('audit').ms);
+  }
+  checkOut(commit);
   const check = gatepost('check', '--base', 'HEAD~1');
   separately += check.ms;
   if (fencesIn(check.findings) !== fencesIn(findings)) console.log(`They differ on ${commit}.`);
 }
+const together = audits.toSorted((a, b) => a - b)[Math.floor(audits.length / 2)];
 const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
 console.log(
-  `audit: ${seconds(audit.ms)}; ${audit.commits.length} checks: ${seconds(separately)}; ratio ${(audit.ms / separately).toFixed(2)}`,
+  `audit: ${seconds(together)}; ${commits.length} checks: ${seconds(separately)}; ratio ${(together / separately).toFixed(3)}`,
 );
