@@ -112,6 +112,9 @@ test('so are those of a Svelte component, with runes or without', async () => {
       ),
       '<script>«→/** @type {string | undefined} */» export let a = undefined;</script>',
       snippet("Snippet<[{ icon: 'a' | 'b'«→ | 'c'» }]>"),
+      svelte(
+        "import { createEventDispatcher } from 'svelte';\nconst send = createEventDispatcher<{ pick: «undefined→Date» }>();",
+      ),
     ],
     compatible: [
       svelte('let { a }: { a: string«→; b?: number» } = $props();'),

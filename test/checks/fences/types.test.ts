@@ -369,6 +369,8 @@ test('few read an option back from an instance, or from the settings that a hook
     risky: [
       `export interface Job { id: 1«→; tag: 2» } type Load = (job: Job) => void; interface Setup { load?: Load }
        export declare class Cache { constructor(setup: Setup); readonly load: Load | null }`,
+      `export type Hook = (a: 1«→, b: 2») => void; export interface Hooks { before: Hook[] }
+       export declare class Client { hooks: Hooks } export declare function send(o: { hooks?: Partial<Hooks> }): void;`,
       `interface Setup { again?: boolean«→ | (() => boolean)»; done?: (config: Readonly<Setup>) => void }
        export declare function run(setup: Setup): void;`,
     ],

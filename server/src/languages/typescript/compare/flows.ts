@@ -14,7 +14,7 @@ import {
 } from './difference';
 import type { Export } from './exports';
 import { libraryBuilt } from './handles';
-import { isNamedPrivate, isOptions } from './natures';
+import { isKeptHook, isNamedPrivate, isOptions } from './natures';
 import type { Pairing } from './pairing';
 import { isComponentSymbol, mentionedSymbols } from './symbols';
 
@@ -268,14 +268,10 @@ export class Flows {
       return this.handles.has(unit) ? { ...way, cap: Math.min(way.cap, RISKY) } : way;
     if (unit.meaning !== 'type' || unit.isClass) return way;
     const type = this.pairing.checker.getDeclaredTypeOfSymbol(unit.before);
-    // `new Cache({ load })` keeps the hook as `cache.load`, which few call themselves.
-    const isKeptHook =
-      'edge' in way &&
-      type.getCallSignatures().length > 0 &&
-      mayBeUnset(way.edge.at.trail.at(-1)?.before);
     const isReadBack =
-      ('edge' in way && readsSettings(way.parent, way.edge.at.trail)) ||
-      (way.calls === 0 && (isKeptHook || isOptions(type)));
+      ('edge' in way &&
+        (readsSettings(way.parent, way.edge.at.trail) || isKeptHook(type, way.edge.at.trail))) ||
+      (way.calls === 0 && isOptions(type));
     return isReadBack ? { ...way, isReadBack, calls: Math.max(way.calls + 1, READING_BACK) } : way;
   }
 
@@ -300,11 +296,6 @@ export class Flows {
 /** `pkg/internal` is there for the package's other entry points, and its name says so. */
 const isInPrivateSubpath = ({ exposure }: Export): boolean =>
   /\/_*(internals?|private)(\/|$)/.test(exposure.entry?.subpath ?? '');
-
-const mayBeUnset = (field?: ts.Node): boolean =>
-  !!field &&
-  ts.isPropertyDeclaration(field) &&
-  (!!field.questionToken || /\|\s*(null|undefined)$/.test(field.type?.getText() ?? ''));
 
 const isDefaults = ({ meaning, before }: Unit): boolean =>
   meaning === 'value' && SETTINGS.test(before.name);

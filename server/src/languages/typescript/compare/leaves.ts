@@ -49,9 +49,11 @@ export function compareLeaves(walk: Walk, before: ts.Type, after: ts.Type, at: P
   else walk.note(newFits ? 'narrowed' : 'changed', at, types);
 }
 
-/** A field that was always `null` has had little use. */
+/** A field that was always `null` has had little use, and so has an event's empty `detail`. */
 export const isEmptyField = ({ flags }: ts.Type, { trail }: Position): boolean =>
-  !!(flags & ts.TypeFlags.Null) && trail.at(-1)?.kind === 'property';
+  trail[0]?.role === 'event'
+    ? !!(flags & (ts.TypeFlags.Null | ts.TypeFlags.Undefined))
+    : !!(flags & ts.TypeFlags.Null) && trail.at(-1)?.kind === 'property';
 
 /** Each side has its own copy of an enum member and of a unique symbol. */
 export function singletonKey(type: ts.Type): string | undefined {

@@ -1,5 +1,6 @@
 import { ts } from 'ts-morph';
 import { type Checker, hasRestParameter, isUnresolved } from '../internals';
+import type { Step } from './difference';
 import { membersOf } from './shapes';
 
 // What a type's members say about who builds it: the library, or its users.
@@ -89,6 +90,18 @@ export function isCallbackList(checker: Checker, member: ts.Symbol): boolean {
     ts.isClassElement(member.valueDeclaration) &&
     !!entry &&
     isFunction(entry)
+  );
+}
+
+/** `cache.load`, which may be unset, or one of `hooks.before`: users supply it, and the library calls it. */
+export function isKeptHook(type: ts.Type, trail: readonly Step[]): boolean {
+  const { kind, before: field } = trail.at(-1) ?? {};
+  const mayBeUnset =
+    !!field &&
+    ts.isPropertyDeclaration(field) &&
+    (!!field.questionToken || /\|\s*(null|undefined)$/.test(field.type?.getText() ?? ''));
+  return (
+    isFunction(type) && (mayBeUnset || (kind === 'element' && trail.at(-2)?.kind === 'property'))
   );
 }
 
