@@ -83,10 +83,7 @@ test('so are those of a Vue component that a script defines', async () => {
     compatible: [defined('', "emits: ['open'«→, 'close'»]")],
     nothing: [defined('', 'data: () => ({ «a→b»: 1 })')],
   };
-  // The bundled types of Vue come with the first `.vue` file that is compared.
-  table.nothing.push("export { default } from './«A→B».vue';");
-  const files = { 'src/A.vue': vue(''), 'src/B.vue': vue('') };
-  expect(await misjudged(table, { files })).toEqual([]);
+  expect(await misjudged(table)).toEqual([]);
 });
 
 test('so are those of a Svelte component, with runes or without', async () => {

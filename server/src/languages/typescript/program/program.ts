@@ -68,9 +68,18 @@ export function createProgram({
   };
 
   // A framework's types come from the project where it is installed, and else from the gate.
-  const components = [...mounts.values()].map(({ path }) => path).filter(isComponent);
+  const lacksVue = ({ side: { snapshot }, path }: Mount): boolean =>
+    !!snapshot.read(path)?.includes('defineComponent(') &&
+    /from ['"]vue['"]/.test(snapshot.read(path)!) &&
+    !ts.resolveModuleName('vue', side.absolute(path), options, installed, cache).resolvedModule;
+  const components = [...mounts.values()]
+    .filter((each) => isComponent(each.path) || lacksVue(each))
+    .map(({ path }) => path);
+  const frameworks = components.map((path) =>
+    frameworkOf(isComponent(path) ? path : `${path}.vue`),
+  );
   const bundled = new Map(
-    unique(components.map(frameworkOf)).flatMap(({ declarations }) => Object.entries(declarations)),
+    unique(frameworks).flatMap(({ declarations }) => Object.entries(declarations)),
   );
   const bundledFile = (name: string): string | undefined =>
     bundled.has(name) ? `${BUNDLED}${name}.d.ts` : undefined;
