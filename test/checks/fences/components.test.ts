@@ -80,7 +80,12 @@ test('so are those of a Vue component that a script defines', async () => {
       `${defined('«→a: { default: 1 }»')} export declare function f(c: InstanceType<typeof C>): void;`,
       defined('a: { type: Number, validator: (a: unknown«→, all: unknown») => true }'),
     ],
-    compatible: [defined('', "emits: ['open'«→, 'close'»]")],
+    compatible: [
+      defined('', "emits: ['open'«→, 'close'»]"),
+      `import { defineComponent } from 'vue';
+       const Bare = defineComponent({ props: { a: String, «→b: { type: String, default: '' }» } });
+       export const C = Bare as typeof Bare & { new (): { $slots: { default(): void } } };`,
+    ],
     nothing: [defined('', 'data: () => ({ «a→b»: 1 })')],
   };
   expect(await misjudged(table)).toEqual([]);

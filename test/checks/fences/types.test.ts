@@ -371,6 +371,7 @@ test('few read an option back from an instance, or from the settings that a hook
        export declare class Cache { constructor(setup: Setup); readonly load: Load | null }`,
       `export type Hook = (a: 1«→, b: 2») => void; export interface Hooks { before: Hook[] }
        export declare class Client { hooks: Hooks } export declare function send(o: { hooks?: Partial<Hooks> }): void;`,
+      'export type Arg = { a: 1 }«→ | { b: 2 }»; export declare function defineArg(arg: Arg): Arg;',
       `interface Setup { again?: boolean«→ | (() => boolean)»; done?: (config: Readonly<Setup>) => void }
        export declare function run(setup: Setup): void;`,
     ],

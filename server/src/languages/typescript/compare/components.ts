@@ -24,9 +24,11 @@ export function compareComponents(walk: Walk): void {
   compareComponentTypes(walk, before!, after!, { ...START, isVue });
 }
 
-/** What Vue's `defineComponent` gives, in a script. */
-export const isDefinedComponent = ({ aliasSymbol }: ts.Type): boolean =>
-  !!aliasSymbol && /^Define(SetupFn)?Component$/.test(aliasSymbol.name) && isForeign(aliasSymbol);
+/** What Vue's `defineComponent` gives in a script, also with slots added: `typeof Form & { new (): Slots }`. */
+export function isDefinedComponent(type: ts.Type): boolean {
+  const mark = (type.isIntersection() && type.getProperty('__isFragment')) || type.aliasSymbol;
+  return !!mark && /^(Define(SetupFn)?Component|__isFragment)$/.test(mark.name) && isForeign(mark);
+}
 
 export const compareComponentTypes: Comparer = (walk, old, now, start) => {
   const { checker } = walk;

@@ -270,7 +270,9 @@ export class Flows {
     const type = this.pairing.checker.getDeclaredTypeOfSymbol(unit.before);
     const isReadBack =
       ('edge' in way &&
-        (readsSettings(way.parent, way.edge.at.trail) || isKeptHook(type, way.edge.at.trail))) ||
+        (readsSettings(way.parent, way.edge.at.trail) ||
+          isDefinition(way.parent, way.edge) ||
+          isKeptHook(type, way.edge.at.trail))) ||
       (way.calls === 0 && isOptions(type));
     return isReadBack ? { ...way, isReadBack, calls: Math.max(way.calls + 1, READING_BACK) } : way;
   }
@@ -296,6 +298,12 @@ export class Flows {
 /** `pkg/internal` is there for the package's other entry points, and its name says so. */
 const isInPrivateSubpath = ({ exposure }: Export): boolean =>
   /\/_*(internals?|private)(\/|$)/.test(exposure.entry?.subpath ?? '');
+
+/** `defineConfig(config: Config): Config` only lends its argument a type. */
+const isDefinition = ({ before, edges }: Unit, { unit, at }: Edge): boolean =>
+  /^define([A-Z]|$)/.test(before.name) &&
+  at.trail.at(-1)?.kind === 'return' &&
+  edges.some((other) => other.unit === unit && other.at.polarity !== at.polarity);
 
 const isDefaults = ({ meaning, before }: Unit): boolean =>
   meaning === 'value' && SETTINGS.test(before.name);

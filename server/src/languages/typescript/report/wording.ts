@@ -45,7 +45,8 @@ export function phrase(name: string, trail: readonly Step[]): string {
   };
   for (const step of trail.slice(0, 12)) {
     const { kind, name: part = '', index = 0, role } = step;
-    if (role)
+    if (role === 'slot' && step !== trail.at(-1)) open(`the slot ${code(part)}`);
+    else if (role)
       open(
         '',
         role === 'event'
