@@ -344,6 +344,29 @@ test('an error that a statement had before it came to use the export is no stale
   });
 });
 
+test.each([
+  ['a tsconfig', { jsxImportSource: 'ui' }, ''],
+  ['a comment', {}, '/** @jsxImportSource ../ui */'],
+])(
+  'JSX is checked against the runtime of the repository that %s names',
+  async (_, options, pragma) => {
+    const before = {
+      'package.json': { private: true, workspaces: ['ui'] },
+      'tsconfig.json': tsconfig({ jsx: 'react-jsx', ...options }),
+      'ui/package.json': { name: 'ui', private: true },
+      'ui/jsx-runtime.ts': `export namespace JSX {
+      export interface IntrinsicElements { p: { title: string } }
+    }`,
+      'src/title.ts': "export const title = (): string => '';",
+      'src/view.tsx': `${pragma}\nimport { title } from './title';\nexport const view = <p title={title()} />;`,
+    };
+    const findings = await judge(before, {
+      'src/title.ts': 'export const title = (): number => 1;',
+    });
+    expect(placesOf(findings)).toEqual(['src/view.tsx:3']);
+  },
+);
+
 test('a tag is stale once the project no longer declares its elements', async () => {
   const factory = (name) => `export function h(...parts: unknown[]): string { return parts.join(); }
     export namespace h.JSX {

@@ -60,6 +60,8 @@ function needsOf(
         need(specifier, [imported]);
     }
   if (isFirst) for (const specifier of augments) need(specifier, [EVERYTHING]);
+  const jsxSource = isFirst && jsxSourceOf(side, path);
+  if (jsxSource) need(`${jsxSource}/jsx-runtime`, ['JSX']);
 
   const inherited = [...names].filter((name) => name === EVERYTHING || !exports.has(name));
   if (inherited.length === 0) return needs;
@@ -79,6 +81,13 @@ function needsOf(
     }
   }
   return needs;
+}
+
+/** The package whose runtime the compiler imports by itself into a file with JSX. */
+function jsxSourceOf(side: Workspace, path: string): string | undefined {
+  if (!/\.[jt]sx$/.test(path)) return undefined;
+  const pragma = /@jsxImportSource\s+([^\s*]+)/.exec(side.snapshot.read(path)!)?.[1];
+  return pragma ?? side.tsconfigs.governing(path).options.jsxImportSource;
 }
 
 /** The declaration files of a project that no import leads to, but that add to every scope. */
