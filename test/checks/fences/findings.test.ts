@@ -246,3 +246,14 @@ test('a move to TypeScript does not break by requiring the arguments that were a
     'risky tag',
   ]);
 });
+
+test('a callback that gains a parameter is said to be called with it', async () => {
+  const [before, after] = variants(
+    'export function watch(options: { onMiss?: («→reason: string») => void }): void {}',
+  );
+  const [finding] = await judge(
+    { ...PUBLISHED, 'src/index.ts': before },
+    { 'src/index.ts': after },
+  );
+  expect(finding.detail).toContain('is now called with an argument, `reason`');
+});

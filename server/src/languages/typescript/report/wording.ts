@@ -83,6 +83,8 @@ interface Words {
   before: string;
   after: string;
   members: string;
+  /** Whether the step is a parameter of a function that users pass in. */
+  isGiven: boolean;
 }
 
 type Verb = [plain: string, third: string];
@@ -119,10 +121,10 @@ const SAYINGS: Record<Kind, (words: Words) => string> = {
     step?.role
       ? `${holder} has a new required ${step.role}, ${code(step.name!)}`
       : `${it} is new, and required`,
-  requiredParameter: ({ holder, step }) =>
+  requiredParameter: ({ holder, step, isGiven }) =>
     step?.kind === 'this'
       ? `${holder} now requires a \`this\``
-      : `${holder} now requires ${step?.index ? `a ${ordinal(step.index)}` : 'an'} argument${step?.name ? `, ${code(step.name)}` : ''}`,
+      : `${holder} ${isGiven ? 'is now called with' : 'now requires'} ${step?.index ? `a ${ordinal(step.index)}` : 'an'} argument${step?.name ? `, ${code(step.name)}` : ''}`,
   propertyMadeOptional: ({ it }) => `${it} is now optional`,
   parameterMadeOptional: ({ it }) => `${it} is now optional`,
   propertyMadeRequired: ({ it }) => `${it} is now required`,
@@ -172,6 +174,7 @@ export function whatChanged(checker: Checker, name: string, difference: Differen
     holder: phrase(name, trail.slice(0, -1)),
     step: trail.at(-1),
     verb,
+    isGiven: trail.filter((step) => step.kind === 'parameter').length % 2 === 0,
     before: code(texts[0] ?? ''),
     after: code(texts[1] ?? ''),
     members: members.length > 0 ? code(typeText(checker, checker.getUnionType([...members]))) : '',
