@@ -141,3 +141,38 @@ test('a declaration that was reverted excuses no other break', async () => {
   repo.commit({ 'src/b.ts': 'export {};\n' }).git('revert', '--no-edit', 'HEAD~');
   expect(await blocking()).toEqual(['fence.breaking']);
 });
+
+test('a commit declares breaks only in the packages that it touches', async () => {
+  const library = (name) => ({
+    [`packages/${name}/package.json`]: { name, version: '1.0.0', exports: './index.ts' },
+    [`packages/${name}/index.ts`]: 'export const one = 1;\n',
+  });
+  const { repo, base } = onBranch({
+    'package.json': { private: true, workspaces: ['packages/*'] },
+    ...library('a'),
+    ...library('b'),
+  });
+  const head = () => repo.git('rev-parse', '--short=7', 'HEAD');
+  const declarers = async () =>
+    (await repo.check({ base })).findings
+      .filter(({ code }) => code === 'fence.breaking')
+      .map(({ package: name, severity, detail }) => [
+        name,
+        severity,
+        /commit (\w+)/.exec(detail)?.[1],
+      ])
+      .sort();
+  repo.commit({ 'packages/a/index.ts': 'export {};\n' }, 'feat(a)!: drop one');
+  const first = head();
+  repo.commit({ 'packages/b/index.ts': 'export {};\n' }, 'fix(b): tidy');
+  expect(await declarers()).toEqual([
+    ['a', 'warn', first],
+    ['b', 'block', undefined],
+  ]);
+
+  repo.git('commit', '--allow-empty', '-qm', 'feat!: b drops one too');
+  expect(await declarers()).toEqual([
+    ['a', 'warn', first],
+    ['b', 'warn', head()],
+  ]);
+});

@@ -4,6 +4,7 @@ import { checkBranchWeakening } from '../checks/branch/weakened';
 import { checkCommands } from '../checks/commands';
 import { checkCoverage } from '../checks/coverage';
 import { checkFences } from '../checks/fences';
+import { declarationsAmong } from '../checks/fences/declarations';
 import { checkMutation } from '../checks/mutation';
 import { checkOverrides } from '../checks/overrides';
 import { checkRules } from '../checks/rules';
@@ -15,7 +16,7 @@ import type { OverrideRow } from '../evidence/override-log';
 import type { CheckName } from '../findings/catalogue';
 import type { Fact } from '../findings/finding';
 import type { Report } from '../findings/report';
-import { branchTouches, stepsOf } from '../git/steps';
+import { branchTouches, pathsChangedBy, stepsOf } from '../git/steps';
 import { analyseApi } from '../languages/analyse-api';
 import { mergeScopes, scopesOf } from '../policy/least-privilege';
 import { loadPolicy } from '../policy/policy';
@@ -59,6 +60,9 @@ export function checksFor(
 
   const compareApis = async (grounds: Grounds): Promise<CheckResult> => {
     const cache = lastingCache(subject);
+    const declarations = await declarationsAmong(change.messages, (commit) =>
+      pathsChangedBy(repository, commit),
+    );
     let bumps: Report['bumps'] | undefined;
     const facts = await againstEveryParent(change, async (comparison) => {
       const before = options.policy ?? loadPolicy(comparison.base);
@@ -77,7 +81,7 @@ export function checksFor(
         checkpoint,
       });
       grounds.answers.push(...(analysis?.onDisk ?? []));
-      const result = checkFences({ comparison, entries, analysis, messages: change.messages });
+      const result = checkFences({ comparison, entries, analysis, declarations });
       bumps ??= result.bumps;
       return result.facts;
     });

@@ -1,5 +1,6 @@
 import { splitLines } from '../support/text';
 import { againstParents, type Change, type Comparison } from './change';
+import { splitNul } from './command';
 import type { Comparisons } from './comparisons';
 import type { Repository } from './repository';
 
@@ -47,4 +48,10 @@ export async function branchTouches(
 ): Promise<boolean> {
   const args = ['rev-list', '-1', '--full-history', ...rangeOf(change), '--', folder];
   return (await repository.git.run(args)) !== '';
+}
+
+/** For a merge, against any of its parents. */
+export async function pathsChangedBy({ git }: Repository, commit: string): Promise<string[]> {
+  const flags = ['-r', '-m', '-z', '--root', '--no-commit-id', '--name-only'];
+  return splitNul(await git.run(['diff-tree', ...flags, commit, '--']));
 }

@@ -1,6 +1,6 @@
 import type { Code } from '../../findings/catalogue';
 import type { Fact } from '../../findings/finding';
-import { type CommitMessage, fingerprintOf } from '../../git/change';
+import { fingerprintOf } from '../../git/change';
 import type { ApiAnalysis, ApiRequest, Observation } from '../../languages/api';
 import type { FenceEntry } from '../../policy/schemas';
 import { globMatcher } from '../../support/globs';
@@ -10,25 +10,25 @@ import type { Package } from '../../workspace/packages';
 import { placeOfText } from '../../workspace/places';
 import { Sides } from '../../workspace/sides';
 import { factsOf } from './changes';
+import type { Declaration } from './declarations';
 import { manifestChanges } from './manifest';
 import { release, type Release } from './release';
 
 export interface FenceInput extends Pick<ApiRequest, 'comparison' | 'entries'> {
   /** Undefined where the change holds nothing that could touch an API. */
   analysis: ApiAnalysis | undefined;
-  /** Commit messages, which may declare a break. */
-  messages: CommitMessage[];
+  declarations: Declaration[];
 }
 
 /** Turns what a change does to signatures into findings, and into the release that it needs. */
-export function checkFences({ comparison, entries, analysis, messages }: FenceInput): Release {
+export function checkFences({ comparison, entries, analysis, declarations }: FenceInput): Release {
   if (!analysis) return { facts: [], bumps: [] };
   const sides = new Sides(comparison);
   const { changes, staleCallers, unchecked, syntaxErrors, unstagedImports } = analysis;
   const { facts, bumps } = release(
     sides,
     [...factsOf(changes, staleCallers), ...manifestChanges(sides)],
-    messages,
+    declarations,
   );
   const coded = (code: Code, observations: Observation[]): Fact[] =>
     observations.map((observation) => ({ code, ...observation }));

@@ -1,6 +1,5 @@
 import type { Fact, Fix } from '../../findings/finding';
 import type { VersionBump } from '../../findings/report';
-import type { CommitMessage } from '../../git/change';
 import { BREAKING, type Level, NONE } from '../../languages/api';
 import { isManifest } from '../../support/file-kinds';
 import { foldersAbove } from '../../support/files';
@@ -10,8 +9,8 @@ import type { Package } from '../../workspace/packages';
 import { folderOf, joinPath } from '../../workspace/paths';
 import type { Sides } from '../../workspace/sides';
 import type { ApiFact } from './changes';
+import { type Declaration, declarationFor } from './declarations';
 
-const BREAKING_MESSAGE = /^\s*\w+(\([^\n)]*\))?!:|(^|\n)BREAKING[ -]CHANGE:/;
 const PARTS = ['major', 'minor', 'patch'];
 
 export interface Release {
@@ -20,16 +19,15 @@ export interface Release {
 }
 
 /** Softens the breaks that are declared, and says which release each package needs. */
-export function release(sides: Sides, changes: ApiFact[], messages: CommitMessage[]): Release {
+export function release(sides: Sides, changes: ApiFact[], declarations: Declaration[]): Release {
   const { base, target } = sides;
   const ownerAt = (path: string): Package | undefined =>
     target.packages.at(folderOf(path)) ?? base.packages.at(folderOf(path));
   const declared = new Map<string, boolean>();
-  const declaring = messages.find(({ text }) => BREAKING_MESSAGE.test(text));
-  const isDeclared = (path: string): boolean =>
-    declaring !== undefined || remember(declared, path, () => declaresBreak(sides, ownerAt(path)));
-
-  const where = declaring?.commit ? ` by commit ${declaring.commit.slice(0, 7)}` : '';
+  const declaring = (path: string, fact: Fact): Declaration | undefined =>
+    declarationFor(sides, declarations, ownerAt(path)?.name, fact.path);
+  const isDeclared = (path: string, fact: Fact): boolean =>
+    !!declaring(path, fact) || remember(declared, path, () => declaresBreak(sides, ownerAt(path)));
 
   const needs = new Map<string, Level>();
   for (const { path } of sides.files) {
@@ -45,13 +43,14 @@ export function release(sides: Sides, changes: ApiFact[], messages: CommitMessag
     for (const [path, level] of packages) needs.set(path, Math.max(level, needs.get(path) ?? NONE));
     if (fact.code !== 'fence.breaking') return fact;
     const undeclared = [...packages].filter(
-      ([path, level]) => level === BREAKING && !isDeclared(path),
+      ([path, level]) => level === BREAKING && !isDeclared(path, fact),
     );
+    const commit = hurt && declaring(hurt[0], fact)?.commit;
     if (undeclared.length === 0)
       return {
         ...fact,
         isAnnounced: true,
-        detail: `${fact.detail} The break is declared${where}.`,
+        detail: `${fact.detail} The break is declared${commit ? ` by commit ${commit.slice(0, 7)}` : ''}.`,
       };
     const fix = changesetFix(
       sides,
