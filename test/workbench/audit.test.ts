@@ -63,3 +63,12 @@ test.each(['console.log(`a`)', '"use strict"', '/tmp/', 'a  + [b]'])(
     expect(draft.markdown).toContain('- origin: seen at c.js:3');
   },
 );
+
+test('a commit that cannot be read has no findings, and says nothing of the rules', () => {
+  const repo = new Repo({ 'package.json': { scripts: { test: 'vitest' } } })
+    .commit({ 'package.json': '{ bad' })
+    .stage({ '.gatepost/rules.md': RULES });
+  const { stdout } = repo.cli(['audit', '--last', '1']);
+  expect(stdout).toContain('1 could not be judged');
+  expect(stdout).not.toMatch(/never fired|tests\.skipped/);
+});

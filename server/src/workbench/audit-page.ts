@@ -60,7 +60,7 @@ function page({ commits, codes, rules }: Audit, style: Style): string {
     ),
     ...section(
       'Rules that never fired',
-      ruleRows((rule) => rule.judged && rule.commits === 0),
+      ruleRows((rule) => rule.judged && rule.commits === 0 && unjudged.length < commits.length),
     ),
     ...section(
       'Rules that history cannot answer',

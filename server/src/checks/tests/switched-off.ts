@@ -4,6 +4,7 @@ import type { Snapshot } from '../../git/snapshot';
 import { ADAPTERS } from '../../runners/adapters';
 import { readScript } from '../../runners/test-script';
 import { isManifest, isScript } from '../../support/file-kinds';
+import { parseLoosely } from '../../support/json';
 import { listSome, splitLines } from '../../support/text';
 import { folderOf, isInside } from '../../workspace/paths';
 import { roleByName } from '../../workspace/roles';
@@ -50,6 +51,8 @@ export async function checkSwitchedOff(comparison: Comparison): Promise<Fact[]> 
 }
 
 function scriptProblem({ base, target }: Comparison, file: ChangedFile): string | undefined {
+  // A manifest with a syntax error would seem to have lost its scripts.
+  if (!parseLoosely(target.read(file.path) ?? '').isWhole) return undefined;
   const read = (snapshot: Snapshot, path: string): TestScript => {
     const scripts = workspaceOf(snapshot).packages.manifestIn(folderOf(path)).scripts ?? {};
     const line = typeof scripts.test === 'string' ? scripts.test : '';
