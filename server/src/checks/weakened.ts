@@ -1,5 +1,5 @@
 import type { Fact } from '../findings/finding';
-import type { Comparison } from '../git/change';
+import { type Comparison, pathsOf } from '../git/change';
 import type { Snapshot } from '../git/snapshot';
 import { loadPolicy, type Policy, readPolicyText } from '../policy/policy';
 import { readBoard } from '../policy/board';
@@ -13,12 +13,12 @@ import {
 import { ADAPTERS } from '../runners/adapters';
 import { suitesIn } from '../runners/suites';
 import { readScript } from '../runners/test-script';
-import { normalizeGlob } from '../support/globs';
-import { splitLines } from '../support/text';
+import { globMatcher, normalizeGlob } from '../support/globs';
+import { listSome, splitLines } from '../support/text';
 import { workspaceOf } from '../workspace/workspace';
 
 /** Names each way in which the target asks less than the base did. */
-export function checkWeakening({ base, target, files }: Comparison, baseCommit?: string): Fact[] {
+export function checkWeakening({ base, target, files }: Comparison): Fact[] {
   if (
     !files.some(
       ({ path, oldPath }) => path.startsWith('.gatepost/') || oldPath.startsWith('.gatepost/'),
@@ -48,24 +48,27 @@ export function checkWeakening({ base, target, files }: Comparison, baseCommit?:
 
   const { config, contract, rules, signers, overrides } = POLICY_FILES;
   const [oldTask, newTask] = [before.contract, after.contract];
-  const finished = oldTask && !newTask ? doneTask(target, oldTask.task_id) : undefined;
+  const isSameTask = oldTask?.task_id === newTask?.task_id;
+  const finished = oldTask && !isSameTask ? doneTask(target, oldTask.task_id) : undefined;
   const contractLoosenings = (): Loosening[] => {
-    // `task done` ran the gate on this very commit before it retired the contract.
-    if (!oldTask || (finished && baseCommit && finished.done_commit === baseCommit)) return [];
-    if (!newTask)
-      return [{ key: '', detail: `the contract of task ${oldTask.task_id} is deleted` }];
-    return scopeLoosenings(oldTask, newTask, paths, after.config.scope);
+    if (!oldTask) return [];
+    const forbidden = files
+      .flatMap(pathsOf)
+      .filter((path) => !path.startsWith('.gatepost/'))
+      .filter(globMatcher(oldTask.forbidden_files));
+    // `task done` leaves this mark, and would not have passed a forbidden edit. A rebase outdates its value.
+    if (finished?.done_commit !== undefined && forbidden.length === 0) return [];
+    if (newTask) return scopeLoosenings(oldTask, newTask, paths, after.config.scope);
+    const along =
+      forbidden.length > 0 ? `, along with an edit that it forbids (${listSome(forbidden)})` : '';
+    return [{ key: '', detail: `the contract of task ${oldTask.task_id} is deleted${along}` }];
   };
   return [
     ...factsFor(config, () => [
       ...configLoosenings(before.config, after.config, paths, newTask),
       ...displacedRunner(base, before, after),
     ]),
-    ...factsFor(
-      contract,
-      contractLoosenings,
-      !!finished || (!!newTask && newTask.task_id !== oldTask?.task_id),
-    ),
+    ...factsFor(contract, contractLoosenings, !!finished || (!!newTask && !isSameTask)),
     ...factsFor(rules, () => ruleLoosenings(before.rules, after.rules, paths)),
     ...factsFor(
       signers,

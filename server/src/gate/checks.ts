@@ -155,7 +155,7 @@ export function checksFor(
       const commits = await branch();
       const weakened = await (commits
         ? checkBranchWeakening(commits)
-        : againstEveryParent(change, (parent) => checkWeakening(parent, change.baseCommit?.id)));
+        : againstEveryParent(change, checkWeakening));
       return { facts: [...facts, ...weakened], signed };
     },
   };

@@ -14,9 +14,7 @@ const subjectOf = ({ path, identity }: Fact): string => `${path} ${identity.repl
 export async function checkBranchWeakening({ change, steps }: Branch): Promise<Fact[]> {
   const facts = new Map<string, Fact>();
   for (const [index, step] of steps.entries()) {
-    const found = await againstEveryParent(step, (parent) =>
-      checkWeakening(parent, step.firstParent),
-    );
+    const found = await againstEveryParent(step, checkWeakening);
     if (found.length === 0) continue;
     const leftAt = (target: Snapshot): Fact[] => checkWeakening({ ...step, target });
     // A contract is retired with its task, so its last version tells whether it was put right.
