@@ -121,3 +121,85 @@ test('the last good commit is none that a run of the gate blocked', async () => 
   repo.commit();
   expect((await handOff(gate, 'Mend it')).last_good_commit).toBe(good);
 });
+
+async function finishedOnBranch(files = {}) {
+  const { repo, gate } = await open({ 'secret.txt': 'x', ...files });
+  repo.git('checkout', '-qb', 'topic');
+  await addTask(gate, 'Edit a', {
+    id: 'A',
+    allowed_files: ['a.txt'],
+    forbidden_files: ['secret.txt'],
+  });
+  await startTask(gate, 'A', {});
+  repo.commit({ 'a.txt': 'b' });
+  await noteState(gate, { next_action: 'Ship it', assumptions: ['b is right'] });
+  await finishTask(gate, undefined, {});
+  const moveMain = () => {
+    repo.git('checkout', '-q', 'main');
+    repo.commit({ 'theirs.txt': 'x' }).git('checkout', '-q', 'topic');
+  };
+  return { repo, gate, moveMain };
+}
+
+test('a finished task raises nothing after a rebase, or when the next starts in the same commit', async () => {
+  const { repo, gate, moveMain } = await finishedOnBranch();
+  await addTask(gate, 'Edit b', { id: 'B', allowed_files: ['b.txt'] });
+  await startTask(gate, 'B', {});
+  repo.commit({ 'b.txt': 'b' });
+  await finishTask(gate, undefined, {});
+  repo.commit();
+  moveMain();
+  repo.git('rebase', '-q', 'main');
+  expect((await repo.check({ base: 'main', strict: true })).findings).toEqual([]);
+});
+
+test('a forbidden edit does not slip into the commit that retires the contract', async () => {
+  const { repo } = await finishedOnBranch();
+  repo.stage({ 'secret.txt': 'y' });
+  const warning = { code: 'policy.weakened', detail: expect.stringContaining('secret.txt') };
+  expect((await repo.check()).findings).toMatchObject([warning]);
+  expect((await repo.commit().check({ base: 'main' })).findings).toMatchObject([warning]);
+});
+
+test('two branches that finish tasks with notes merge, and keep the notes', async () => {
+  const { repo, gate } = await finishedOnBranch();
+  expect((await handOff(gate)).open_risks).toContain('No commit records yet that task A is done.');
+  expect((await reviewPacket(gate)).packet.diff).not.toContain('scope.json');
+  repo.commit().git('checkout', '-qb', 'other', 'main');
+  await addTask(gate, 'Add c', { id: 'C' });
+  await startTask(gate, 'C', {});
+  repo.commit({ 'c.txt': 'c' });
+  await noteState(gate, { next_action: 'Tell the team', assumptions: ['c is wanted'] });
+  await finishTask(gate, undefined, {});
+  repo.commit().git('merge', '-q', '--no-edit', 'topic');
+  expect(await handOff(gate)).toMatchObject({
+    summary: expect.stringContaining('Add c; Edit a'),
+    assumptions: ['c is wanted', 'b is right'],
+    changed_files: ['a.txt', 'c.txt'],
+  });
+});
+
+test('a hand-off still describes the work after the default branch is merged in', async () => {
+  const { repo, gate, moveMain } = await finishedOnBranch();
+  repo.commit();
+  moveMain();
+  repo.git('merge', '-q', '--no-edit', 'main');
+  expect(await handOff(gate)).toMatchObject({ changed_files: ['a.txt'], next_action: 'Ship it' });
+});
+
+test('a hand-off never hides that its branch is blocked', async () => {
+  const { repo, gate } = await open({ ...LIBRARY, 'src/index.ts': 'export const one = 1;\n' });
+  repo.git('checkout', '-qb', 'topic');
+  repo.commit({ 'src/index.ts': 'export {};\n' });
+  const broken = {
+    api_changes: [expect.stringContaining('one')],
+    verdict_pointer: { passed: false },
+  };
+  expect(await handOff(gate, 'Mend it')).toMatchObject(broken);
+  expect((await reviewPacket(gate)).packet.diff).toContain('-export const one');
+
+  repo.stage({ 'a.txt': 'b' });
+  expect((await handOff(gate, 'Mend it')).open_risks.join()).toContain('branch as a whole');
+  const { stdout } = repo.cli(['handoff', '--next', 'x', '--base', 'main', '--format', 'json']);
+  expect(JSON.parse(stdout)).toMatchObject(broken);
+});

@@ -35,6 +35,16 @@ interface NoteFlags {
   next?: string;
 }
 
+interface RecordFlags {
+  base?: string;
+  format: string;
+}
+
+const BASE_OPTION = [
+  '--base <ref>',
+  'describe all work since the merge base with this ref',
+] as const;
+
 const tasks = (): Promise<typeof import('../workbench/tasks')> => import('../workbench/tasks');
 
 const withTerms = (command: Command): Command =>
@@ -192,15 +202,16 @@ function addReviewCommands(program: Command): void {
       '--answer <file>',
       "read a reviewer's JSON scores from this file, or - for standard input",
     )
+    .option(...BASE_OPTION)
     .addOption(formatOption('markdown'))
-    .action(async ({ answer, format }: { answer?: string; format: string }) => {
+    .action(async ({ answer, base, format }: RecordFlags & { answer?: string }) => {
       const { packetMarkdown, readAnswer, reviewMarkdown, reviewPacket, scoreWithCommand } =
         await import('../workbench/review');
       let review = answer === undefined ? undefined : readAnswer(readInput(answer));
       let unstaged: string[] = [];
       if (!review) {
         const gate = await openGate();
-        const { packet, scorer } = await reviewPacket(gate);
+        const { packet, scorer } = await reviewPacket(gate, base);
         unstaged = packet.unstaged_files;
         if (!scorer)
           return format === 'json'
@@ -217,12 +228,13 @@ function addReviewCommands(program: Command): void {
     .command('handoff')
     .description('print what the next person or agent needs to carry on')
     .option('--next <text>', 'the next action, in place of the noted one')
+    .option(...BASE_OPTION)
     .addOption(formatOption('markdown'))
     .option('--output <file>', 'write it to this file instead')
     .action(
-      async ({ next, format, output }: { next?: string; format: string; output?: string }) => {
+      async ({ next, base, format, output }: RecordFlags & { next?: string; output?: string }) => {
         const { handOff, handoffMarkdown } = await import('../workbench/handoff');
-        const handoff = await handOff(await openGate(), next);
+        const handoff = await handOff(await openGate(), next, base);
         const text =
           format === 'json' ? `${JSON.stringify(handoff, null, 2)}\n` : handoffMarkdown(handoff);
         if (output === undefined) process.stdout.write(text);

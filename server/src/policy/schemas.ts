@@ -189,6 +189,12 @@ export const contractSchema = z.strictObject({
 
 export const TASK_STATUSES = ['todo', 'in_progress', 'done', 'blocked'] as const;
 
+const notes = {
+  touched_files: z.prefault(texts, []),
+  assumptions: z.prefault(texts, []),
+  next_action: z.prefault(z.nullable(z.string()), null),
+};
+
 const task = z.strictObject({
   id: text,
   goal: text,
@@ -207,6 +213,7 @@ const task = z.strictObject({
     z.nullable(text),
   ),
   blocked_reason: z.optional(z.string()),
+  notes: optional('What the state held when the task was done.', z.strictObject(notes)),
 });
 
 export const boardSchema = z.strictObject({ ...header, tasks: z.prefault(z.array(task), []) });
@@ -214,10 +221,10 @@ export const boardSchema = z.strictObject({ ...header, tasks: z.prefault(z.array
 export const stateSchema = z.strictObject({
   ...header,
   active_task_id: z.prefault(z.nullable(text), null),
-  touched_files: z.prefault(texts, []),
-  assumptions: z.prefault(texts, []),
+  touched_files: notes.touched_files,
+  assumptions: notes.assumptions,
   blockers: z.prefault(texts, []),
-  next_action: z.prefault(z.nullable(z.string()), null),
+  next_action: notes.next_action,
 });
 
 export type Config = z.output<typeof configSchema>;

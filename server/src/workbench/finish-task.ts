@@ -64,9 +64,16 @@ export async function finishTask(
         'The index changed while the gate ran, so the task is not done. Run it again.',
       );
     const board = files.board();
-    Object.assign(find(board, task.id), { status: 'done', done_commit: head?.id ?? null });
+    const { touched_files, assumptions, next_action, blockers } = stateOf(files);
+    const hasNotes = touched_files.length + assumptions.length > 0 || next_action !== null;
+    Object.assign(find(board, task.id), {
+      status: 'done',
+      done_commit: head?.id ?? null,
+      notes: hasNotes ? { touched_files, assumptions, next_action } : undefined,
+    });
     files.writeBoard(board);
-    files.write(POLICY_FILES.state, stateSchema, { ...stateOf(files), active_task_id: null });
+    // Every finished task leaves the same state, so that two branches do not conflict in it.
+    files.write(POLICY_FILES.state, stateSchema, stateSchema.parse({ blockers }));
     files.delete(CONTRACT);
     const ending: Ending = { task: task.id, tree, message: options.message };
     attempt(() => writeAtomically(endingFile(gate), JSON.stringify(ending)));

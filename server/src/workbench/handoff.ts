@@ -1,5 +1,5 @@
 import type { Gate } from '../gate/gate';
-import { failureOf } from '../gate/judgement';
+import { failureOf, type Judgement } from '../gate/judgement';
 import { lastReportFile, treeVerdicts } from '../gate/kept-verdicts';
 import { selectChange } from '../git/select-change';
 import { markdownBlock, markdownCode, markdownText } from '../render/escape';
@@ -38,10 +38,12 @@ const RECENT_COMMANDS = 5;
 const MOST_FINDINGS = 20;
 const API_CODES = ['fence.breaking', 'fence.risky', 'fence.frozen', 'fence.compatible'];
 
+const isWork = (path: string): boolean => !path.startsWith('.gatepost/');
+
 /** Made only from the records and the repository, so asking twice gives the same packet. */
-export async function handOff(gate: Gate, nextAction?: string): Promise<Handoff> {
+export async function handOff(gate: Gate, nextAction?: string, since?: string): Promise<Handoff> {
   const { repository } = gate;
-  const work = await workRecord(gate);
+  const work = await workRecord(gate, since);
   const { task, state, records, history } = work;
   const next_action = (nextAction ?? state.next_action ?? '').trim();
   if (next_action === '')
@@ -55,10 +57,8 @@ export async function handOff(gate: Gate, nextAction?: string): Promise<Handoff>
     ...staged.map(({ path }) => path),
     ...(await gate.unstagedFiles()),
   ]).sort();
-  const changed = [...work.judgement.change.files.map(({ path }) => path), ...pending].filter(
-    (path) => !path.startsWith('.gatepost/'),
-  );
-  const changed_files = unique(changed).sort();
+  const changed = [...work.judgement.change.files.map(({ path }) => path), ...pending];
+  const changed_files = unique(changed.filter(isWork)).sort();
   const verdicts = treeVerdicts(repository);
   const { report } = work.judgement;
   const subject = task
@@ -87,9 +87,10 @@ export async function handOff(gate: Gate, nextAction?: string): Promise<Handoff>
     failed_attempts: failedAttempts(records),
     assumptions: state.assumptions,
     open_risks: [
-      ...(pending.length > 0 ? [`There is uncommitted work: ${listSome(pending, 10)}.`] : []),
+      ...uncommitted(pending, work),
       ...(branch === null ? ['HEAD is detached, so these commits are on no branch.'] : []),
       ...gateRisks(work),
+      ...(report.passed ? branchRisks(await work.judgeBranch()) : []),
       ...state.blockers.map((blocker) => `Blocker: ${blocker}`),
     ],
     next_action,
@@ -103,6 +104,20 @@ export async function handOff(gate: Gate, nextAction?: string): Promise<Handoff>
     },
   };
 }
+
+function uncommitted(paths: string[], { task }: WorkRecord): string[] {
+  if (paths.length === 0) return [];
+  return task?.status === 'done' && !paths.some(isWork)
+    ? [`No commit records yet that task ${task.id} is done.`]
+    : [`There is uncommitted work: ${listSome(paths, 10)}.`];
+}
+
+const branchRisks = (branch?: Judgement): string[] =>
+  branch && !branch.report.passed
+    ? [
+        `The branch as a whole does not pass, with ${tally(branch.report)}. See \`gatepost check --base ${branch.report.base?.slice(0, 12)}\`.`,
+      ]
+    : [];
 
 function gateRisks({ judgement }: WorkRecord): string[] {
   const failure = failureOf(judgement);

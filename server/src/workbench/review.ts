@@ -9,7 +9,7 @@ import { failureOf } from '../gate/judgement';
 import { type Change, preloadFiles } from '../git/change';
 import { markdownBlock, markdownText } from '../render/escape';
 import { loadPolicy } from '../policy/policy';
-import { BOOKKEEPING, type Config, type WorkState } from '../policy/schemas';
+import { BOOKKEEPING, type Config, POLICY_FILES, type WorkState } from '../policy/schemas';
 import { Cancelled, GateError } from '../support/errors';
 import { decodeText, listSome } from '../support/text';
 import { failedAttempts, workRecord } from './work-record';
@@ -64,8 +64,9 @@ export interface Review {
 /** `scorer` is the policy's `review`, where there is one. */
 export async function reviewPacket(
   gate: Gate,
+  since?: string,
 ): Promise<{ packet: ReviewPacket; scorer: Config['review'] }> {
-  const { goal, judgement, state, records } = await workRecord(gate);
+  const { task, goal, judgement, state, records } = await workRecord(gate, since);
   const { change, report } = judgement;
   const { passed, tests, coverage, mutation, findings } = report;
   const unstaged = await gate.unstagedFiles();
@@ -80,7 +81,10 @@ export async function reviewPacket(
     instructions: INSTRUCTIONS,
     rubric: RUBRIC,
     goal: goal ?? null,
-    diff: diffOf(change),
+    diff: diffOf(change, [
+      ...BOOKKEEPING,
+      ...(task?.status === 'done' ? [POLICY_FILES.contract] : []),
+    ]),
     unstaged_files: unstaged.slice(0, MOST_FINDINGS),
     verdict: {
       passed,
@@ -100,8 +104,8 @@ export async function reviewPacket(
   return { packet, scorer: policy.config.review };
 }
 
-function diffOf(change: Change): string {
-  const files = change.files.filter(({ path }) => !BOOKKEEPING.includes(path));
+function diffOf(change: Change, hidden: string[]): string {
+  const files = change.files.filter(({ path }) => !hidden.includes(path));
   preloadFiles(change, files);
   let room = MOST_DIFF_CHARS;
   const patches = files.map(({ path, oldPath, status }) => {

@@ -32,6 +32,14 @@ export const contractCommits = (repository: Repository, { id }: Task): Promise<s
 const isInHistory = async (repository: Repository, commit: string, of: string): Promise<boolean> =>
   (await linesOf(repository, 'rev-list', '-1', commit, `^${of}`, '--')).length === 0;
 
+/** Where HEAD left the default branch. Undefined where it has no commit of its own. */
+export async function branchStart(repository: Repository): Promise<string | undefined> {
+  const [main, head] = await Promise.all([defaultBase(repository), repository.commit('HEAD')]);
+  if (!main || !head) return undefined;
+  const fork = (await repository.git.run(['merge-base', main, head.id], { allow: [1] })).trim();
+  return fork === '' || fork === head.id ? undefined : fork;
+}
+
 /** The commit that the task's work stands on, above what a rebase or the default branch brought in. */
 export async function taskStart(
   repository: Repository,
@@ -40,13 +48,10 @@ export async function taskStart(
   if (!task.start_commit) return task.start_commit;
   const first = (await contractCommits(repository, task)).at(-1);
   const start = await startAfterRebase(repository, task.start_commit, first);
-  const main = start && first && (await defaultBase(repository));
-  if (!main) return start;
-  const fork = (await repository.git.run(['merge-base', main, 'HEAD'], { allow: [1] })).trim();
+  const fork = start && first && (await branchStart(repository));
+  if (!fork) return start;
   const isMergedIn =
-    fork !== '' &&
-    (await isInHistory(repository, start, fork)) &&
-    !(await isInHistory(repository, first, fork));
+    (await isInHistory(repository, start, fork)) && !(await isInHistory(repository, first, fork));
   return isMergedIn ? fork : start;
 }
 

@@ -1,9 +1,12 @@
 import { FeedbackLog, type FeedbackRecord, outputOf } from '../evidence/feedback-log';
 import type { Gate } from '../gate/gate';
 import type { CheckOptions, Judgement } from '../gate/judgement';
-import type { Task, WorkState } from '../policy/schemas';
+import { readBoard } from '../policy/board';
+import { readPolicyText } from '../policy/policy';
+import { POLICY_FILES, type Task, type WorkState } from '../policy/schemas';
+import { unique } from '../support/maps';
 import { lastEnding } from './finish-task';
-import { contractCommits, taskStart } from './task-history';
+import { branchStart, contractCommits, taskStart } from './task-history';
 import { type Standing, standing } from './tasks';
 
 /** What reviews and hand-offs are made from. */
@@ -11,8 +14,10 @@ export interface WorkRecord {
   task?: Task;
   goal?: string;
   state: WorkState;
-  /** From the task's starting commit to the index; without a task, what is staged. */
+  /** Up to the index: from the task's start or, without a task, as `workRecord` says. */
   judgement: Judgement;
+  /** Judges the whole branch, where that is more than `judgement` covers. */
+  judgeBranch: () => Promise<Judgement | undefined>;
   records: FeedbackRecord[];
   /** Newest first. */
   history: { id: string; tree: string }[];
@@ -31,8 +36,11 @@ const HISTORY_DEPTH = 200;
 const RECENT_TASKS = 5;
 const OUTPUT_LINES = 15;
 
-/** Runs nothing and writes nothing of the user's. */
-export async function workRecord(gate: Gate): Promise<WorkRecord> {
+/**
+ * The work since `since`, or else the task at hand, or else what is staged, or else the branch.
+ * Runs nothing and writes nothing of the user's.
+ */
+export async function workRecord(gate: Gate, since?: string): Promise<WorkRecord> {
   const { repository } = gate;
   const log = await repository.git.run([
     'log',
@@ -48,18 +56,46 @@ export async function workRecord(gate: Gate): Promise<WorkRecord> {
     tree,
   }));
   const now = await standing(gate);
-  const { task, ...ending } = await taskAtHand(gate, now);
-  const base = task && (await taskStart(repository, task));
-  const id = task?.id ?? now.contract?.task_id ?? null;
+  const { task: atHand, ...ending } = await taskAtHand(gate, now);
+  const task = since === undefined ? atHand : undefined;
+  const fork = await branchStart(repository);
+  const isClean = history[0]?.tree === (await repository.indexTree());
+  const base = task ? await taskStart(repository, task) : (since ?? (isClean ? fork : undefined));
+  const judgement = await gate.check({ ...ending, base, target: 'staged', keep: true });
+
+  const tasks = task ? [task] : base ? workedOnIn(judgement, now.tasks) : [];
+  const ids = task ? [task.id] : [now.contract?.task_id ?? null, ...tasks.map(({ id }) => id)];
   return {
     task,
-    goal: task?.goal ?? now.contract?.goal,
-    state: now.state,
-    judgement: await gate.check({ ...ending, base, target: 'staged', keep: true }),
+    goal: tasks.map(({ goal }) => goal).join('; ') || now.contract?.goal,
+    state: withNotesOf(tasks, now.state),
+    judgement,
+    judgeBranch: async () =>
+      fork && since === undefined && fork !== judgement.report.base
+        ? gate.check({ ...ending, base: fork, target: 'staged', witnesses: false })
+        : undefined,
     records: new FeedbackLog(repository.evidenceDir)
       .read()
-      .filter((record) => record.task_id === id),
+      .filter((record) => ids.includes(record.task_id)),
     history,
+  };
+}
+
+function workedOnIn({ change }: Judgement, tasks: Task[]): Task[] {
+  const before = readBoard(readPolicyText(change.base, POLICY_FILES.tasks) ?? '').tasks;
+  return tasks.filter(
+    ({ id, status }) => status !== (before.find((task) => task.id === id)?.status ?? 'todo'),
+  );
+}
+
+/** A task that is done has taken its notes from the state to the board. */
+function withNotesOf(tasks: Task[], state: WorkState): WorkState {
+  const all = [...tasks.flatMap(({ notes }) => notes ?? []), state];
+  return {
+    ...state,
+    touched_files: unique(all.flatMap(({ touched_files }) => touched_files)),
+    assumptions: unique(all.flatMap(({ assumptions }) => assumptions)),
+    next_action: all.findLast(({ next_action }) => next_action !== null)?.next_action ?? null,
   };
 }
 
