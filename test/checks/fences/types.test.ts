@@ -378,3 +378,25 @@ test('few read an option back from an instance, or from the settings that a hook
   };
   expect(await misjudged(table)).toEqual([]);
 });
+
+test('a type that no signature uses may grow as a catalogue, or with the type that it is made from', async () => {
+  const letters = [...'abcdefghijkl'];
+  const names = `export type Name = ${letters.map((name) => `'${name}'`).join(' | ')}`;
+  const lookup = `export type Table = { ${letters.map((name) => `${name}: 1;`).join(' ')}`;
+  const shape =
+    "export type Shape = { kind: 'a' } | { kind: 'b' }«→ | { kind: 'c' }»; export type Named = Shape & { name: string };";
+  const table = {
+    breaking: [
+      `${names}«→ | 'm'»; export declare function get(): Name;`,
+      `${names}« | 'm'→»;`,
+      `${lookup}«→ m: 1» }; export declare function set(table: Table): void;`,
+      shape,
+    ],
+    risky: [
+      `${names}«→ | 'm'»;`,
+      `${lookup}«→ m: 1» };`,
+      `${shape} export declare function draw(shape: Shape): void;`,
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});

@@ -14,7 +14,7 @@ import {
 } from './difference';
 import type { Export } from './exports';
 import { libraryBuilt } from './handles';
-import { isKeptHook, isNamedPrivate, isOptions } from './natures';
+import { isCatalogue, isKeptHook, isNamedPrivate, isOptions } from './natures';
 import type { Pairing } from './pairing';
 import { isComponentSymbol, mentionedSymbols } from './symbols';
 
@@ -50,7 +50,7 @@ const NO_SIGNATURE = 1000;
 const THROW_AND_CATCH = 2;
 /** Users pass options far more often than they read them from `client.options` or `defaults`. */
 const READING_BACK = 2;
-const SETTINGS = /(defaults|options|opts|config|settings)$/i;
+const SETTINGS = /(defaults|options|opts|config|configuration|settings)$/i;
 
 /** Using a component is a call, whose arguments are the props. */
 const callsIn = (trail: readonly Step[]): number =>
@@ -148,9 +148,19 @@ export class Flows {
       unit.meaning === 'type' &&
       ((isArity && !isNamed && !unit.isClass) ||
         (kind !== 'removed' && isNamedPrivate(unit.before)));
-    const level = Math.min(Math.max(out, taken), isKeptAway ? RISKY : BREAKING);
+    const isUnusual = isKeptAway || this.growsCatalogue(unit, difference);
+    const level = Math.min(Math.max(out, taken), isUnusual ? RISKY : BREAKING);
     if (level !== RISKY_IF_NAMED) return { level, direction };
     return { level: isNamed && !unit.isClass ? RISKY : COMPATIBLE, direction };
+  }
+
+  /** One more entry in a long union or table that no signature uses. */
+  private growsCatalogue(unit: Unit, { kind, at: { trail }, isMoreOfAKind }: Difference): boolean {
+    return (
+      (kind === 'requiredProperty' ? trail.length === 1 : !!isMoreOfAKind && trail.length === 0) &&
+      Object.values(this.ways.get(unit)!).every(({ calls }) => calls >= NO_SIGNATURE) &&
+      isCatalogue(this.pairing.checker.getDeclaredTypeOfSymbol(unit.before))
+    );
   }
 
   /** How ordinary use passes the very part that differs. */

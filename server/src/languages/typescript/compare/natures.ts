@@ -8,6 +8,7 @@ import { membersOf } from './shapes';
 const SERVICE_FUNCTIONS = 10;
 const CONTEXT_MEMBERS = 4;
 const CONTEXT_LIVE_MEMBERS = 2;
+const CATALOGUE_ENTRIES = 12;
 const CONTEXT_NAME = /(Context|Ctx|Instance|Api|API)$/;
 /** They have methods, and still are plain data. */
 const VALUES = /^(Date|RegExp|(Readonly)?(Map|Set)|\w*Array|Buffer)$/;
@@ -28,6 +29,11 @@ export function isOptions(type: ts.Type): boolean {
   const members = type.getProperties();
   return members.filter(isOptional).length * 2 > members.length;
 }
+
+/** A list of all drivers or locales: users pick an entry from it, and do not write all of them out. */
+export const isCatalogue = (type: ts.Type): boolean =>
+  (type.isUnion() ? type.types : type.getProperties().filter((member) => !isOptional(member)))
+    .length >= CATALOGUE_ENTRIES;
 
 /** A `Server` with thirty methods, which nobody writes by hand. */
 export const isService = (checker: Checker, type: ts.Type): boolean =>

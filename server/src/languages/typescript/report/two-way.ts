@@ -45,9 +45,8 @@ export function softenEchoes(flows: Flows, all: Judged[]): void {
   const byName = new Map<string | undefined, Judged[]>();
   for (const each of all.filter(({ difference }) => difference.kind !== 'removed'))
     append(byName, each.subject.trail.findLast(({ kind }) => kind === 'property')?.name, each);
-  byName.delete(undefined);
 
-  for (const group of byName.values()) {
+  for (const [member, group] of byName) {
     const harmless = group
       .filter(({ level }) => level < BREAKING)
       .flatMap((twin) =>
@@ -72,7 +71,7 @@ export function softenEchoes(flows: Flows, all: Judged[]): void {
       // An exported `Pick<Options, 'a'>` that no signature uses is the longest way of all.
       const isLonger =
         passages.length > 0
-          ? hurt.length > 0 && hurt.every(isEcho)
+          ? member !== undefined && hurt.length > 0 && hurt.every(isEcho)
           : harmless.some(({ twin }) => isSameEdit(twin));
       if (isLonger && Math.min(difference.in, difference.out) < BREAKING) each.level = RISKY;
     }
