@@ -105,7 +105,8 @@ export class Tracer {
       stems.push(...roots.map((root) => joinPath(root, rest)));
     }
     // Each entry point may have a folder of its own: `core/dist/index.js` and `core/src/index.ts`.
-    if (isAbsent && stem.includes('/dist/')) stems.push(stem.replace('/dist/', '/src/'));
+    if (isAbsent && stem.includes('/dist/'))
+      stems.push(...['/src/', '/'].map((source) => stem.replace('/dist/', source)));
     // A wildcard at the package's root would take in its scripts and configuration.
     return unique(stems).filter((found) => !found.startsWith('*') && (isAbsent || found !== stem));
   }

@@ -69,6 +69,7 @@ const PUBLIC = {
     'src/a/index.ts',
   ],
   'a folder with a dist of its own': [{ main: 'core/dist/index.js' }, 'core/src/index.ts'],
+  'a dist beside its source': [{ main: 'core/dist/index.js' }, 'core/index.ts'],
   'a folder built to one file': [{ exports: { './a': './dist/a.mjs' } }, 'src/a/index.ts'],
   'a format in the name': [{ module: 'dist/index.esm.min.js' }, 'src/index.tsx'],
   'a bundle named after the package': [
@@ -215,6 +216,26 @@ test('an entry point that cannot be traced is reported until the policy names it
   expect(unmapped.detail).toMatch(/dist\/bundle\.js.*"fences"/);
   repo.stage({ '.gatepost/config.json': { fences: [{ files: ['src/api.ts'] }] } });
   expect(brief(await findingsOf(repo))).toEqual(['breaking f']);
+});
+
+test('an entry point that moves to where it cannot be traced is not said to be gone', async () => {
+  const rest = Array.from('abcdefgh', (name) => `export const ${name}1 = 1;\n`).join('');
+  const before = { ...PUBLISHED, 'src/index.ts': OLD + rest };
+  const moved = (text, exports = './pkg/bundle.js') => ({
+    'package.json': manifest({ exports }),
+    'src/index.ts': null,
+    'core/api.ts': text,
+  });
+  const codesOf = async (after) =>
+    (await judge(before, after))
+      .map(({ code }) => code)
+      .filter((code) => code !== 'fence.internal');
+  expect(await codesOf(moved(OLD + rest))).toEqual(['fence.entry_unmapped']);
+  expect(await codesOf(moved("export * from 'elsewhere';"))).toEqual(['fence.entry_unmapped']);
+  expect(await codesOf(moved(NEW + rest))).toContain('fence.breaking');
+  expect(await codesOf({ 'src/index.ts': null, 'core/api.ts': OLD + rest })).toContain(
+    'fence.breaking',
+  );
 });
 
 test('changes to package.json alone', async () => {

@@ -54,7 +54,14 @@ export function entryExposures(sides: Sides, paths: string[], exports: Names): E
       (subpath) => {
         const before = olds?.sources.get(subpath) ?? [];
         // An entry point that can no longer be traced is not thereby gone; one traced at last, not new.
-        const kept = news?.unmapped.has(subpath) ? before.filter((path) => target.has(path)) : [];
+        const built = news?.unmapped.get(subpath);
+        // Where the manifest names another built file, its source may have moved as well.
+        const isMoved =
+          !!built && !isWithdrawn && !JSON.stringify(old?.manifest ?? {}).includes(built);
+        const kept = (built ? before : [])
+          .map((path) => (isMoved ? sides.newPath(path) : path))
+          .filter((path) => target.has(path));
+        if (isMoved && kept.length === 0) return [];
         const after = news?.sources.get(subpath) ?? kept;
         const known = olds?.unmapped.has(subpath) ? after.filter((path) => base.has(path)) : before;
         return pairUp(known, after).flatMap(([was, is]): Exposure[] => {
