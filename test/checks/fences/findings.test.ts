@@ -257,3 +257,11 @@ test('a callback that gains a parameter is said to be called with it', async () 
   );
   expect(finding.detail).toContain('is now called with an argument, `reason`');
 });
+
+test('a variant that loses a flag is known by its tag', async () => {
+  const [before, after] = variants(`interface Done { state: 'done'«; ok: true→» }
+    interface Failed { state: 'failed'«; ok: false→» }
+    export declare function run(): Readonly<Done> | Readonly<Failed>;`);
+  const findings = await judge({ ...PUBLISHED, 'src/index.ts': before }, { 'src/index.ts': after });
+  expect(brief(findings)).toEqual(['breaking Done.ok', 'breaking Failed.ok']);
+});

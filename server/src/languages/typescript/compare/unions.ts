@@ -170,6 +170,7 @@ function match(
     nameKey,
     (type: ts.Type) => shapeKey(checker, type, true),
     (type: ts.Type) => shapeKey(checker, type, false),
+    (type: ts.Type) => shapeKey(checker, type, false, TypeFlags.StringLiteral),
   ]) {
     const groups = [lost, gained].map((types) => {
       const byKey = new Map<string | undefined, ts.Type[]>();
@@ -197,12 +198,17 @@ const nameKey = (type: ts.Type): string | undefined =>
   singletonKey(type) ?? typeSymbolsOf(type)[0]?.name;
 
 /** An object's property names, or else only its tags: `{ kind: 'circle' }`. */
-function shapeKey(checker: Checker, type: ts.Type, byNames: boolean): string | undefined {
+function shapeKey(
+  checker: Checker,
+  type: ts.Type,
+  byNames: boolean,
+  tags = TypeFlags.Literal,
+): string | undefined {
   if (!isObjectLike(checker, type) || checker.isArrayType(type) || checker.isTupleType(type))
     return undefined;
   const parts = checker.getPropertiesOfType(type).flatMap((property) => {
     const value = checker.getTypeOfSymbol(property);
-    const isTag = value.flags & TypeFlags.Literal && !(property.flags & ts.SymbolFlags.Optional);
+    const isTag = value.flags & tags && !(property.flags & ts.SymbolFlags.Optional);
     const tag = isTag ? (singletonKey(value) ?? idOf((value as ts.FreshableType).regularType)) : '';
     return isTag || byNames ? [`${propertyKey(property)}=${tag}`] : [];
   });
