@@ -5,6 +5,7 @@ import { handOff } from '../../server/src/workbench/handoff';
 import { reviewPacket } from '../../server/src/workbench/review';
 import {
   addTask,
+  blockTask,
   noteState,
   removeTask,
   standing,
@@ -202,4 +203,65 @@ test('a hand-off never hides that its branch is blocked', async () => {
   expect((await handOff(gate, 'Mend it')).open_risks.join()).toContain('branch as a whole');
   const { stdout } = repo.cli(['handoff', '--next', 'x', '--base', 'main', '--format', 'json']);
   expect(JSON.parse(stdout)).toMatchObject(broken);
+});
+
+test('a second task is not blamed for the default branch, nor bound to the commits before it', async () => {
+  const { repo, gate } = await open({
+    '.gatepost/rules.md': '## no-todo\n- check: forbid_added\n- pattern: TODO\n',
+  });
+  repo.git('checkout', '-qb', 'topic');
+  repo.commit({ 'earlier.txt': 'x' });
+  await addTask(gate, 'Edit a', { allowed_files: ['a.txt'] });
+  await startTask(gate, 'T-001', {});
+  repo.commit({ 'a.txt': 'b' }).git('checkout', '-q', 'main');
+  repo.commit({ 'theirs.txt': 'TODO' }).git('checkout', '-q', 'topic');
+  repo.git('merge', '-q', '--no-edit', 'main');
+  expect((await finishTask(gate, undefined, {})).judgement.report.findings).toEqual([]);
+});
+
+test('the notes of a task that is set aside come back with it', async () => {
+  const { repo, gate } = await open();
+  repo.git('checkout', '-qb', 'topic');
+  for (const id of ['A', 'B']) await addTask(gate, id, { id });
+  await noteState(gate, { assumptions: ['Early'] });
+  await startTask(gate, 'A', {});
+  await noteState(gate, { blockers: ['No key'], next_action: 'Ask' });
+  await blockTask(gate, 'A', 'Waiting');
+  await startTask(gate, 'B', {});
+  expect((await standing(gate)).state).toMatchObject({ assumptions: [], blockers: [] });
+  await finishTask(gate, undefined, {});
+  repo.commit();
+  expect((await handOff(gate, 'Go on', 'main')).open_risks).toContain('Task A is blocked: Waiting');
+  await startTask(gate, 'A', {});
+  expect((await standing(gate)).state).toMatchObject({
+    assumptions: ['Early'],
+    blockers: ['No key'],
+    next_action: 'Ask',
+  });
+});
+
+test('a hand-off of a branch gives the verdict of a check, and advice that works', async () => {
+  const { repo, gate } = await finishedOnBranch({
+    '.gatepost/config.json': { commands: [{ run: node('0') }] },
+  });
+  repo.commit();
+  const [, advice] = /`gatepost (check .*?)`/.exec(
+    (await handOff(gate, 'x', 'main')).open_risks.join(),
+  );
+  expect(repo.cli(['check', '--base', 'main']).stdout).toContain(advice);
+  const { tree } = JSON.parse(repo.cli([...advice.split(' '), '--format', 'json']).stdout);
+  expect((await handOff(gate, 'x', 'main')).verdict_pointer).toMatchObject({ passed: true, tree });
+
+  repo.commit({ '.gatepost/rules.md': '## no-todo\n- check: forbid_added\n- pattern: TODO\n' });
+  expect((await handOff(gate, 'x')).open_risks.join()).not.toContain('loosened');
+});
+
+test('a hand-off leaves out what failed on another branch', async () => {
+  const { repo, gate } = await open();
+  const fail = () => repo.cli(['run', '--', process.execPath, '-e', 'process.exit(1)']);
+  fail();
+  repo.git('checkout', '-qb', 'topic');
+  expect((await handOff(gate, 'x')).failed_attempts).toEqual([]);
+  fail();
+  expect((await handOff(gate, 'x')).failed_attempts).toHaveLength(1);
 });

@@ -24,6 +24,7 @@ export interface FeedbackRecord {
   /** The tree without the bookkeeping files. */
   content_id: string | null;
   task_id: string | null;
+  branch?: string;
   started_at: string;
   duration_ms: number;
   exit_code: number | null;
@@ -42,6 +43,7 @@ export interface Circumstances {
   cwd: string;
   content: TreeContent | undefined;
   taskId: string | undefined;
+  branch?: string;
   note?: string;
   absentPaths?: string[];
   failures?: TestFailure[];
@@ -92,6 +94,7 @@ export class FeedbackLog {
         tree: about.content?.tree ?? null,
         content_id: about.content?.contentId ?? null,
         task_id: about.taskId ?? null,
+        branch: about.branch,
         started_at: outcome.startedAt.toISOString(),
         duration_ms: outcome.durationMs,
         exit_code: outcome.exitCode,

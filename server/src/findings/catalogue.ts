@@ -32,7 +32,7 @@ export const CATALOGUE = {
     'fences',
     'block',
     'A public symbol is gone, or ordinary use of it that compiled under `strict` no longer does. It only warns once the break is declared.',
-    'Keep the old signature working, or declare the break: a major version bump, a major changeset, or `!:` or `BREAKING CHANGE:` in the commit message.',
+    'Keep the old signature working, or declare the break: a major version bump, a major changeset, or `!:` or `BREAKING CHANGE:` in the commit message. In strict mode a declared break needs an override.',
   ),
   'fence.risky': entry(
     'fences',

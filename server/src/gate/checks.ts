@@ -54,7 +54,7 @@ export function checksFor(
       change.files.some(({ oldPath }) => oldPath.startsWith('.gatepost/')) ||
       (await branchTouches(repository, change, '.gatepost'));
     return isWorthIt
-      ? branchOf(change, await stepsOf(repository, comparisons, change), options.contract)
+      ? branchOf(change, await stepsOf(repository, comparisons, change), options.binding)
       : undefined;
   });
 

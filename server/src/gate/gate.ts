@@ -109,6 +109,7 @@ export class Gate {
       cwd: relativeInside(repository.root, options.cwd) || '.',
       content: after.contentId === before.contentId ? before : undefined,
       taskId,
+      branch: await repository.branch(),
       note: options.note,
     });
   }

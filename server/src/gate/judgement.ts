@@ -1,3 +1,4 @@
+import type { Binding } from '../checks/branch/terms';
 import type { ProgressEvent } from '../runners/target-runner';
 import type { CheckName } from '../findings/catalogue';
 import type { Fact, Finding, Fix, Place, TestFailure } from '../findings/finding';
@@ -6,7 +7,6 @@ import type { Change } from '../git/change';
 import type { Edits } from '../git/edited-change';
 import type { Selection } from '../git/select-change';
 import type { Policy } from '../policy/policy';
-import type { Contract } from '../policy/schemas';
 import type { CommitRequest, MadeCommit } from './commit';
 import type { GateState } from './verify';
 
@@ -34,8 +34,7 @@ export interface CheckOptions extends Selection {
   edits?: Edits;
   /** In place of the target's own, and with no records: how history is judged by today's rules. */
   policy?: Policy;
-  /** Binds those commits of a branch that hold no contract. */
-  contract?: Contract;
+  binding?: Binding;
   /** Leaves the other checks out. The result is then no verdict. */
   only?: CheckName[];
   /** Keeps the report as the last one, and notes a tree that passed, for a hand-off. */

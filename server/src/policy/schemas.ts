@@ -192,6 +192,7 @@ export const TASK_STATUSES = ['todo', 'in_progress', 'done', 'blocked'] as const
 const notes = {
   touched_files: z.prefault(texts, []),
   assumptions: z.prefault(texts, []),
+  blockers: z.prefault(texts, []),
   next_action: z.prefault(z.nullable(z.string()), null),
 };
 
@@ -213,7 +214,10 @@ const task = z.strictObject({
     z.nullable(text),
   ),
   blocked_reason: z.optional(z.string()),
-  notes: optional('What the state held when the task was done.', z.strictObject(notes)),
+  notes: optional(
+    'What the state held when the task was done, or another was started.',
+    z.strictObject(notes),
+  ),
 });
 
 export const boardSchema = z.strictObject({ ...header, tasks: z.prefault(z.array(task), []) });
@@ -221,10 +225,7 @@ export const boardSchema = z.strictObject({ ...header, tasks: z.prefault(z.array
 export const stateSchema = z.strictObject({
   ...header,
   active_task_id: z.prefault(z.nullable(text), null),
-  touched_files: notes.touched_files,
-  assumptions: notes.assumptions,
-  blockers: z.prefault(texts, []),
-  next_action: notes.next_action,
+  ...notes,
 });
 
 export type Config = z.output<typeof configSchema>;

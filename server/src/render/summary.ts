@@ -64,6 +64,17 @@ export function untestedNotes({ report, change, lastFailure }: Judgement, run: s
   ];
 }
 
+/** On a branch, a plain `check --run` would judge only what is staged. */
+export function withOwnBase(
+  advice: string,
+  { report, change }: Judgement,
+  isCommitted = change.kind === 'commits',
+): string {
+  if (!change.branchTip || !report.base) return advice;
+  const flags = `--base ${report.base.slice(0, 12)}${isCommitted ? '' : ' --worktree'}`;
+  return advice.replaceAll('`gatepost check --run`', `\`gatepost check ${flags} --run\``);
+}
+
 /** The figures that follow the findings. */
 export function figures({ coverage, mutation, bumps }: Report): string[] {
   const ran =

@@ -13,6 +13,7 @@ import {
   levelOf,
   outcomeText,
   placeText,
+  withOwnBase,
 } from './summary';
 
 const STYLES = { block: 31, passed: 32, warn: 33, info: 36, overridden: 35, bold: 1, dim: 2 };
@@ -33,7 +34,12 @@ export function renderText(judgement: Judgement, useColour: boolean): string {
   const paint: Paint = (style, text) => (useColour ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text);
   const { report, commands, change, state } = judgement;
   const blocksOfLines = [
-    [paint(change.isEmpty ? 'dim' : STATE_STYLES[state], printable(headline(judgement)))],
+    [
+      paint(
+        change.isEmpty ? 'dim' : STATE_STYLES[state],
+        printable(withOwnBase(headline(judgement), judgement)),
+      ),
+    ],
     ...failuresOf(report).map((failure) => describeFailure(failure, paint)),
     ...report.findings.map((finding) => describe(finding, judgement, paint)),
     commands.flatMap((command) => {
@@ -44,7 +50,10 @@ export function renderText(judgement: Judgement, useColour: boolean): string {
         ...(output ? printableLines(output).map((line) => `  │ ${line}`) : []),
       ];
     }),
-    [...figures(report), ...untestedNotes(judgement, 'Run `gatepost check --run`.')].map(printable),
+    [
+      ...figures(report),
+      ...untestedNotes(judgement, withOwnBase('Run `gatepost check --run`.', judgement)),
+    ].map(printable),
   ];
   const text = blocksOfLines
     .filter((lines) => lines.length > 0)
@@ -80,13 +89,16 @@ function describe(finding: Finding, judgement: Judgement, paint: Paint): string[
     ]
       .filter(Boolean)
       .join(' '),
-    `  ${printable(finding.detail)}`,
+    `  ${printable(withOwnBase(finding.detail, judgement))}`,
     ...(finding.severity === 'info' ? [] : frame(finding, judgement, paint)),
     ...labelled('before:', finding.old_signature),
     ...labelled('after:', finding.new_signature),
     ...labelled('breaks:', finding.witness),
     ...labelled('run by:', listSome(finding.mutant?.covered_by ?? [])),
-    ...labelled('remedy:', blocks(finding) ? CATALOGUE[finding.code].remedy : undefined),
+    ...labelled(
+      'remedy:',
+      blocks(finding) ? withOwnBase(CATALOGUE[finding.code].remedy, judgement) : undefined,
+    ),
   ];
 }
 

@@ -107,6 +107,7 @@ export class TargetRunner {
       cwd: job.folder || '.',
       content: isValid ? content : undefined,
       taskId,
+      branch: await repository.branch(),
       absentPaths: outcome.exitCode === 0 ? undefined : this.scratch?.absent.slice(0, 20),
       failures: failures?.length ? failures : undefined,
     });

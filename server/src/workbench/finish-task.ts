@@ -8,8 +8,8 @@ import { GateError } from '../support/errors';
 import { attempt, readOwnJson, writeAtomically } from '../support/files';
 import { listSome } from '../support/text';
 import { OwnFiles } from './own-files';
-import { taskStart } from './task-history';
-import { contractFor, find, stateOf } from './tasks';
+import { ownStart, taskStart } from './task-history';
+import { contractFor, find, notesIn, stateOf } from './tasks';
 
 const CONTRACT = POLICY_FILES.contract;
 
@@ -46,7 +46,8 @@ export async function finishTask(
     );
 
   const base = await taskStart(gate.repository, task);
-  const since = { ...options, base, contract: contractFor(task), run: true };
+  const binding = { contract: contractFor(task), after: await ownStart(gate.repository, task) };
+  const since = { ...options, base, binding, run: true };
   const head = await gate.repository.commit('HEAD');
   const judgement = await gate.check({ ...since, target: 'staged', keep: true });
   const tree = judgement.report.tree!;
@@ -64,16 +65,14 @@ export async function finishTask(
         'The index changed while the gate ran, so the task is not done. Run it again.',
       );
     const board = files.board();
-    const { touched_files, assumptions, next_action, blockers } = stateOf(files);
-    const hasNotes = touched_files.length + assumptions.length > 0 || next_action !== null;
     Object.assign(find(board, task.id), {
       status: 'done',
       done_commit: head?.id ?? null,
-      notes: hasNotes ? { touched_files, assumptions, next_action } : undefined,
+      notes: notesIn(stateOf(files)),
     });
     files.writeBoard(board);
     // Every finished task leaves the same state, so that two branches do not conflict in it.
-    files.write(POLICY_FILES.state, stateSchema, stateSchema.parse({ blockers }));
+    files.write(POLICY_FILES.state, stateSchema, stateSchema.parse({}));
     files.delete(CONTRACT);
     const ending: Ending = { task: task.id, tree, message: options.message };
     attempt(() => writeAtomically(endingFile(gate), JSON.stringify(ending)));

@@ -1,9 +1,10 @@
+import { blocks } from '../findings/report';
 import type { Gate } from '../gate/gate';
 import { failureOf, type Judgement } from '../gate/judgement';
 import { lastReportFile, treeVerdicts } from '../gate/kept-verdicts';
 import { selectChange } from '../git/select-change';
 import { markdownBlock, markdownCode, markdownText } from '../render/escape';
-import { figures, placeText, tally, untestedNotes } from '../render/summary';
+import { figures, placeText, tally, untestedNotes, withOwnBase } from '../render/summary';
 import { GateError } from '../support/errors';
 import { relativeInside } from '../support/files';
 import { unique } from '../support/maps';
@@ -48,7 +49,7 @@ export async function handOff(gate: Gate, nextAction?: string, since?: string): 
   const next_action = (nextAction ?? state.next_action ?? '').trim();
   if (next_action === '')
     throw new GateError(
-      'A hand-off needs a next action. Note one with `gatepost task note --next TEXT`, or give MCP a `next_action`.',
+      'A hand-off needs a next action. Give one with `--next TEXT`, note it with `gatepost task note --next TEXT`, or give MCP a `next_action`.',
     );
 
   const branch = (await repository.branch()) ?? null;
@@ -68,7 +69,7 @@ export async function handOff(gate: Gate, nextAction?: string, since?: string): 
   return {
     schema_version: 1,
     task_id: task?.id ?? report.task_id,
-    summary: `${subject.replace(/\.$/, '')}. ${plural(changed_files.length, 'file')} changed. The gate ${report.passed ? 'passes' : 'does not pass'}, with ${tally(report)}.`,
+    summary: `${subject.replace(/\.$/, '')}. ${plural(changed_files.length, 'file')} changed. The gate ${verdictWords(work.judgement)}, with ${tally(report)}.`,
     branch,
     last_good_commit:
       history.find(({ id, tree }) => verdicts.get(tree) ?? (task && id === report.base))?.id ??
@@ -89,8 +90,11 @@ export async function handOff(gate: Gate, nextAction?: string, since?: string): 
     open_risks: [
       ...uncommitted(pending, work),
       ...(branch === null ? ['HEAD is detached, so these commits are on no branch.'] : []),
-      ...gateRisks(work),
+      ...gateRisks(work).map((risk) => withOwnBase(risk, work.judgement, staged.length === 0)),
       ...(report.passed ? branchRisks(await work.judgeBranch()) : []),
+      ...work.tasks
+        .filter(({ status, id }) => status === 'blocked' && id !== state.active_task_id)
+        .map(({ id, blocked_reason }) => `Task ${id} is blocked: ${blocked_reason}`),
       ...state.blockers.map((blocker) => `Blocker: ${blocker}`),
     ],
     next_action,
@@ -105,6 +109,11 @@ export async function handOff(gate: Gate, nextAction?: string, since?: string): 
   };
 }
 
+function verdictWords({ state, report }: Judgement): string {
+  if (!report.passed) return 'does not pass';
+  return state === 'tests_not_run' ? 'blocks nothing, but has not run the tests' : 'passes';
+}
+
 function uncommitted(paths: string[], { task }: WorkRecord): string[] {
   if (paths.length === 0) return [];
   return task?.status === 'done' && !paths.some(isWork)
@@ -112,8 +121,11 @@ function uncommitted(paths: string[], { task }: WorkRecord): string[] {
     : [`There is uncommitted work: ${listSome(paths, 10)}.`];
 }
 
+/** A command that has yet to run on the last commit says nothing against the branch. */
 const branchRisks = (branch?: Judgement): string[] =>
-  branch && !branch.report.passed
+  branch?.report.findings.some(
+    (finding) => blocks(finding) && finding.code !== 'acceptance.missing',
+  )
     ? [
         `The branch as a whole does not pass, with ${tally(branch.report)}. See \`gatepost check --base ${branch.report.base?.slice(0, 12)}\`.`,
       ]
@@ -162,7 +174,7 @@ export function handoffMarkdown(handoff: Handoff): string {
     ...section('Open risks', handoff.open_risks.map(markdownText)),
     ...section('Assumptions', handoff.assumptions.map(markdownText)),
     ...section('Changed files', handoff.changed_files.map(markdownCode)),
-    ...section('Commands run', handoff.commands_run.map(ending)),
+    ...section('Commands run', unique(handoff.commands_run.map(ending))),
     '### Failed attempts',
     ...(failures.length > 0
       ? failures.flatMap((attempt) => [

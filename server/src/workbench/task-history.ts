@@ -40,18 +40,27 @@ export async function branchStart(repository: Repository): Promise<string | unde
   return fork === '' || fork === head.id ? undefined : fork;
 }
 
-/** The commit that the task's work stands on, above what a rebase or the default branch brought in. */
-export async function taskStart(
+/** The commit that the task's work stands on, above what a rebase brought in. */
+export async function ownStart(
   repository: Repository,
   task: Task,
 ): Promise<string | null | undefined> {
   if (!task.start_commit) return task.start_commit;
   const first = (await contractCommits(repository, task)).at(-1);
-  const start = await startAfterRebase(repository, task.start_commit, first);
+  return startAfterRebase(repository, task.start_commit, first);
+}
+
+/** What the task is measured from. Once the default branch is merged in, only its commit leaves its work out. */
+export async function taskStart(
+  repository: Repository,
+  task: Task,
+): Promise<string | null | undefined> {
+  const start = await ownStart(repository, task);
+  const first = (await contractCommits(repository, task)).at(-1);
   const fork = start && first && (await branchStart(repository));
   if (!fork) return start;
   const isMergedIn =
-    (await isInHistory(repository, start, fork)) && !(await isInHistory(repository, first, fork));
+    !(await isInHistory(repository, fork, start)) && !(await isInHistory(repository, first, fork));
   return isMergedIn ? fork : start;
 }
 

@@ -40,6 +40,17 @@ export interface Standing {
 
 export const stateOf = (files: OwnFiles): WorkState =>
   files.read(STATE, stateSchema) ?? stateSchema.parse({});
+/** Undefined where nothing is noted. */
+export function notesIn({
+  touched_files,
+  assumptions,
+  blockers,
+  next_action,
+}: WorkState): Task['notes'] {
+  const isEmpty = [...touched_files, ...assumptions, ...blockers].length === 0 && !next_action;
+  return isEmpty ? undefined : { touched_files, assumptions, blockers, next_action };
+}
+
 const activeIn = ({ tasks }: Board): Task | undefined =>
   tasks.find(({ status }) => status === 'in_progress');
 const given = <T extends object>(value: T): Partial<T> =>
@@ -129,9 +140,13 @@ export function startTask(
     const terms = (await isCommitted(gate, id))
       ? asked
       : keepingLimits(asked, earlier?.task_id === id ? earlier : contractFor(task));
-    const state = stateOf(files);
+    const state = stateFor(task, stateOf(files), board);
     const blockers = state.blockers.filter((blocker) => blocker !== task.blocked_reason);
-    Object.assign(task, given(terms), { status: 'in_progress', blocked_reason: undefined });
+    Object.assign(task, given(terms), {
+      status: 'in_progress',
+      blocked_reason: undefined,
+      notes: undefined,
+    });
     const start = await gate.repository.commit(from ?? 'HEAD');
     if (from !== undefined && !start)
       throw new GateError(`"${from}" is not a commit here. Check the ref given to --from.`);
@@ -149,14 +164,22 @@ export function startTask(
     const contract = earlier?.task_id === id ? { ...earlier, ...changed } : contractFor(task);
     files.writeBoard(board);
     files.write(CONTRACT, contractSchema, contract);
-    files.write(
-      STATE,
-      stateSchema,
-      state.active_task_id === id
-        ? { ...state, blockers }
-        : stateSchema.parse({ active_task_id: id }),
-    );
+    files.write(STATE, stateSchema, { ...state, blockers });
     return contract;
+  });
+}
+
+/** The state to go on with. The notes of another task wait on the board until it is resumed. */
+function stateFor({ id, notes }: Task, state: WorkState, { tasks }: Board): WorkState {
+  if (state.active_task_id === id) return state;
+  const owner = tasks.find((other) => other.id === state.active_task_id);
+  if (owner) owner.notes = notesIn(state);
+  const { assumptions = [], blockers = [] } = state.active_task_id === null ? state : {};
+  return stateSchema.parse({
+    ...notes,
+    active_task_id: id,
+    assumptions: unique([...(notes?.assumptions ?? []), ...assumptions]),
+    blockers: unique([...(notes?.blockers ?? []), ...blockers]),
   });
 }
 
@@ -236,7 +259,7 @@ export function removeTask(gate: Gate, id: string): Promise<Task> {
     const task = find(board, id);
     if (files.read(CONTRACT, contractSchema)?.task_id === task.id)
       throw new GateError(
-        `The contract of task ${task.id} is in force. Finish the task with \`gatepost task done\`, or set it aside with \`gatepost task block\` and start another, before you remove it.`,
+        `The contract of task ${task.id} is in force. Finish the task, or block it and start another, before you remove it. To give it up, delete ${CONTRACT}: committing that needs an override.`,
       );
     files.writeBoard({ ...board, tasks: board.tasks.filter((other) => other !== task) });
     return task;

@@ -4,7 +4,9 @@ import type { CheckOptions, Judgement } from '../gate/judgement';
 import { readBoard } from '../policy/board';
 import { readPolicyText } from '../policy/policy';
 import { POLICY_FILES, type Task, type WorkState } from '../policy/schemas';
+import { placeText } from '../render/summary';
 import { unique } from '../support/maps';
+import { splitLines } from '../support/text';
 import { lastEnding } from './finish-task';
 import { branchStart, contractCommits, taskStart } from './task-history';
 import { type Standing, standing } from './tasks';
@@ -12,6 +14,8 @@ import { type Standing, standing } from './tasks';
 /** What reviews and hand-offs are made from. */
 export interface WorkRecord {
   task?: Task;
+  /** That one, or those that were worked on. */
+  tasks: Task[];
   goal?: string;
   state: WorkState;
   /** Up to the index: from the task's start or, without a task, as `workRecord` says. */
@@ -35,6 +39,7 @@ export interface Attempt {
 const HISTORY_DEPTH = 200;
 const RECENT_TASKS = 5;
 const OUTPUT_LINES = 15;
+const WRITTEN_BY_DONE = /^\.gatepost\/(scope|tasks|state)\.json$/;
 
 /**
  * The work since `since`, or else the task at hand, or else what is staged, or else the branch.
@@ -56,27 +61,31 @@ export async function workRecord(gate: Gate, since?: string): Promise<WorkRecord
     tree,
   }));
   const now = await standing(gate);
-  const { task: atHand, ...ending } = await taskAtHand(gate, now);
+  const { task: atHand, tree, message } = await taskAtHand(gate, now);
   const task = since === undefined ? atHand : undefined;
+  const staged = { message, target: 'staged' } as const;
   const fork = await branchStart(repository);
   const isClean = history[0]?.tree === (await repository.indexTree());
   const base = task ? await taskStart(repository, task) : (since ?? (isClean ? fork : undefined));
-  const judgement = await gate.check({ ...ending, base, target: 'staged', keep: true });
+  const judgement = await gate.check({ ...staged, base, tree: task && tree, keep: true });
 
   const tasks = task ? [task] : base ? workedOnIn(judgement, now.tasks) : [];
   const ids = task ? [task.id] : [now.contract?.task_id ?? null, ...tasks.map(({ id }) => id)];
+  const branch = await repository.branch();
   return {
     task,
+    tasks,
     goal: tasks.map(({ goal }) => goal).join('; ') || now.contract?.goal,
     state: withNotesOf(tasks, now.state),
     judgement,
     judgeBranch: async () =>
       fork && since === undefined && fork !== judgement.report.base
-        ? gate.check({ ...ending, base: fork, target: 'staged', witnesses: false })
+        ? gate.check({ ...staged, base: fork, witnesses: false })
         : undefined,
     records: new FeedbackLog(repository.evidenceDir)
       .read()
-      .filter((record) => ids.includes(record.task_id)),
+      .filter((record) => ids.includes(record.task_id))
+      .filter((record) => record.task_id !== null || (record.branch ?? branch) === branch),
     history,
   };
 }
@@ -88,7 +97,7 @@ function workedOnIn({ change }: Judgement, tasks: Task[]): Task[] {
   );
 }
 
-/** A task that is done has taken its notes from the state to the board. */
+/** A task that is done, or set aside, has taken its notes from the state to the board. */
 function withNotesOf(tasks: Task[], state: WorkState): WorkState {
   const all = [...tasks.flatMap(({ notes }) => notes ?? []), state];
   return {
@@ -108,9 +117,9 @@ async function taskAtHand(
   if (current) return { task: current };
   const { repository, comparisons } = gate;
   const index = await repository.indexTree();
-  const isLatestWork = async (tree: string): Promise<boolean> =>
+  const isLatestWork = async (tree: string, but = /^\.gatepost\//): Promise<boolean> =>
     comparisons.withTree(tree, index).then(
-      ({ files }) => files.every(({ path }) => path.startsWith('.gatepost/')),
+      ({ files }) => files.every(({ path }) => but.test(path)),
       // Git prunes a tree that no commit holds.
       () => false,
     );
@@ -118,7 +127,11 @@ async function taskAtHand(
   const done = tasks.filter(({ status }) => status === 'done').reverse();
   const ending = lastEnding(gate);
   const ended = done.find(({ id }) => id === ending?.task);
-  if (ending && ended && (await isLatestWork(ending.tree))) return { ...ending, task: ended };
+  if (ending && ended && (await isLatestWork(ending.tree))) {
+    // The tested tree stands in for the index only while no override or policy has changed.
+    const isSame = await isLatestWork(ending.tree, WRITTEN_BY_DONE);
+    return { task: ended, message: ending.message, tree: isSame ? ending.tree : undefined };
+  }
   for (const task of done.slice(0, RECENT_TASKS)) {
     const [retiring] = await contractCommits(repository, task);
     if (retiring && (await isLatestWork(retiring))) return { task };
@@ -147,5 +160,13 @@ export const failedAttempts = (records: FeedbackRecord[]): (Attempt & { output: 
     .filter((record) => record.exit_code !== 0)
     .map((record) => ({
       ...toAttempt(record),
-      output: outputOf(record).split('\n').slice(-OUTPUT_LINES).join('\n'),
+      output: record.failures?.length
+        ? record.failures
+            .slice(0, OUTPUT_LINES)
+            .map(
+              (failure) =>
+                `${failure.name} ${placeText(failure)}: ${splitLines(failure.message)[0]}`,
+            )
+            .join('\n')
+        : outputOf(record).split('\n').slice(-OUTPUT_LINES).join('\n'),
     }));

@@ -17,13 +17,19 @@ export interface Branch {
   policies: Map<Step, Policy>;
 }
 
-/** `contract` binds those of the branch's own commits that have none: they are a task's work. */
-export function branchOf(change: Change, steps: Step[], contract?: Contract): Branch {
+/** A contract for those of the branch's own commits after one that hold none: they are a task's work. */
+export interface Binding {
+  contract: Contract;
+  after?: string | null;
+}
+
+export function branchOf(change: Change, steps: Step[], binding?: Binding): Branch {
   const byCommit = new Map(steps.map((step) => [step.commit, step]));
   const parentOf = ({ firstParent }: Step): Step | undefined =>
     firstParent === undefined ? undefined : byCommit.get(firstParent);
   const own: Step[] = [];
   for (let step = steps.at(-1); step; step = parentOf(step)) own.unshift(step);
+  const bound = own.slice(own.findIndex(({ commit }) => !!commit && commit === binding?.after) + 1);
 
   const basePolicy = loadPolicy(change.base);
   const policies = new Map<Step, Policy>();
@@ -34,7 +40,7 @@ export function branchOf(change: Change, steps: Step[], contract?: Contract): Br
       policy = policies.get(parentOf(step)!) ?? basePolicy;
     policies.set(
       step,
-      own.includes(step) ? { ...policy, contract: policy.contract ?? contract } : policy,
+      bound.includes(step) ? { ...policy, contract: policy.contract ?? binding?.contract } : policy,
     );
   }
   return { change, steps, own, basePolicy, policies };
