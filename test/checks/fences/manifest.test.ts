@@ -213,3 +213,42 @@ test('short of a removal, a change behind a subpath named internal is risky', as
   const findings = await judge(before, { 'src/inside.ts': 'export function kept(a: 1): void {}' });
   expect(brief(findings).sort()).toEqual(['breaking gone', 'risky kept']);
 });
+
+test('a manifest that still reads well may no longer load', async () => {
+  const named = (fields) => ({ 'package.json': { name: 'sample', version: '1.0.0', ...fields } });
+  const details = async (before, after) =>
+    (await judge(before, after))
+      .filter(({ path }) => path === 'package.json')
+      .map(({ code, detail }) => `${code} ${detail}`);
+  const module = 'export const a = 1;\n';
+  const typed = { type: 'module', exports: { types: './index.d.ts', default: './index.js' } };
+  const files = { 'index.js': module, 'index.d.ts': 'export const a: number;\n' };
+  const moved = { 'index.js': null, 'main.js': module };
+  expect(await details({ ...named(typed), ...files }, moved)).toEqual([
+    'fence.breaking `sample` now leads to `./index.js`, which does not exist.',
+  ]);
+  expect(
+    await details({ ...named({ ...typed, scripts: { build: 'make' } }), ...files }, moved),
+  ).toEqual([expect.stringMatching(/^fence.risky/)]);
+  expect(
+    await details({ ...named(typed), ...files }, { 'index.js': null, 'index.ts': module }),
+  ).toEqual([]);
+  expect(await details({ ...named({ bin: 'cli.js' }), 'cli.js': '' }, { 'cli.js': null })).toEqual([
+    'fence.breaking The command `sample` now leads to `cli.js`, which does not exist.',
+  ]);
+
+  const exports = { import: './index.mjs', require: './index.js' };
+  const both = { ...named({ exports }), 'index.mjs': module, 'index.js': 'exports.a = 1;\n' };
+  expect(await details(both, named({ exports, type: 'module' }))).toEqual([
+    expect.stringContaining('ES module only'),
+  ]);
+  expect(await details(both, named({ exports, files: ['*.js', '/index.mjs'] }))).toEqual([]);
+  expect(await details(both, named({ exports, files: ['index.js'] }))).toEqual([
+    expect.stringMatching(/^fence.risky .*index.mjs.*`files`/),
+  ]);
+
+  const styled = named({ type: 'module', exports: { './theme': './css/theme.css' } });
+  expect(await details(styled, named({ type: 'module' }))).toEqual([
+    'fence.breaking `sample/theme` can no longer be loaded.',
+  ]);
+});
