@@ -382,3 +382,17 @@ test('a tag is stale once the project no longer declares its elements', async ()
   const findings = await judge(before, { 'src/h.ts': factory('Tags') });
   expect(placesOf(findings)).toEqual(['src/view.tsx:2']);
 });
+
+test('a member that an augmentation no longer adds leaves its users behind', async () => {
+  await expectStale({
+    'src/globals.ts':
+      'export {}; declare global { interface Date { «stamp(): string;→» kept(): 1 } }',
+    'src/use.ts': "import './globals';\nnew Date().stamp(); // stale\nnew Date().kept();",
+    'src/other.ts': 'export const own = { stamp: () => 1 }.stamp();',
+  });
+  await expectStale({
+    'src/globals.ts': 'export {}; declare global { interface Math { «tau: number;→» e: 1 } }',
+    'src/use.ts': "import './globals';\nimport { math } from './math';\nmath.tau; // stale",
+    'src/math.ts': 'export const math = Math;',
+  });
+});

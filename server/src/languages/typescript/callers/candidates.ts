@@ -3,6 +3,7 @@ import { append, remember, unique } from '../../../support/maps';
 import type { Sides } from '../../../workspace/sides';
 import type { Tsconfig } from '../../../workspace/tsconfig';
 import type { Impact } from '../impact/impact';
+import { wordFinder } from '../impact/importers';
 import { outlineOf } from '../outline/outline';
 import { parse } from '../parse';
 import { settingsOf } from '../program/own-program';
@@ -34,7 +35,12 @@ export class Candidates {
   ) {
     const { target, files } = sides;
     const changed = files.map(({ path }) => path).filter((path) => this.lostNames(path).size > 0);
-    const reached = unique([...impact.uses.keys(), ...causesByPath.keys(), ...changed])
+    const reached = unique([
+      ...impact.uses.keys(),
+      ...causesByPath.keys(),
+      ...changed,
+      ...this.usersOfAmbientMembers(),
+    ])
       .filter((path) => isChecked(target, path) && !target.isFixture(path))
       .sort();
     const textOf = (path: string): string => target.snapshot.read(path)!;
@@ -60,6 +66,22 @@ export class Candidates {
           path,
         );
     this.groups = [...groups.values()];
+  }
+
+  /** `window.track` names neither `Window` nor the file that added the member to it. */
+  private usersOfAmbientMembers(): string[] {
+    const { imports, snapshot } = this.sides.target;
+    const starts = this.harms.members.filter(({ path }) => this.isAmbient(path));
+    if (starts.length === 0) return [];
+    const mentionsOne = wordFinder(
+      new Set(starts.flatMap(({ word }) => /[\w$]+/.exec(word) ?? [])),
+    );
+    snapshot.preload(imports.modules());
+    return imports.modules().filter((path) => mentionsOne(snapshot.read(path) ?? ''));
+  }
+
+  private isAmbient(path: string): boolean {
+    return this.causesByPath.get(path)?.some(({ isAmbient }) => isAmbient) ?? false;
   }
 
   /** The statements to check, each with the exports that it may use. */
@@ -115,7 +137,9 @@ export class Candidates {
     return new Map([
       ...words,
       ...this.harms.members.flatMap((start) =>
-        start.path === path ? [[start.word, start.origin] as const] : [],
+        start.path === path || this.isAmbient(start.path)
+          ? [[start.word, start.origin] as const]
+          : [],
       ),
       ...this.lostNames(path),
     ]);

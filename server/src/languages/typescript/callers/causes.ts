@@ -61,7 +61,8 @@ export function causesAmong(pairing: Pairing, exports: Export[]): Cause[] {
       side?.sites.findLast((site) => pathOf(site) !== undefined),
     );
     const nodes = changed.flatMap((unit) => unit.after.declarations?.slice(0, 1) ?? []);
-    const name = record.name.split('.')[0]!;
+    // What is added to another module is named like `./core:Context`.
+    const name = record.name.replace(/^.*:/, '').split('.')[0]!;
     append(groups, `${exposure.before} ${name}`, {
       paths: unique([exposure.before!, exposure.after ?? exposure.before!]),
       name,

@@ -204,8 +204,11 @@ class Search {
       remember(this.impactByCause, cause, () => this.impactOf([cause])).uses.has(place.path);
     const candidates = [...named, ...this.causes.slice(0, MOST_CAUSES_TRACED)];
     const cause = (named.length === 1 ? undefined : candidates.find(reachesFile)) ?? candidates[0]!;
-    const isNameless = cause.name === 'default' || cause.name.endsWith('__SvelteComponent_');
-    const name = code(isNameless ? posix.basename(cause.paths.at(-1)!) : cause.name);
+    const name = code(
+      cause.name === 'default'
+        ? posix.basename(cause.paths.at(cause.isGone ? 0 : -1)!)
+        : cause.name,
+    );
     return {
       declarations: cause.declarations,
       observation: {
