@@ -3,7 +3,7 @@ import { isComponent, isManifest, isModule, isScript, isVendored } from '../supp
 import { isTsconfig } from '../workspace/paths';
 import { Sides } from '../workspace/sides';
 import type { ApiAnalysis, ApiRequest } from './api';
-import { retypedJson } from './json';
+import { brokenJson, retypedJson } from './json';
 
 const matters = (path: string): boolean =>
   (isScript(path) || isComponent(path) || isManifest(path) || isTsconfig(path)) &&
@@ -18,8 +18,10 @@ export async function analyseApi(request: ApiRequest): Promise<ApiAnalysis | und
   );
   const sides = new Sides(comparison, request.checkpoint);
   for (const { imports } of [sides.base, sides.target]) imports.cache ??= request.lasting?.cache;
-  if (!sides.files.flatMap(pathsOf).some(matters) && retypedJson(sides).length === 0)
-    return undefined;
+  const isQuiet =
+    !sides.files.flatMap(pathsOf).some(matters) &&
+    retypedJson(sides).length + brokenJson(sides).length === 0;
+  if (isQuiet) return undefined;
   const { analyse } = await import('./typescript/analyse');
   return analyse(sides, request);
 }

@@ -13,8 +13,8 @@ function shapeOf(value: unknown): string {
   return `{${members.sort().join()}}`;
 }
 
-/** The JSON files whose type changed, and that a script imports or `exports` names. It needs no compiler. */
-export function retypedJson({ base, target, files }: Sides): string[] {
+/** The edited JSON files that a script imports or `exports` names. It needs no compiler. */
+function editedModules({ base, files }: Sides): string[] {
   const edited = files.filter(({ status, oldPath }) => status !== 'added' && isJsonModule(oldPath));
   if (edited.length === 0) return [];
   base.imports.readAll();
@@ -25,11 +25,24 @@ export function retypedJson({ base, target, files }: Sides): string[] {
     .map(({ oldPath }) => oldPath)
     .filter((path) => {
       const published = JSON.stringify(base.packages.owning(path)?.manifest.exports ?? '');
-      if (!imported.has(nameOf(path)) && !published.includes(`/${nameOf(path)}"`)) return false;
-      if (!target.has(path)) return true;
-      const [before, after] = [base, target].map(({ snapshot }) =>
-        parseLoosely(snapshot.read(path) ?? ''),
-      );
-      return after!.isWhole && shapeOf(before!.value) !== shapeOf(after!.value);
+      return imported.has(nameOf(path)) || published.includes(`/${nameOf(path)}"`);
     });
 }
+
+const bothSidesOf = ({ base, target }: Sides, path: string): ReturnType<typeof parseLoosely>[] =>
+  [base, target].map(({ snapshot }) => parseLoosely(snapshot.read(path) ?? ''));
+
+/** The JSON modules whose type changed. */
+export const retypedJson = (sides: Sides): string[] =>
+  editedModules(sides).filter((path) => {
+    if (!sides.target.has(path)) return true;
+    const [before, after] = bothSidesOf(sides, path);
+    return after!.isWhole && shapeOf(before!.value) !== shapeOf(after!.value);
+  });
+
+/** The JSON modules that can no longer be parsed. */
+export const brokenJson = (sides: Sides): string[] =>
+  editedModules(sides).filter((path) => {
+    const [before, after] = bothSidesOf(sides, path);
+    return sides.target.has(path) && before!.isWhole && !after!.isWhole;
+  });

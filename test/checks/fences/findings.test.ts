@@ -265,3 +265,16 @@ test('a variant that loses a flag is known by its tag', async () => {
   const findings = await judge({ ...PUBLISHED, 'src/index.ts': before }, { 'src/index.ts': after });
   expect(brief(findings)).toEqual(['breaking Done.ok', 'breaking Failed.ok']);
 });
+
+test('a JSON module that no longer parses is not passed', async () => {
+  const before = {
+    ...PUBLISHED,
+    'src/index.ts': "export { default as colours } from './colours.json';",
+    'src/colours.json': '{\n"a": 1,\n"b": 2\n}',
+    'notes.json': '{}',
+  };
+  const after = { 'src/colours.json': '{\n"a": 1\n"b": 2\n}', 'notes.json': '{' };
+  expect(await judge(before, after)).toMatchObject([
+    { code: 'source.unparsable', path: 'src/colours.json', line: 3 },
+  ]);
+});

@@ -7,16 +7,22 @@ import { placeOfText } from '../../workspace/places';
 import { patched, Sides } from '../../workspace/sides';
 import type { Workspace } from '../../workspace/workspace';
 import type { ApiRequest, Observation } from '../api';
+import { brokenJson } from '../json';
 import { outlineOf } from './outline/outline';
 import { isParsable, parse, syntaxErrorOf } from './parse';
 
 const isBroken = (side: Workspace, path: string): boolean =>
   side.hasSignatures(path) && !isParsable(side.snapshot, path);
 
-export function syntaxErrors({ files, base, target, checkpoint }: Sides): Observation[] {
+export function syntaxErrors(sides: Sides): Observation[] {
+  const { files, base, target, checkpoint } = sides;
+  // JSON is known by its name alone so far, and a fixture may be broken on purpose.
+  const json = brokenJson(sides).filter(
+    (path) => !target.isFixture(path) && !isParsable(target.snapshot, path),
+  );
   return files.flatMap(({ path, oldPath }): Observation[] => {
     checkpoint();
-    if (!isBroken(target, path)) return [];
+    if (!isBroken(target, path) && !json.includes(path)) return [];
     // The bundled tools may not know a project's dialect, which this change is not to blame for.
     if (isComponent(path) && isBroken(base, oldPath)) return [];
     const { message, place } = syntaxErrorOf(parse(target.snapshot, path)!)!;
