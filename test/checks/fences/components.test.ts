@@ -13,6 +13,8 @@ import {
 
 const vue = (script, template = '<p />') =>
   `<script setup lang="ts">\n${script}\n</script>\n\n<template>\n${template}\n</template>\n`;
+const options = (attributes, template) =>
+  `<script${attributes}>\nexport default { props: { a: String } };\n</script>\n<template>${template}</template>\n`;
 const svelte = (script, markup = '<p></p>') =>
   `<script lang="ts">\n${script}\n</script>\n\n${markup}\n`;
 const snippet = (type) =>
@@ -37,6 +39,8 @@ test('the props, events and slots of a Vue component are its signature', async (
       '<script setup lang="ts" generic="T">defineProps<{ items: T[]«→; first: T» }>();</script>',
       '<script>export default { props: { a: { type: String, required: «false→true» } } };</script>',
       vue('defineProps({ a: «Object→String» });'),
+      options('', '<p>«<slot name="hint" />→»</p>'),
+      options(' lang="ts"', '<slot «:id="a"→» :other="a" />'),
     ],
     risky: [
       vue('defineProps<{ a?: «unknown→string» }>();'),
@@ -44,6 +48,8 @@ test('the props, events and slots of a Vue component are its signature', async (
       vue('defineProps({ a: Object«→ as () => { id: 1 }», b: Array«→ as () => 1[]» });'),
       vue('defineProps«({ a: Function })→<{ a?: (id: 1) => void }>()»;'),
       vue("defineEmits«(['pick'])→<{ pick: [id: string] }>()»;"),
+      options('', '<slot «name="hint"→:name="a"» />'),
+      '«<script>export default {};</script><template><slot /></template>→<script>export default { render() { return this.$slots.default(); } };</script>»',
     ],
     compatible: [
       vue('defineSlots<{ default«?→»(): unknown }>();'),
@@ -55,6 +61,8 @@ test('the props, events and slots of a Vue component are its signature', async (
       vue('defineSlots<{ default(): unknown«→; icon(): unknown» }>();'),
     ],
     nothing: [
+      vue('«→defineSlots<{ default?(): any }>();»', '<slot />'),
+      options('', '<slot :id="a" />«→<hr>»'),
       vue('defineProps<{ a: string }>(); const «x→y» = 1;', '<p class="«a→b»">{{ a }}</p>'),
       vue(
         '«defineProps<{ a?: string }>()→interface Props { a?: string }\nwithDefaults(defineProps<Props>(), { a: "x" })»;',
@@ -106,12 +114,16 @@ test('so are those of a Svelte component, with runes or without', async () => {
       '<script>export let a«= 1→»;</script>',
       '<script lang="ts" generics="T«→ extends string»">let { a }: { a: T } = $props();</script>',
       snippet('Snippet<[«{ a: 1 }→»]>'),
+      '«<slot id={1} />→<script>let { children = undefined } = $props();</script>»',
+      '<p>«<slot />→»</p>',
       snippet('Snippet<[{ a: 1«→ | null» }]>'),
     ],
     risky: [
       svelte(
         "import type { HTMLAttributes } from 'svelte/elements';\nlet all: HTMLAttributes<HTMLElement> & { «→id?: string» } = $props();",
       ),
+      '<script>let { title«→, onclose» } = $props();</script>',
+      `«<slot />→${svelte("let { children }: { children?: import('svelte').Snippet } = $props();", '{@render children?.()}')}»`,
       '<script>«→/** @type {string | undefined} */» export let a = undefined;</script>',
       snippet("Snippet<[{ icon: 'a' | 'b'«→ | 'c'» }]>"),
       svelte(
@@ -121,6 +133,7 @@ test('so are those of a Svelte component, with runes or without', async () => {
     compatible: [
       svelte('let { a }: { a: string«→; b?: number» } = $props();'),
       svelte('export let a: string; «→export let b = 1;»'),
+      svelte('«→export let size = 1;»', '<slot />'),
       svelte('', '<button «→on:click»></button>'),
       snippet('Snippet<[«→{ a: 1 }»]>'),
       snippet('Snippet«→ & Snippet<[1]>»'),
@@ -132,6 +145,7 @@ test('so are those of a Svelte component, with runes or without', async () => {
         'let { a }: { a: string } = $props(); let «x→y» = $state(1);',
         '<p class="«a→b»">{a}</p>',
       ),
+      '<script«→ lang="ts"»>export let a = 1;</script>',
       svelte('«export let a: string;→let { a }: { a: string } = $props();»'),
     ],
   };
@@ -264,4 +278,28 @@ test('the built command reads components too', () => {
     'breaking default.b',
     'breaking default.b',
   ]);
+});
+
+test('the hundreds of attributes that one edit drops are one finding', async () => {
+  const [before, after] = variants(
+    svelte(
+      "import type { HTMLAttributes } from 'svelte/elements';\nlet all: { a: 1 }« & HTMLAttributes<HTMLElement>→» = $props();",
+    ),
+  );
+  const findings = await judge(
+    { ...PUBLISHED, ...everyComponent, 'src/C.svelte': before },
+    { 'src/C.svelte': after },
+  );
+  expect(findings).toMatchObject([
+    { code: 'fence.breaking', detail: expect.stringMatching(/was removed, like \d{3} others/) },
+  ]);
+});
+
+test("an event's value is called by its label", async () => {
+  const [before, after] = variants(vue('defineEmits<{ submit: [value: string«→ | null»] }>();'));
+  const [finding] = await judge(
+    { ...PUBLISHED, ...everyComponent, 'src/C.vue': before },
+    { 'src/C.vue': after },
+  );
+  expect(finding.detail).toContain('The parameter `value` of `submit`');
 });

@@ -3,7 +3,15 @@ import { isComponent } from '../../../support/file-kinds';
 import { remember } from '../../../support/maps';
 import { type Checker, ownSymbolOf } from '../internals';
 import { pathOf } from '../parse';
-import { enter, type Position, reversed, type Role, START } from './difference';
+import {
+  capped,
+  type Difference,
+  enter,
+  type Position,
+  reversed,
+  type Role,
+  START,
+} from './difference';
 import { compareObjects } from './objects';
 import type { Pairing } from './pairing';
 import { isObjectLike, membersOf } from './shapes';
@@ -44,11 +52,43 @@ export const compareComponentTypes: Comparer = (walk, old, now, start) => {
   const nothing = checker.getNonNullableType(checker.getUnknownType());
   for (const [role, at] of places) {
     const [before = nothing, after = nothing] = [olds![role], news![role]];
-    if ([before, after].every((type) => isObjectLike(checker, type)))
-      compareObjects(walk, before, after, { ...at, role });
-    else walk.compare(before, after, { ...at, role });
+    const { differences, edges } = walk.trial((trial) => {
+      const place = {
+        ...(role === 'slot' && hasUnnamedSlots(walk, after) ? capped(at) : at),
+        role,
+      };
+      if ([before, after].every((type) => isObjectLike(checker, type)))
+        compareObjects(trial, before, after, place);
+      else trial.compare(before, after, place);
+    });
+    const hasChildren = !outer.isVue && !!news!.prop?.getProperty('children');
+    walk.edges.push(...edges);
+    walk.differences.push(
+      ...differences.filter((each) => !(hasChildren && losesPlainSlot(checker, each))),
+    );
   }
 };
+
+/** Vue's `<slot :name="name">`, or a render function that reads `slots`, may fill any slot. */
+function hasUnnamedSlots({ checker, unit }: Walk, slots: ts.Type): boolean {
+  const file = unit.after.valueDeclaration?.getSourceFile();
+  if (!file?.fileName.endsWith('.vue')) return false;
+  const takesAnyName = (part: ts.Type): boolean =>
+    !!part.getSymbol() &&
+    !isForeign(part.symbol) &&
+    !!checker.getIndexInfoOfType(part, ts.IndexKind.String);
+  return (
+    (slots.isIntersection() ? slots.types : [slots]).some(takesAnyName) ||
+    (slots.getProperties().length === 0 && /\bslots\b/.test(file.text))
+  );
+}
+
+/** Svelte 5 gives the `children` snippet what a `<slot />` without values got. */
+function losesPlainSlot(checker: Checker, { kind, at }: Difference): boolean {
+  const { role, name, holder } = at.trail.at(-1) ?? {};
+  if (kind !== 'removed' || role !== 'slot' || name !== 'default') return false;
+  return checker.getTypeOfSymbol(holder!.getProperty(name)!).getProperties().length === 0;
+}
 
 /** A template never names type arguments, so only their bounds matter to it. */
 function pairGenerics(walk: Walk, old: ts.Type, now: ts.Type, outer: Position): Position {

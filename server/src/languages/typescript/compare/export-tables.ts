@@ -62,7 +62,10 @@ export function moduleTable(
   }
   symbols.delete('__esModule');
   symbols.delete(ts.InternalSymbolName.ExportEquals);
-  const named = [...symbols].filter(([name]) => !wanted || wanted.has(name));
+  // Svelte's tools export a JavaScript component a second time, under a name of their own.
+  const named = [...symbols].filter(
+    ([name]) => !name.endsWith('__SvelteComponent_') && (!wanted || wanted.has(name)),
+  );
   return new Map(named.map(([name, symbol]) => [name, describe(checker, symbol, module)]));
 }
 

@@ -1,5 +1,6 @@
 import { ts } from 'ts-morph';
 import { type Checker, hasRestParameter, isUnresolved } from '../internals';
+import { isWritten } from '../parse';
 import type { Step } from './difference';
 import { membersOf } from './shapes';
 
@@ -120,6 +121,17 @@ export const isUntypedField = ({ declarations = [] }: ts.Symbol): boolean =>
       node.left.getText().startsWith('this.') &&
       !ts.getJSDocType(node),
   );
+
+/** In `let { onclose } = $props()` with no type, nobody said that `onclose` is required. */
+export function isUntypedProp(checker: Checker, prop: ts.Symbol): boolean {
+  const node = prop.valueDeclaration;
+  return (
+    !!node &&
+    ts.isPropertySignature(node) &&
+    !isWritten(node.getSourceFile(), node.getStart()) &&
+    !!(checker.getTypeOfSymbol(prop).flags & ts.TypeFlags.Any)
+  );
+}
 
 /** `(node: Element) => cleanup`: a framework calls it, and takes `undefined` for no cleanup. */
 export function isAttachment(checker: Checker, signature: ts.Signature): boolean {

@@ -11,6 +11,7 @@ import {
   isLoose,
   isReturned,
   isUntypedField,
+  isUntypedProp,
   isVueInstance,
 } from './natures';
 import { compareCallables } from './overloads';
@@ -176,7 +177,8 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
         isOfClass || role === 'slot' || now.flags & SymbolFlags.Optional
           ? 'added'
           : 'requiredProperty',
-        isReturned(now) && checker.getTypeOfSymbol(now).getCallSignatures().length > 0
+        (isReturned(now) && checker.getTypeOfSymbol(now).getCallSignatures().length > 0) ||
+          isUntypedProp(checker, now)
           ? capped(inside)
           : inside,
       );
@@ -197,7 +199,7 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
   if (isFrozen(old) && !isFrozen(now)) walk.note('unfrozen', outer);
   if (gained & ModifierFlags.Abstract) walk.note('madeAbstract', outer);
   if (lost & (ModifierFlags.Protected | ModifierFlags.Abstract)) walk.note('opened', outer);
-  if (isReadonly(old) !== isReadonly(now))
+  if (isReadonly(old) !== isReadonly(now) && !outer.trail.at(-1)?.role)
     walk.note(isReadonly(now) ? 'madeReadonly' : 'madeWritable', outer);
 
   const declaration = old.valueDeclaration;

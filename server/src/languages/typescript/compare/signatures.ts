@@ -106,7 +106,7 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
         ? (signature.parameters[index] ?? signature.parameters.at(-1))
         : undefined;
     });
-    const name = (after ?? before)?.name.replace(/^__\d+$/, '');
+    const name = after ? nameAt(checker, now, index) : before && nameAt(checker, old, index);
     return enter(at, {
       kind: 'parameter',
       index,
@@ -117,8 +117,13 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
   };
   const count = Math.max(was.count, is.count);
   for (let index = 0; index < count; index++) {
-    if (index >= is.count && !is.rest) walk.note('removed', place(index));
-    else if (index >= was.count && !was.rest)
+    if (index >= is.count && !is.rest) {
+      // Vue's tools give every slot a parameter, also one that hands over nothing.
+      const isEmpty =
+        at.trail.at(-2)?.role === 'slot' &&
+        checker.typeToString(checker.getParameterType(old, index)) === '{}';
+      if (!isEmpty) walk.note('removed', place(index));
+    } else if (index >= was.count && !was.rest)
       walk.note(index < is.least ? 'requiredParameter' : 'added', place(index));
     else {
       let [before, after] = [
@@ -167,6 +172,17 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
       was.rest && !restAt.trail.at(-1)!.before ? capped(restAt) : restAt,
     );
   }
+}
+
+/** In `(...args: [value: string])`, the label. Empty where there is no name. */
+function nameAt(checker: Checker, signature: ts.Signature, index: number): string {
+  const { parameters } = signature;
+  const last = parameters.length - 1;
+  const parameter = parameters[Math.min(index, last)]!;
+  const rest = index >= last && hasRestParameter(signature) && checker.getTypeOfSymbol(parameter);
+  if (!rest || !checker.isTupleType(rest)) return parameter.name.replace(/^__\d+$/, '');
+  const label = (rest as ts.TupleTypeReference).target.labeledElementDeclarations?.[index - last];
+  return label && ts.isIdentifier(label.name) ? label.name.text : '';
 }
 
 const isPlain = (node?: ts.Node): boolean =>

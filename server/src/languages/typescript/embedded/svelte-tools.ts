@@ -11,6 +11,11 @@ import type { Framework, Script } from './script';
 const HELPERS =
   '/// <reference types="gatepost-svelte/shims" />\n/// <reference types="gatepost-svelte/markup" />\n';
 
+// As shipped, a component that has a slot and no prop takes `any` for props, which hides its signature.
+const WITH_CHILDREN = `type __sveltets_2_PropsWithChildren<Props, Slots> = Slots extends { default: any }
+  ? (Props extends Record<string, never> ? {} : Props) & { children?: any }
+  : Props;`;
+
 function convert(filename: string, source: string): Script {
   const isTsFile = /<script\s[^>]*\blang=["']?(ts|typescript)\b/.test(source);
   const { code, map } = svelte2tsx(source, {
@@ -22,6 +27,13 @@ function convert(filename: string, source: string): Script {
   const trace = once(() => new TraceMap(JSON.stringify(map)));
   const [starts, sourceStarts] = [lineStartsOf(code), lineStartsOf(source)];
   const renderEnd = code.lastIndexOf('\nreturn { props:');
+  // For untyped props in JavaScript, the converter writes a type that it does not mark as its own.
+  const typedef = /@typedef \{(.*?)\} \$\$ComponentProps/.exec(code);
+  const isGuessed = (offset: number): boolean =>
+    !!typedef &&
+    !source.includes(typedef[1]!) &&
+    offset >= typedef.index &&
+    offset < typedef.index + typedef[0].length;
   return {
     text: HELPERS + code,
     language: isTsFile ? '.ts' : '.js',
@@ -31,7 +43,7 @@ function convert(filename: string, source: string): Script {
       const isHelper =
         code.lastIndexOf('/*Ωignore_startΩ*/', offset) >
         code.lastIndexOf('/*Ωignore_endΩ*/', offset);
-      if (offset < 0 || offset > renderEnd || isHelper) return undefined;
+      if (offset < 0 || offset > renderEnd || isHelper || isGuessed(offset)) return undefined;
       const line = starts.findLastIndex((start) => start <= offset);
       const found = originalPositionFor(trace(), {
         line: line + 1,
@@ -59,7 +71,10 @@ export const framework: Framework = {
     }
   },
   declarations: {
-    'gatepost-svelte/shims': shims,
+    'gatepost-svelte/shims': shims.replace(
+      /type __sveltets_2_PropsWithChildren<[^]*?\{\}\);/,
+      WITH_CHILDREN,
+    ),
     'gatepost-svelte/markup': markup,
     svelte,
     'svelte/elements': elements,

@@ -20,6 +20,19 @@ const plugin = createVueLanguagePlugin<string>(
   (path) => path,
 );
 
+/** The tools give slots only to a component with `<script setup>`. No offset of their script moves. */
+function withSlots(text: string, isTyped: boolean): string {
+  const exported = /(export default .*typeof __VLS_)export/;
+  if (
+    !/^(type|var) __VLS_Slots = .*ReturnType/m.test(text) ||
+    /__VLS_WithSlots|__VLS_setup/.test(text)
+  )
+    return text;
+  const type = `typeof __VLS_export & { new (): { $slots: ${isTyped ? '' : 'typeof '}__VLS_Slots } }`;
+  const value = isTyped ? `{} as ${type}` : `/** @type {${type}} */ ({})`;
+  return `${text.replace(exported, '$1filled')}\nconst __VLS_filled = ${value};\n`;
+}
+
 export const framework: Framework = {
   scriptOf(path, source) {
     const context = { getAssociatedScript: () => undefined };
@@ -42,7 +55,7 @@ export const framework: Framework = {
     );
     plugin.disposeVirtualCode?.(path, file);
     return {
-      text,
+      text: withSlots(text, code.id.startsWith('script_ts')),
       language: code.id.replace('script_', '.'),
       origin(offset) {
         const span =

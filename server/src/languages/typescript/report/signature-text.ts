@@ -42,6 +42,7 @@ export function signatureText(checker: Checker, node: ts.Node): string {
     ts.isEnumDeclaration(node) ||
     ts.isEnumMember(node) ||
     ts.isPropertySignature(node) ||
+    (ts.isPropertyAssignment(node) && node.getSourceFile().fileName.endsWith('.vue')) ||
     ts.isJSDocTypedefTag(node) ||
     ts.isJSDocCallbackTag(node)
   )
@@ -62,7 +63,8 @@ export function signatureText(checker: Checker, node: ts.Node): string {
         ? overloadsText(checker, head, calls)
         : `${head}: ${checker.typeToString(type)}`;
   }
-  return shorten(tidied(text), MOST_SIGNATURE);
+  // A name that a framework's tools made up tells users nothing.
+  return /__VLS_|__sveltets_/.test(text) ? '' : shorten(tidied(text), MOST_SIGNATURE);
 }
 
 const tidied = (text: string): string =>

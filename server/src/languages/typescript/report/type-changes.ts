@@ -13,6 +13,7 @@ import type { Fencing } from '../fencing';
 import { isAmbientBlock } from '../outline/statements';
 import { pathOf } from '../parse';
 import type { Attempt, Draft, Judged, Scope } from './drafts';
+import { foldInherited } from './inherited';
 import { signatureFixes } from './fixes';
 import { inComponent, lineOf, placeAfter, placeOfNode } from './places';
 import { keyOf, nodeOf, type Subject, subjectOf } from './subjects';
@@ -53,6 +54,8 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
     }
 
   softenEchoes(flows, [...groups.values()].flat());
+
+  const alike = foldInherited(groups);
 
   const nameOfUnit = (unit: Unit): string =>
     names.get(unit) ??
@@ -99,6 +102,7 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
         spokenName(name.replace(/^.*:/, ''), node),
         spokenName(nameOfUnit(unit)),
         fence,
+        alike.get(key),
       ),
       ...(inComponent(
         pairing.both.sides,
@@ -171,6 +175,7 @@ function describe(
   name: string,
   unitName: string,
   fence: ApiChange['fence'],
+  others = 0,
 ): Pick<Fact, 'detail' | 'identity' | 'old_signature' | 'new_signature'> {
   const [worst] = judged as [Judged];
   const { subject, difference, level, direction } = worst;
@@ -201,7 +206,7 @@ function describe(
   // The compiler orders a union by when it first met each member, which moving code can alter.
   const words = [...sayings, before, after].join(' ').match(/[\w$]+|[?[]/g) ?? [];
   return {
-    detail: `${what.charAt(0).toUpperCase()}${what.slice(1)}${ending}.`,
+    detail: `${what.charAt(0).toUpperCase()}${what.slice(1)}${others > 0 ? `, like ${others} others that come from a dependency` : ''}${ending}.`,
     ...(before && { old_signature: before }),
     ...(after && { new_signature: after }),
     identity: [name, member?.name, ...words.sort()].join(' '),

@@ -174,7 +174,7 @@ export function whatChanged(checker: Checker, name: string, difference: Differen
     holder: phrase(name, trail.slice(0, -1)),
     step: trail.at(-1),
     verb,
-    isGiven: trail.filter((step) => step.kind === 'parameter').length % 2 === 0,
+    isGiven: trail.filter(({ kind, role }) => kind === 'parameter' || role).length % 2 === 0,
     before: code(texts[0] ?? ''),
     after: code(texts[1] ?? ''),
     members: members.length > 0 ? code(typeText(checker, checker.getUnionType([...members]))) : '',
