@@ -50,7 +50,7 @@ const NO_SIGNATURE = 1000;
 const THROW_AND_CATCH = 2;
 /** Users pass options far more often than they read them from `client.options` or `defaults`. */
 const READING_BACK = 2;
-const SETTINGS = /(defaults|options|opts|config|configuration|settings)$/i;
+const SETTINGS = /(defaults|options|opts|config|settings)$/i;
 
 /** Using a component is a call, whose arguments are the props. */
 const callsIn = (trail: readonly Step[]): number =>
