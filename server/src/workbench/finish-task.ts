@@ -8,7 +8,7 @@ import { GateError } from '../support/errors';
 import { attempt, readOwnJson, writeAtomically } from '../support/files';
 import { listSome } from '../support/text';
 import { OwnFiles } from './own-files';
-import { ownStart, taskStart } from './task-history';
+import { taskStart } from './task-history';
 import { contractFor, find, notesIn, stateOf } from './tasks';
 
 const CONTRACT = POLICY_FILES.contract;
@@ -45,8 +45,8 @@ export async function finishTask(
       `Task ${task.id} has an open blocker: ${listSome(blockers)}. Clear it with \`gatepost task note --resolve TEXT\`.`,
     );
 
-  const base = await taskStart(gate.repository, task);
-  const binding = { contract: contractFor(task), after: await ownStart(gate.repository, task) };
+  const { start, base } = await taskStart(gate.repository, task);
+  const binding = { contract: contractFor(task), after: start };
   const since = { ...options, base, binding, run: true };
   const head = await gate.repository.commit('HEAD');
   const judgement = await gate.check({ ...since, target: 'staged', keep: true });

@@ -40,28 +40,23 @@ export async function branchStart(repository: Repository): Promise<string | unde
   return fork === '' || fork === head.id ? undefined : fork;
 }
 
-/** The commit that the task's work stands on, above what a rebase brought in. */
-export async function ownStart(
-  repository: Repository,
-  task: Task,
-): Promise<string | null | undefined> {
-  if (!task.start_commit) return task.start_commit;
-  const first = (await contractCommits(repository, task)).at(-1);
-  return startAfterRebase(repository, task.start_commit, first);
-}
-
-/** What the task is measured from. Once the default branch is merged in, only its commit leaves its work out. */
+/**
+ * `start` is the commit that the task's work stands on, above what a rebase brought in. `base` is
+ * what it is measured from: once the default branch is merged in, only its commit leaves its work out.
+ */
 export async function taskStart(
   repository: Repository,
   task: Task,
-): Promise<string | null | undefined> {
-  const start = await ownStart(repository, task);
+): Promise<Record<'start' | 'base', string | null | undefined>> {
+  if (!task.start_commit) return { start: task.start_commit, base: task.start_commit };
   const first = (await contractCommits(repository, task)).at(-1);
+  const start = await startAfterRebase(repository, task.start_commit, first);
   const fork = start && first && (await branchStart(repository));
-  if (!fork) return start;
   const isMergedIn =
-    !(await isInHistory(repository, fork, start)) && !(await isInHistory(repository, first, fork));
-  return isMergedIn ? fork : start;
+    fork &&
+    !(await isInHistory(repository, fork, start)) &&
+    !(await isInHistory(repository, first, fork));
+  return { start, base: isMergedIn ? fork : start };
 }
 
 /**

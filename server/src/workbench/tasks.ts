@@ -40,6 +40,7 @@ export interface Standing {
 
 export const stateOf = (files: OwnFiles): WorkState =>
   files.read(STATE, stateSchema) ?? stateSchema.parse({});
+
 /** Undefined where nothing is noted. */
 export function notesIn({
   touched_files,
@@ -210,7 +211,7 @@ export function noteState(gate: Gate, note: Note): Promise<WorkState> {
     const edited = active
       ? (
           await selectChange(gate.repository, gate.comparisons, {
-            base: await taskStart(gate.repository, active),
+            base: (await taskStart(gate.repository, active)).base,
             target: 'worktree',
           })
         ).files

@@ -66,7 +66,9 @@ export async function workRecord(gate: Gate, since?: string): Promise<WorkRecord
   const staged = { message, target: 'staged' } as const;
   const fork = await branchStart(repository);
   const isClean = history[0]?.tree === (await repository.indexTree());
-  const base = task ? await taskStart(repository, task) : (since ?? (isClean ? fork : undefined));
+  const base = task
+    ? (await taskStart(repository, task)).base
+    : (since ?? (isClean ? fork : undefined));
   const judgement = await gate.check({ ...staged, base, tree: task && tree, keep: true });
 
   const tasks = task ? [task] : base ? workedOnIn(judgement, now.tasks) : [];

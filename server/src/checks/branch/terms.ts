@@ -17,7 +17,7 @@ export interface Branch {
   policies: Map<Step, Policy>;
 }
 
-/** A contract for those of the branch's own commits after one that hold none: they are a task's work. */
+/** The branch's own commits past `after` are a task's work, so `contract` binds those that hold none. */
 export interface Binding {
   contract: Contract;
   after?: string | null;
