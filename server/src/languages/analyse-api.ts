@@ -3,7 +3,7 @@ import { isComponent, isManifest, isModule, isScript, isVendored } from '../supp
 import { isTsconfig } from '../workspace/paths';
 import { Sides } from '../workspace/sides';
 import type { ApiAnalysis, ApiRequest } from './api';
-import { brokenJson, retypedJson } from './json';
+import { jsonChanges } from './json';
 
 const matters = (path: string): boolean =>
   (isScript(path) || isComponent(path) || isManifest(path) || isTsconfig(path)) &&
@@ -20,7 +20,7 @@ export async function analyseApi(request: ApiRequest): Promise<ApiAnalysis | und
   for (const { imports } of [sides.base, sides.target]) imports.cache ??= request.lasting?.cache;
   const isQuiet =
     !sides.files.flatMap(pathsOf).some(matters) &&
-    retypedJson(sides).length + brokenJson(sides).length === 0;
+    Object.values(jsonChanges(sides)).flat().length === 0;
   if (isQuiet) return undefined;
   const { analyse } = await import('./typescript/analyse');
   return analyse(sides, request);

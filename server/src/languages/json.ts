@@ -29,20 +29,18 @@ function editedModules({ base, files }: Sides): string[] {
     });
 }
 
-const bothSidesOf = ({ base, target }: Sides, path: string): ReturnType<typeof parseLoosely>[] =>
-  [base, target].map(({ snapshot }) => parseLoosely(snapshot.read(path) ?? ''));
-
-/** The JSON modules whose type changed. */
-export const retypedJson = (sides: Sides): string[] =>
-  editedModules(sides).filter((path) => {
-    if (!sides.target.has(path)) return true;
-    const [before, after] = bothSidesOf(sides, path);
-    return after!.isWhole && shapeOf(before!.value) !== shapeOf(after!.value);
-  });
-
-/** The JSON modules that can no longer be parsed. */
-export const brokenJson = (sides: Sides): string[] =>
-  editedModules(sides).filter((path) => {
-    const [before, after] = bothSidesOf(sides, path);
-    return sides.target.has(path) && before!.isWhole && !after!.isWhole;
-  });
+/** The JSON modules whose type changed, and those that can no longer be parsed. */
+export function jsonChanges(sides: Sides): Record<'retyped' | 'broken', string[]> {
+  const { base, target } = sides;
+  const retyped: string[] = [];
+  const broken: string[] = [];
+  for (const path of editedModules(sides)) {
+    const [before, after] = [base, target].map(({ snapshot }) =>
+      parseLoosely(snapshot.read(path) ?? ''),
+    );
+    if (!target.has(path) || (after!.isWhole && shapeOf(before!.value) !== shapeOf(after!.value)))
+      retyped.push(path);
+    else if (before!.isWhole && !after!.isWhole) broken.push(path);
+  }
+  return { retyped, broken };
+}

@@ -1,7 +1,7 @@
 import { addNew, append, unique } from '../../support/maps';
 import type { Sides } from '../../workspace/sides';
 import type { ApiChange, ApiRequest, ExportComparison } from '../api';
-import { retypedJson } from '../json';
+import { jsonChanges } from '../json';
 import { type Cause, causesAmong } from './callers/causes';
 import { importsOfClosedSubpaths } from './callers/closed-subpaths';
 import { Harms } from './callers/harms';
@@ -38,7 +38,7 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
     sides,
     unique([
       ...sources.filter((path) => sides.differs(path)),
-      ...retypedJson(sides),
+      ...jsonChanges(sides).retyped,
       ...redirected.filter((path) => target.hasSignatures(path)),
     ]),
   );

@@ -7,7 +7,7 @@ import { placeOfText } from '../../workspace/places';
 import { patched, Sides } from '../../workspace/sides';
 import type { Workspace } from '../../workspace/workspace';
 import type { ApiRequest, Observation } from '../api';
-import { brokenJson } from '../json';
+import { jsonChanges } from '../json';
 import { outlineOf } from './outline/outline';
 import { isParsable, parse, syntaxErrorOf } from './parse';
 
@@ -17,7 +17,7 @@ const isBroken = (side: Workspace, path: string): boolean =>
 export function syntaxErrors(sides: Sides): Observation[] {
   const { files, base, target, checkpoint } = sides;
   // JSON is known by its name alone so far, and a fixture may be broken on purpose.
-  const json = brokenJson(sides).filter(
+  const json = jsonChanges(sides).broken.filter(
     (path) => !target.isFixture(path) && !isParsable(target.snapshot, path),
   );
   return files.flatMap(({ path, oldPath }): Observation[] => {

@@ -50,6 +50,7 @@ export const compareComponentTypes: Comparer = (walk, old, now, start) => {
     ['slot', outer.isVue ? reversed(outer) : outer],
   ];
   const nothing = checker.getNonNullableType(checker.getUnknownType());
+  const hasChildren = !outer.isVue && !!news!.prop?.getProperty('children');
   for (const [role, at] of places) {
     const [before = nothing, after = nothing] = [olds![role], news![role]];
     const { differences, edges } = walk.trial((trial) => {
@@ -61,7 +62,6 @@ export const compareComponentTypes: Comparer = (walk, old, now, start) => {
         compareObjects(trial, before, after, place);
       else trial.compare(before, after, place);
     });
-    const hasChildren = !outer.isVue && !!news!.prop?.getProperty('children');
     walk.edges.push(...edges);
     walk.differences.push(
       ...differences.filter((each) => !(hasChildren && losesPlainSlot(checker, each))),
