@@ -116,3 +116,17 @@ test('a damaged code cache changes nothing', () => {
   fs.writeFileSync(files[0], fs.readFileSync(files[0]).fill(7, 5000, 50_000));
   expect(repo.cli(['check'], { env }).stdout).toBe(cold);
 });
+
+test('the bundled compiler, which writes no hints for JSX tags, still checks their attributes', () => {
+  const { stdout } = new Repo({
+    'tsconfig.json': { compilerOptions: { jsx: 'preserve' } },
+    'jsx.d.ts': 'declare namespace JSX { interface IntrinsicElements { p: { title: string } } }',
+    'title.ts': "export const title = (): string => '';",
+    'view.tsx': "import { title } from './title';\nexport const view = <p title={title()} />;",
+  })
+    .stage({ 'title.ts': 'export const title = (): number => 1;' })
+    .cli(['check', '--format', 'json']);
+  expect(JSON.parse(stdout).findings).toContainEqual(
+    expect.objectContaining({ code: 'fence.stale_caller', path: 'view.tsx', line: 2 }),
+  );
+});
