@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { BREAKING, type Level, RISKY } from '../../languages/api';
 import { isDeclaration, isScript } from '../../support/file-kinds';
-import { globMatcher } from '../../support/globs';
+import { globMatcher, type PathMatcher } from '../../support/globs';
+import { remember } from '../../support/maps';
 import { exportsMap, isEsModule, publishedManifest, targetFor } from '../../workspace/conditions';
 import { type Manifest, type Package, textOrNothing } from '../../workspace/packages';
 import { folderOf, joinPath, matchWildcard, withoutExtension } from '../../workspace/paths';
@@ -57,7 +58,7 @@ export function loading(sides: Sides, old: Package, now: Package, subpath: strin
     if (level) return problem(level, leadsNowhere(file!, level), file!);
   }
   const unpacked = news.find(
-    (file, way) => file && olds[way] && isPacked(before, olds[way]) && !isPacked(after, file),
+    (file, way) => file && olds[way] && !isPacked(after, file) && isPacked(before, olds[way]),
   );
   if (unpacked)
     return problem(
@@ -150,6 +151,8 @@ function missingFile(
 const leadsNowhere = (file: string, level: Level): string =>
   `now leads to \`${file}\`, which does not exist${level === RISKY ? '. That breaks it unless the build writes that file' : ''}`;
 
+const packedBy = new WeakMap<object, PathMatcher>();
+
 /** npm packs `main` and package.json whatever `files` says. */
 function isPacked({ files, main }: Manifest, file: string): boolean {
   if (
@@ -157,7 +160,8 @@ function isPacked({ files, main }: Manifest, file: string): boolean {
     [String(main), 'package.json'].some((each) => joinPath(each) === joinPath(file))
   )
     return true;
-  return globMatcher(files.map(String).filter((glob) => !glob.startsWith('!')))(joinPath(file));
+  const globs = files.map(String).filter((glob) => !glob.startsWith('!'));
+  return remember(packedBy, files, () => globMatcher(globs))(joinPath(file));
 }
 
 export function commands(sides: Sides, old: Package, now: Package): Problem[] {

@@ -75,10 +75,13 @@ function pair(olds: FiledTest[], news: FiledTest[]): Map<FiledTest, FiledTest> {
   const join = (test: FiledTest, old?: FiledTest): unknown =>
     old && left.delete(old) && origins.set(test, old);
   for (const likeness of LIKENESSES) {
-    const keyOf = (test: FiledTest): string =>
-      likeness(test) && `${test.isSuite} ${likeness(test)}`;
+    const keyOf = (test: FiledTest): string => {
+      const key = likeness(test);
+      return key && `${test.isSuite} ${key}`;
+    };
     const candidates = new Map<string, FiledTest[]>();
-    for (const old of left) if (keyOf(old)) append(candidates, keyOf(old), old);
+    for (const old of left) append(candidates, keyOf(old), old);
+    candidates.delete('');
     for (const test of news)
       if (!origins.has(test)) join(test, candidates.get(keyOf(test))?.shift());
   }

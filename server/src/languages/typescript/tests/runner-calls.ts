@@ -36,7 +36,8 @@ export function chainOf(node: ts.Expression): Link[] | undefined {
   if (ts.isTaggedTemplateExpression(node)) return chainOf(node.tag);
   if (ts.isCallExpression(node)) {
     const chain = chainOf(node.expression);
-    return chain && [...chain.slice(0, -1), { ...chain.at(-1)!, args: node.arguments }];
+    if (chain) chain.at(-1)!.args = node.arguments;
+    return chain;
   }
   if (!ts.isPropertyAccessExpression(node) && !ts.isElementAccessExpression(node)) return undefined;
   const key = ts.isPropertyAccessExpression(node) ? node.name : node.argumentExpression;
@@ -45,7 +46,8 @@ export function chainOf(node: ts.Expression): Link[] | undefined {
     (ts.isMemberName(key) && ts.isPropertyAccessExpression(node)) || ts.isStringLiteralLike(key)
       ? (key as ts.Identifier).text
       : '';
-  return chain && [...chain, { name, start: node.expression.end, end: node.end }];
+  chain?.push({ name, start: node.expression.end, end: node.end });
+  return chain;
 }
 
 /** Recognises calls that declare a test or a suite, under whatever names the file gives the runner. */
