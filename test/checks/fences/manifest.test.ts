@@ -124,6 +124,21 @@ test('a deleted `export *` from a package that is not installed is risky', async
   expect(await judge(before, moved)).toEqual([]);
 });
 
+test('so is one that now gives only types, at any step of the way', async () => {
+  const stars = (outer, inner) => ({
+    'src/index.ts': `export ${outer} from './a';`,
+    'src/a.ts': `export ${inner} from 'absent';`,
+  });
+  const [values, types] = [stars('*', '*'), stars('*', 'type *')];
+  const risky = (path) => [
+    { code: 'fence.risky', path, detail: expect.stringContaining('now gives only types') },
+  ];
+  const before = { ...PUBLISHED, ...values };
+  expect(await judge(before, types)).toMatchObject(risky('src/a.ts'));
+  expect(await judge(before, stars('type *', '*'))).toMatchObject(risky('src/index.ts'));
+  expect(await judge({ ...PUBLISHED, ...types }, values)).toEqual([]);
+});
+
 test('a JSON module is judged by its type', async () => {
   const before = {
     ...PUBLISHED,

@@ -23,10 +23,10 @@ export interface Exported {
 export type Table = Map<string, Exported>;
 
 /** Stands for all the names that an `export *` gives, where they cannot be listed. */
-export const unknownExport = (site: ts.ExportDeclaration): Exported => ({
+export const unknownExport = (site: ts.ExportDeclaration, isValue: boolean): Exported => ({
   symbol: ownSymbolOf(site.getSourceFile())!,
   sites: [site],
-  isValue: false,
+  isValue,
   isType: false,
   isInternal: false,
   isFrozen: false,

@@ -114,9 +114,11 @@ export function exportsOf(pairing: Pairing, exposure: Exposure): Export[] {
   );
   if (exposure.isAmbient) followMoves(pairing, olds!, news!);
   visit(olds!, news!, unique([...olds!.keys(), ...news!.keys()]), '', []);
-  for (const [specifier, site] of isAll && !exposure.isAmbient ? oldStars : [])
-    if (!newStars.has(specifier) && !isRelative(specifier))
-      found.push({ exposure, name: EVERYTHING, before: unknownExport(site), mayRemain, units: [] });
+  for (const [specifier, before] of isAll && !exposure.isAmbient ? oldStars : []) {
+    const after = newStars.get(specifier);
+    if ((!after || (before.isValue && !after.isValue)) && !isRelative(specifier))
+      found.push({ exposure, name: EVERYTHING, before, after, mayRemain, units: [] });
+  }
   return found;
 }
 
@@ -161,18 +163,24 @@ function unknownStars(
   { checker, both }: Pairing,
   side: 'base' | 'target',
   start?: ts.SourceFile,
-): Map<string, ts.ExportDeclaration> {
-  const stars = new Map<string, ts.ExportDeclaration>();
-  const files = new Set(start ? [start] : []);
-  for (const file of files)
+): Table {
+  const stars: Table = new Map();
+  const givesValues = new Map<ts.SourceFile, boolean>();
+  const follow = (file: ts.SourceFile, withValues: boolean): void => {
+    if (givesValues.get(file) || givesValues.get(file) === withValues) return;
+    givesValues.set(file, withValues);
     for (const statement of file.statements.filter(ts.isExportDeclaration)) {
       const { moduleSpecifier: specifier, exportClause } = statement;
       if (exportClause || !specifier || !ts.isStringLiteral(specifier)) continue;
       const source = both.sides[side].resolve(specifier.text, pathOf(file)!);
       const loaded = side === 'base' ? both.before(source) : both.after(source);
-      if (loaded) files.add(loaded);
-      else if (source === undefined && !checker.getSymbolAtLocation(specifier))
-        stars.set(specifier.text, statement);
+      const isValue = withValues && !statement.isTypeOnly;
+      const isMissing = source === undefined && !checker.getSymbolAtLocation(specifier);
+      if (loaded) follow(loaded, isValue);
+      else if (isMissing && !stars.get(specifier.text)?.isValue)
+        stars.set(specifier.text, unknownExport(statement, isValue));
     }
+  };
+  if (start) follow(start, true);
   return stars;
 }

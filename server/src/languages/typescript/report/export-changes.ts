@@ -133,7 +133,7 @@ function eventOf(
     return {
       kind: 'unknown',
       level: RISKY,
-      says: 'was removed. That module is not installed, so which names are gone cannot be decided',
+      says: `${after ? 'now gives only types' : 'was removed'}. That module is not installed, so which names are gone cannot be decided`,
       place: placeOfRemoval(sides, pairing.impact.edits, record),
     };
   if (!after) {
