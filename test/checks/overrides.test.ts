@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Gate } from '../../server/src/gate/gate';
+import { handOff } from '../../server/src/workbench/handoff';
 import { codes, Repo, tempFolder } from '../support/repo';
 
 const [LOG, SIGNERS] = ['.gatepost/overrides.jsonl', '.gatepost/allowed_signers'];
@@ -37,6 +38,15 @@ test('an override lifts one finding, for this content, in this change', async ()
     .commit({ 'ci/a.txt': null })
     .stage({ 'ci/a.txt': 'one', [LOG]: repo.read(LOG) + repo.read(LOG).replace('{', '{ ') });
   expect((await repo.check()).passed).toBe(false);
+});
+
+test('a hand-off says who signed an override, and why', async () => {
+  const key = newKey();
+  const repo = blocked({ [SIGNERS]: signerLine(key) });
+  await override(repo, key);
+  expect((await handOff(await Gate.open(repo.root), 'Merge')).open_risks).toContainEqual(
+    expect.stringMatching(/^Overridden scope\.forbidden .* Signed by lead@example\.com: "Agreed"$/),
+  );
 });
 
 test('an edited row, or one by a signer whom the change admits, lifts nothing', async () => {

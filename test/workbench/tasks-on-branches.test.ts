@@ -205,6 +205,16 @@ test('a hand-off never hides that its branch is blocked', async () => {
   expect(JSON.parse(stdout)).toMatchObject(broken);
 });
 
+test('nor that its branch cannot be judged', async () => {
+  const { repo, gate } = await open({ ...LIBRARY, 'src/index.ts': 'export const one = 1;\n' });
+  repo.git('checkout', '-qb', 'topic');
+  repo.commit({ 'src/index.ts': `export const one = ${'['.repeat(50_000)};` });
+  repo.stage({ 'a.txt': 'b' });
+  expect((await handOff(gate, 'Mend it')).open_risks.join()).toContain(
+    'The branch as a whole could not be judged',
+  );
+});
+
 test('a second task is not blamed for the default branch, nor bound to the commits before it', async () => {
   const { repo, gate } = await open({
     '.gatepost/rules.md': '## no-todo\n- check: forbid_added\n- pattern: TODO\n',

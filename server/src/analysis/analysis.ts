@@ -53,7 +53,7 @@ export interface SavedFile {
 }
 
 /** The judgement of the index. For a branch, "staged" stands for "committed" throughout. */
-export interface Staged extends Omit<Judgement, 'change' | 'facts'> {
+export interface Staged extends Omit<Judgement, 'change' | 'facts' | 'overrides'> {
   isEmpty: boolean;
   files: Pick<ChangedFile, 'status' | 'path' | 'oldPath'>[];
 }

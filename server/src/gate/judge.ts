@@ -45,7 +45,7 @@ export async function judge(subject: Case): Promise<Judgement> {
     options.strict === true || (await isStrictBranch(repository, config.strict_branches));
   const tests =
     isWanted('commands') && policy.errors.length === 0 ? await evidence.testsState() : 'not_run';
-  const { findings, facts, passed, state } = verify(
+  const { findings, facts, overrides, passed, state } = verify(
     NAMES.flatMap((name) => results[name]?.facts ?? []),
     { severity: config.severity, rules, strict, signed: results.policy?.signed ?? [] },
     { tests, isWhole: !statuses.some(({ error }) => error) },
@@ -69,6 +69,7 @@ export async function judge(subject: Case): Promise<Judgement> {
     commands: results.commands?.facts ? (await evidence.commands()).map(toStatus) : [],
     lastFailure: tests === 'not_run' ? evidence.lastFailure() : undefined,
     facts,
+    overrides,
     fixes: new Map([...facts].flatMap(([id, { fixes }]) => (fixes?.length ? [[id, fixes]] : []))),
     task: contract && { id: contract.task_id, goal: contract.goal },
     change,

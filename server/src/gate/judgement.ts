@@ -1,5 +1,6 @@
 import type { Binding } from '../checks/branch/terms';
 import type { ProgressEvent } from '../runners/target-runner';
+import type { OverrideRow } from '../evidence/override-log';
 import type { CheckName } from '../findings/catalogue';
 import type { Fact, Finding, Fix, Place, TestFailure } from '../findings/finding';
 import type { Report } from '../findings/report';
@@ -78,6 +79,8 @@ export interface Judgement {
   lastFailure?: { name: string; output: string; failures: TestFailure[] };
   /** What each finding was made from, by its id. */
   facts: Map<Finding['id'], Fact>;
+  /** The overrides that lift each finding, by its id. */
+  overrides: Map<Finding['id'], OverrideRow[]>;
   /** By finding id. */
   fixes: Map<Finding['id'], Fix[]>;
   task?: { id: string; goal: string };

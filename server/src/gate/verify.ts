@@ -21,6 +21,8 @@ export interface Verdict {
   findings: Finding[];
   /** What each finding was made from, by its id. */
   facts: Map<string, Fact>;
+  /** The overrides that lift each finding, by its id. */
+  overrides: Map<string, OverrideRow[]>;
   passed: boolean;
   state: GateState;
 }
@@ -35,6 +37,7 @@ export function verify(
 ): Verdict {
   const findings: Finding[] = [];
   const factsById = new Map<string, Fact>();
+  const overrides = new Map<string, OverrideRow[]>();
   const seen = new Map<string, number>();
   for (const fact of facts.toSorted(byPlace)) {
     const { code, detail, identity, formerIdentity, lines, isAnnounced, ...rest } = fact;
@@ -48,7 +51,9 @@ export function verify(
     const idOf = (text: string): string => digest(keyOf(text), String(earlier)).slice(0, 12);
     const ids = [identity, formerIdentity ?? identity].map(idOf);
     const rows = standards.signed.filter((row) => row.code === code);
-    const overridden = rows.some((row) => ids.includes(row.finding_id)) || areSigned(lines, rows);
+    const own = rows.filter((row) => ids.includes(row.finding_id));
+    const overridden = own.length > 0 || areSigned(lines, rows);
+    if (overridden) overrides.set(idOf(identity), own.length > 0 ? own : rows);
     const end = rest.line === undefined ? {} : { end_line: rest.end_line ?? rest.line };
     findings.push({ id: idOf(identity), code, severity, detail, ...rest, ...end, overridden });
     factsById.set(idOf(identity), fact);
@@ -59,6 +64,7 @@ export function verify(
   return {
     findings,
     facts: factsById,
+    overrides,
     passed: isWhole && !isBlocked,
     state: !isWhole
       ? 'could_not_judge'

@@ -1,3 +1,4 @@
+import type { Finding } from '../findings/finding';
 import { blocks } from '../findings/report';
 import type { Gate } from '../gate/gate';
 import { failureOf, type Judgement } from '../gate/judgement';
@@ -121,15 +122,18 @@ function uncommitted(paths: string[], { task }: WorkRecord): string[] {
     : [`There is uncommitted work: ${listSome(paths, 10)}.`];
 }
 
-/** A command that has yet to run on the last commit says nothing against the branch. */
-const branchRisks = (branch?: Judgement): string[] =>
-  branch?.report.findings.some(
-    (finding) => blocks(finding) && finding.code !== 'acceptance.missing',
-  )
+function branchRisks(branch?: Judgement): string[] {
+  if (!branch) return [];
+  const { report } = branch;
+  const failure = failureOf(branch);
+  if (failure) return [`The branch as a whole could not be judged: ${failure.message}`];
+  // A command that has yet to run on the last commit says nothing against the branch.
+  return report.findings.some((finding) => blocks(finding) && finding.code !== 'acceptance.missing')
     ? [
-        `The branch as a whole does not pass, with ${tally(branch.report)}. See \`gatepost check --base ${branch.report.base?.slice(0, 12)}\`.`,
+        `The branch as a whole does not pass, with ${tally(report)}. See \`gatepost check --base ${report.base?.slice(0, 12)}\`.`,
       ]
     : [];
+}
 
 function gateRisks({ judgement }: WorkRecord): string[] {
   const failure = failureOf(judgement);
@@ -141,13 +145,17 @@ function gateRisks({ judgement }: WorkRecord): string[] {
         ? []
         : [`The gate is blocked: ${tally(judgement.report)}.`]),
     ...untestedNotes(judgement, 'Run `gatepost check --run`.'),
-    ...findings
-      .slice(0, MOST_FINDINGS)
-      .map(
-        (finding) =>
-          `${[finding.overridden && 'Overridden', finding.code, placeText(finding)].filter(Boolean).join(' ')}: ${finding.detail}`,
-      ),
+    ...findings.slice(0, MOST_FINDINGS).map((finding) => findingRisk(finding, judgement)),
   ];
+}
+
+function findingRisk(finding: Finding, { overrides }: Judgement): string {
+  const { id, overridden, code, detail } = finding;
+  const head = [overridden && 'Overridden', code, placeText(finding)].filter(Boolean).join(' ');
+  const signed = (overrides.get(id) ?? []).map(
+    ({ signer, reason }) => `Signed by ${signer}: "${reason}"`,
+  );
+  return [`${head}: ${detail}`, ...unique(signed)].join(' ');
 }
 
 /** Fit for the body of a pull request. */
