@@ -49,14 +49,15 @@ export function verify(
     const earlier = seen.get(keyOf(identity)) ?? 0;
     seen.set(keyOf(identity), earlier + 1);
     const idOf = (text: string): string => digest(keyOf(text), String(earlier)).slice(0, 12);
-    const ids = [identity, formerIdentity ?? identity].map(idOf);
+    const id = idOf(identity);
+    const ids = formerIdentity === undefined ? [id] : [id, idOf(formerIdentity)];
     const rows = standards.signed.filter((row) => row.code === code);
     const own = rows.filter((row) => ids.includes(row.finding_id));
     const overridden = own.length > 0 || areSigned(lines, rows);
-    if (overridden) overrides.set(idOf(identity), own.length > 0 ? own : rows);
+    if (overridden) overrides.set(id, own.length > 0 ? own : rows);
     const end = rest.line === undefined ? {} : { end_line: rest.end_line ?? rest.line };
-    findings.push({ id: idOf(identity), code, severity, detail, ...rest, ...end, overridden });
-    factsById.set(idOf(identity), fact);
+    findings.push({ id, code, severity, detail, ...rest, ...end, overridden });
+    factsById.set(id, fact);
   }
   findings.sort((a, b) => RANK[a.severity] - RANK[b.severity]);
   const isBlocked = findings.some(blocks);

@@ -160,8 +160,10 @@ function isPacked({ files, main }: Manifest, file: string): boolean {
     [String(main), 'package.json'].some((each) => joinPath(each) === joinPath(file))
   )
     return true;
-  const globs = files.map(String).filter((glob) => !glob.startsWith('!'));
-  return remember(packedBy, files, () => globMatcher(globs))(joinPath(file));
+  const isListed = remember(packedBy, files, () =>
+    globMatcher(files.map(String).filter((glob) => !glob.startsWith('!'))),
+  );
+  return isListed(joinPath(file));
 }
 
 export function commands(sides: Sides, old: Package, now: Package): Problem[] {

@@ -167,6 +167,7 @@ function unknownStars(
   const stars: Table = new Map();
   const givesValues = new Map<ts.SourceFile, boolean>();
   const follow = (file: ts.SourceFile, withValues: boolean): void => {
+    // A file is read again only when a later way to it gives values and the first did not.
     if (givesValues.get(file) || givesValues.get(file) === withValues) return;
     givesValues.set(file, withValues);
     for (const statement of file.statements.filter(ts.isExportDeclaration)) {
