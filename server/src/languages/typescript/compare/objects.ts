@@ -17,6 +17,7 @@ import {
 import { compareCallables } from './overloads';
 import { defined, mayBeUndefined, propertyKey } from './shapes';
 import { isForeign, isFrozen, isInternal, modifiersOf } from './symbols';
+import { compareWritten, unknownBasesOf } from './unresolved';
 import type { Walk } from './walk';
 
 const { ModifierFlags, SymbolFlags, TypeFlags } = ts;
@@ -41,7 +42,10 @@ export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: 
       return compareLeaves(walk, before, after, at);
   }
   // What a class inherits from a dependency that is not installed is unknown, not gone.
-  const isKnown = hasUnknownBase(checker, before) === hasUnknownBase(checker, after);
+  const [oldBases, newBases] = [before, after].map((type) => unknownBasesOf(checker, type));
+  if (isOwnDeclaration && walk.unit.meaning === 'type')
+    compareWritten(walk, oldBases!, newBases!, at);
+  const isKnown = !oldBases!.length === !newBases!.length;
   const place = isKnown && !isVueInstance(before) ? at : capped(at);
   compareCallables(walk, before, after, place);
   compareProperties(walk, before, after, place);
@@ -57,17 +61,6 @@ function isInstanceType(type: ts.Type): boolean {
     (!!(symbol.flags & SymbolFlags.Interface) &&
       isForeign(symbol) &&
       type.getProperties().length > 0)
-  );
-}
-
-function hasUnknownBase(checker: Checker, { symbol }: Partial<ts.Type>): boolean {
-  const clauses = symbol?.declarations?.flatMap(
-    (node) => (node as ts.ClassDeclaration).heritageClauses ?? [],
-  );
-  return (clauses ?? []).some(
-    ({ token, types }) =>
-      token === ts.SyntaxKind.ExtendsKeyword &&
-      types.some((base) => isUnresolved(checker.getTypeAtLocation(base))),
   );
 }
 

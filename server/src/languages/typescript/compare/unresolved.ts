@@ -1,6 +1,8 @@
 import { ts } from 'ts-morph';
 import { type Checker, isUnresolved, objectFlagsOf } from '../internals';
 import { bothDirections, capped, enter, type Position } from './difference';
+import { operandsOf } from './shapes';
+import { mentionedSymbols } from './symbols';
 import type { Walk } from './walk';
 
 // A type from a dependency that is not installed is known only by how it is written.
@@ -8,10 +10,12 @@ import type { Walk } from './walk';
 /** A union with an unresolved member keeps nothing of itself, so two of them look identical. */
 export function holdsUnresolved(checker: Checker, type: ts.Type, depth = 0): boolean {
   if (isUnresolved(type)) return !type.aliasSymbol;
-  if (depth > 2 || !(objectFlagsOf(type) & ts.ObjectFlags.Reference)) return false;
-  return checker
-    .getTypeArguments(type as ts.TypeReference)
-    .some((part) => holdsUnresolved(checker, part, depth + 1));
+  if (depth > 2) return false;
+  const parts =
+    objectFlagsOf(type) & ts.ObjectFlags.Reference
+      ? checker.getTypeArguments(type as ts.TypeReference)
+      : (type.aliasTypeArguments ?? operandsOf(type));
+  return parts.some((part) => holdsUnresolved(checker, part, depth + 1));
 }
 
 function declarationsAt({ unit }: Walk, { trail }: Position): (ts.Node | undefined)[] {
@@ -37,20 +41,48 @@ export function compareUnresolved(walk: Walk, before: ts.Type, after: ts.Type, a
 }
 
 export function compareSpelling(walk: Walk, at: Position): void {
-  const { checker } = walk;
   const [old, now] = declarationsAt(walk, at).map((node) => (node as ts.HasType | undefined)?.type);
-  if (!old || !now || old === now) return;
-  if (spelling(checker, old) !== spelling(checker, now)) return walk.note('unresolved', at);
-  const [olds = [], news = []] = [old, now].map((node) => resolvedParts(checker, node));
-  if (old.getText() === now.getText() && olds.length === news.length)
-    olds.forEach((part, index) => walk.compare(part, news[index]!, capped(at)));
+  if (old && now && old !== now) compareWritten(walk, partsOf(old), partsOf(now), at);
 }
 
-function resolvedParts(checker: Checker, node: ts.TypeNode): ts.Type[] {
-  if (!ts.isUnionTypeNode(node) && !ts.isIntersectionTypeNode(node)) return [];
-  return node.types
-    .map((part) => checker.getTypeFromTypeNode(part))
-    .filter((type) => !isUnresolved(type) && !holdsUnresolved(checker, type));
+const partsOf = (node: ts.TypeNode): ts.TypeNode[] =>
+  ts.isUnionTypeNode(node) || ts.isIntersectionTypeNode(node) ? [...node.types] : [node];
+
+/** What a class or an interface extends, and the compiler cannot find. */
+export const unknownBasesOf = (checker: Checker, { symbol }: Partial<ts.Type>): ts.TypeNode[] =>
+  (symbol?.declarations ?? [])
+    .flatMap((node) => (node as ts.ClassDeclaration).heritageClauses ?? [])
+    .flatMap(({ token, types }) => (token === ts.SyntaxKind.ExtendsKeyword ? types : []))
+    .filter((base) => isUnresolved(checker.getTypeAtLocation(base)));
+
+/** The parts of a union or an intersection, or the bases of a type, in any order. */
+export function compareWritten(
+  walk: Walk,
+  olds: ts.TypeNode[],
+  news: ts.TypeNode[],
+  at: Position,
+): void {
+  const { checker } = walk;
+  const [before, after] = [olds, news].map(
+    (nodes) => new Map(nodes.map((node) => [spelling(checker, node), node])),
+  );
+  if (before!.size !== after!.size || [...before!.keys()].some((text) => !after!.has(text)))
+    return walk.note('unresolved', at);
+  for (const [text, old] of before!) followOwnTypes(walk, old, after!.get(text)!, at);
+}
+
+/** `Partial<Absent & Options>` keeps nothing of `Options`, which may have changed all the same. */
+function followOwnTypes(walk: Walk, old: ts.Node, now: ts.Node, at: Position): void {
+  const { checker, pairing } = walk;
+  const [olds, news] = [old, now].map((node) => mentionedSymbols(checker, node));
+  const isName = ts.isTypeReferenceNode(old) && !old.typeArguments;
+  const place = capped(isName ? at : bothDirections(at));
+  for (const before of olds!) {
+    const after = news!.find((each) => pairing.arePaired(before, each));
+    if (!after || pairing.areUntouched(before, after)) continue;
+    const meaning = before.flags & after.flags & ts.SymbolFlags.Type ? 'type' : 'value';
+    walk.edges.push({ unit: pairing.unit(meaning, before, after), at: place });
+  }
 }
 
 /** The module and export that a name was imported from, so that a local alias makes no difference. */
