@@ -187,6 +187,17 @@ test('a member that an augmentation added is reported in the file that lost it',
     ).toMatchObject([{ code: 'fence.breaking', path: 'src/plugin.ts' }]);
 });
 
+test('adding to a global of the language does not change the signatures that name it', async () => {
+  const adding = (members) => ({ 'src/app.d.ts': `interface Date { ${members} }` });
+  const before = {
+    ...PUBLISHED,
+    ...adding('week(): number;'),
+    'src/index.ts': 'export declare function later(from: Date | null): Date;',
+  };
+  for (const after of [adding('week(): number; day(): number;'), { 'src/app.d.ts': null }])
+    expect((await judge(before, after)).filter(({ path }) => path === 'src/index.ts')).toEqual([]);
+});
+
 test('entry points that are held by git: a typo, a JSON file, a constant', async () => {
   const files = (main) => ({
     'package.json': { name: 'a', exports: { '.': main, './d': './d.json' } },

@@ -151,7 +151,7 @@ function compareEach(
       anchor: anchorOf(group[0]!),
       globals: impact.globals,
     };
-    previous = new BothSides(sides, demand, previous);
+    previous = BothSides.of(sides, demand, previous);
     const pairing = new Pairing(previous, impact);
     const exports = group.flatMap((exposure) => exportsOf(pairing, exposure));
     compareUnits(pairing);

@@ -6,7 +6,7 @@ import { isEmbedded } from '../embedded';
 import type { Checker } from '../internals';
 import { type Names, outlineOf } from '../outline/outline';
 import { isAmbientBlock } from '../outline/statements';
-import { parse, targetName } from '../parse';
+import { parse, pathOf, targetName } from '../parse';
 import { ambientFiles, neededFiles } from './needed-files';
 import { strictOptions } from './options';
 import { createProgram, mount, type Mount, type Plan } from './program';
@@ -36,7 +36,23 @@ export class BothSides {
   readonly plan: Plan;
   private readonly copied: Set<string>;
 
-  constructor(
+  /**
+   * The base's users of a changed global get the base's version of it. Not so where the repository
+   * only adds to another's, like `Window`: its own part alone is no `Window`.
+   */
+  static of(sides: Sides, demand: Demand, previous?: BothSides): BothSides {
+    const both = new BothSides(sides, demand, previous);
+    const isOwn = (name: string): boolean =>
+      !both.checker
+        .resolveName(name, undefined, ts.SymbolFlags.All, false)
+        ?.declarations?.some((node) => pathOf(node) === undefined);
+    const globals = new Set([...demand.globals].filter(isOwn));
+    return globals.size < demand.globals.size
+      ? new BothSides(sides, { ...demand, globals }, both)
+      : both;
+  }
+
+  private constructor(
     readonly sides: Sides,
     { before, after, anchor, globals }: Demand,
     previous?: BothSides,
