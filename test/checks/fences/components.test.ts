@@ -72,7 +72,56 @@ test('the props, events and slots of a Vue component are its signature', async (
   expect(await misjudged(table, { extension: 'vue', files: everyComponent })).toEqual([]);
 });
 
-test('so are those of a Vue component that a script defines', async () => {
+test('events that are written as call signatures count, however many there are', async () => {
+  const many = Array.from({ length: 50 }, (_, at) => `(e: 'e${at}', id: number): void;`).join('\n');
+  const emits = (signatures) => vue(`defineEmits<{ ${signatures} }>();`);
+  const table = {
+    breaking: [
+      emits(`«(e: 'open'): void;→» ${many}`),
+      emits(`(e: «'open' | →»'close'): void; ${many}`),
+      emits("(e: 'pick', id: string«→ | null»): void"),
+      vue("«defineModel<string>();→» defineEmits<{ (e: 'open'): void }>();"),
+    ],
+    risky: [emits("«(e: 'open'): void;→» <T>(e: 'pick', item: T): void")],
+    compatible: [emits("(e: 'open'): void; «→(e: 'close'): void»")],
+    nothing: [
+      emits("«(e: 'pick', id: string): void→pick: [id: string]»"),
+      vue("defineEmits<{ <T>(e: 'pick', item: T): void }>();", '<p class="«a→b»" />'),
+    ],
+  };
+  expect(await misjudged(table, { extension: 'vue', files: everyComponent })).toEqual([]);
+});
+
+test("a component's type that names what is not installed is compared as it is written", async () => {
+  const imports = "import type { A, B } from 'absent';\n";
+  const inVue = {
+    risky: [
+      'defineEmits<«A→B»>();',
+      'defineEmits<A & { «open→show»: [] }>();',
+      'defineProps<«A→B»>();',
+      'defineProps<A & { «a→b»?: 1 }>();',
+      'type Props = A & { «a→b»?: 1 }; defineProps<Props>();',
+      '«defineProps<A>();→»',
+      'defineSlots<«A→B»>();',
+    ].map((script) => vue(imports + script)),
+    breaking: [vue(`${imports}interface Props extends A { a«?→»: 1 }; defineProps<Props>();`)],
+    nothing: [
+      vue(`${imports}defineEmits<A>(); defineProps<B & { a: 1 }>();`, '<p class="«a→b»" />'),
+    ],
+  };
+  const inSvelte = {
+    risky: [
+      'let props: «A→B» = $props();',
+      'let props: A & { «a→b»?: 1 } = $props();',
+      'type Props = A & { «a→b»?: 1 }; let props: Props = $props();',
+    ].map((script) => svelte(imports + script)),
+    nothing: [svelte(`${imports}let props: A & { a: 1 } = $props();`, '<p class="«a→b»"></p>')],
+  };
+  expect(await misjudged(inVue, { extension: 'vue', files: everyComponent })).toEqual([]);
+  expect(await misjudged(inSvelte, { extension: 'svelte', files: everyComponent })).toEqual([]);
+});
+
+test('a Vue component that a script defines has the same signature', async () => {
   const defined = (props, more = '') => `import { defineComponent } from 'vue';
     export const props = { ${props} };
     export const C = defineComponent({ props, ${more} });`;
@@ -99,7 +148,24 @@ test('so are those of a Vue component that a script defines', async () => {
   expect(await misjudged(table)).toEqual([]);
 });
 
-test('so are those of a Svelte component, with runes or without', async () => {
+test("Vue's refs flow as their values do", async () => {
+  const module = (text) => `import { defineComponent, type MaybeRefOrGetter, type Ref } from 'vue';
+    export const C = defineComponent({}); export declare function ${text};`;
+  const table = {
+    breaking: [
+      module('use(options: { id?: MaybeRefOrGetter<string« | null→»> }): void'),
+      module('use(): Ref<string«→ | null»>'),
+    ],
+    compatible: [
+      module('use(options: { id?: MaybeRefOrGetter<string«→ | null»> }): void'),
+      module('use(): Ref<string« | null→»>'),
+    ],
+    risky: [module('use(): Ref<string, string« | null→»>')],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});
+
+test('props, events and slots are the signature of a Svelte component, with runes or without', async () => {
   const table = {
     breaking: [
       svelte('let { a }: { a: string«→; b: number» } = $props();'),

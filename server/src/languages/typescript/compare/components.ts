@@ -17,6 +17,7 @@ import type { Pairing } from './pairing';
 import { isObjectLike, membersOf } from './shapes';
 import { isComponentSymbol, isForeign, resolveAlias } from './symbols';
 import { pairTypeParameters } from './type-parameters';
+import { compareUnlisted } from './unlisted';
 import type { Comparer, Walk } from './walk';
 
 /**
@@ -30,6 +31,7 @@ export function compareComponents(walk: Walk): void {
   const isVue = pathOf(unit.after.valueDeclaration!)!.endsWith('.vue');
   compareBindings(walk);
   compareComponentTypes(walk, before!, after!, { ...START, isVue });
+  compareUnlisted(walk);
 }
 
 /** What Vue's `defineComponent` gives in a script, also with slots added: `typeof Form & { new (): Slots }`. */

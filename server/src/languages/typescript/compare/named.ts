@@ -78,6 +78,13 @@ function compareUses(
   if (isLocalAlias || isSnippet || !areAligned(oldParameters, newParameters)) return false;
 
   const isUnevaluated = isDeferred(checker, before) || isDeferred(checker, after);
+  // Vue's `Ref<T>` is a `Ref<T, T>`, whose second argument only says what may be written.
+  const repeatsArgument = (index: number): boolean => {
+    const earlier = newParameters.indexOf(
+      checker.getDefaultFromTypeParameter(newParameters[index]!)!,
+    );
+    return earlier >= 0 && [oldArguments, newArguments].every((all) => all[earlier] === all[index]);
+  };
   const inArguments = walk.trial((trial) =>
     newArguments.forEach((argument, index) => {
       // `Box<string>` became `Box<string, E>`: old uses had the default of the new parameter.
@@ -91,6 +98,7 @@ function compareUses(
       };
       const given = oldArguments[index] ?? (preset && instantiate(checker, preset, filled));
       const variance = isUnevaluated ? undefined : varianceOf(checker, now, index);
+      if (variance === undefined && repeatsArgument(index)) return;
       const kind = checker.isArrayType(before) ? 'element' : 'argument';
       const inside = {
         ...enter(at, { kind, index, holder: before }),

@@ -46,6 +46,8 @@ function collectUses(
       ts.isConstructorDeclaration(node)
     )
       return;
+    // The compiler relates a property by what reading it gives.
+    if (ts.isSetAccessor(node)) return;
     if (ts.isClassElement(node) && modifiersOf(node) & ts.ModifierFlags.Static) return;
     if (ts.isConditionalTypeNode(node))
       return [node.trueType, node.falseType].forEach((branch) => inside(branch));

@@ -12,6 +12,7 @@ import shared from '@vue/shared/dist/shared.d.ts?raw';
 import { ts } from 'ts-morph';
 import jsxRuntime from '../../../../../node_modules/vue/jsx-runtime/index.d.ts?raw';
 import type { Framework } from './script';
+import { withEventHelpers, withEventTable } from './vue-events';
 
 const plugin = createVueLanguagePlugin<string>(
   ts as unknown as Parameters<typeof createVueLanguagePlugin>[0],
@@ -54,7 +55,7 @@ export const framework: Framework = {
         })),
     );
     plugin.disposeVirtualCode?.(path, file);
-    return {
+    return withEventTable({
       text: withSlots(text, code.id.startsWith('script_ts')),
       language: code.id.replace('script_', '.'),
       origin(offset) {
@@ -63,10 +64,10 @@ export const framework: Framework = {
           spans.find(({ end }) => end === offset);
         return span && span.from + Math.min(offset - span.start, span.length);
       },
-    };
+    });
   },
   declarations: {
-    'gatepost-vue/template-helpers.d.ts': helpers,
+    'gatepost-vue/template-helpers.d.ts': withEventHelpers(helpers),
     'gatepost-vue/props-fallback.d.ts': propsFallback,
     vue: "export * from '@vue/runtime-dom';",
     csstype:
