@@ -361,6 +361,23 @@ test('the hundreds of attributes that one edit drops are one finding', async () 
   ]);
 });
 
+test('a prop that now comes from a dependency is still named as a prop', async () => {
+  const files = (type) => ({
+    'src/types.ts': `import type { HTMLAttributes } from 'svelte/elements';\n${type}`,
+  });
+  const findings = await judge(
+    {
+      ...PUBLISHED,
+      ...files('export interface Own { id?: number }\nexport interface Props extends Own {}'),
+      'src/index.ts': "export { default as Box } from './Box.svelte';",
+      'src/Box.svelte': svelte("import type { Props } from './types';\nlet all: Props = $props();"),
+    },
+    files('export interface Props extends HTMLAttributes<HTMLElement> {}'),
+  );
+  const breaks = findings.filter(({ code }) => code === 'fence.breaking');
+  expect(breaks.map(({ detail }) => detail)).toEqual([expect.stringContaining('`id` of `Box`')]);
+});
+
 test("an event's value is called by its label", async () => {
   const [before, after] = variants(vue('defineEmits<{ submit: [value: string«→ | null»] }>();'));
   const [finding] = await judge(

@@ -240,6 +240,7 @@ test('types from a dependency that is not installed', async () => {
       `${head} export class C extends «Error→all.Base» {}`,
       `${head} interface P extends «A→B» { a: 1 } export declare function f(p: P): void;`,
       `${head} export interface P «extends A →»{ a: 1 }`,
+      `${head} export const c = {} as A & { «a→b»: 1 };`,
       `${head} export declare function f(a: (A | «1→2»)[] | string): void;`,
       `${head} interface O { «a→b»: 1 } export declare function f(a: Record<string, A | O>): void;`,
       `${head} declare const o: { «a→b»: 1 }; export declare function f(p: A | typeof o): void;`,
@@ -265,6 +266,13 @@ test('types from a dependency that is not installed', async () => {
       `${head} export function f(a: string) { return all.make(a«→.trim()»); }`,
     ],
   };
+  expect(await misjudged(table)).toEqual([]);
+});
+
+test('a function may ask for less than the whole global object', async () => {
+  const module = (type) =>
+    `export declare function f(host: «Math & typeof globalThis→${type}»): void;`;
+  const table = { compatible: [module('{ PI: number }')], breaking: [module('{ own: 1 }')] };
   expect(await misjudged(table)).toEqual([]);
 });
 

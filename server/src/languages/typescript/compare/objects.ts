@@ -37,7 +37,7 @@ export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: 
   ) {
     const { oldFits, newFits } = assignability(walk, before, after, at);
     const isLibrary = (type: ts.Type): boolean =>
-      isList(type) || (isInstanceType(type) && isForeign(type.symbol));
+      isList(type) || (isInstanceType(type) && !type.isIntersection() && isForeign(type.symbol));
     if (oldFits !== newFits || (!oldFits && [before, after].some(isLibrary)))
       return compareLeaves(walk, before, after, at);
   }
@@ -54,6 +54,8 @@ export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: 
 }
 
 function isInstanceType(type: ts.Type): boolean {
+  // `window` is a `Window & typeof globalThis`.
+  if (type.isIntersection()) return type.types.some(({ symbol }) => symbol?.name === 'globalThis');
   const symbol = type.symbol as ts.Symbol | undefined;
   if (!symbol || (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Anonymous) return false;
   return (

@@ -41,8 +41,14 @@ export function compareUnresolved(walk: Walk, before: ts.Type, after: ts.Type, a
 }
 
 export function compareSpelling(walk: Walk, at: Position): void {
-  const [old, now] = declarationsAt(walk, at).map((node) => (node as ts.HasType | undefined)?.type);
+  const [old, now] = declarationsAt(walk, at).map(writtenTypeOf);
   if (old && now && old !== now) compareWritten(walk, partsOf(old), partsOf(now), at);
+}
+
+/** The type in `const a: Type`, or in `const a = value as Type`. */
+function writtenTypeOf(node?: ts.Node): ts.TypeNode | undefined {
+  const { type, initializer } = (node ?? {}) as Partial<ts.VariableDeclaration>;
+  return type ?? (initializer && ts.isAsExpression(initializer) ? initializer.type : undefined);
 }
 
 const partsOf = (node: ts.TypeNode): ts.TypeNode[] =>

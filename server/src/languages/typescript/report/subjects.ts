@@ -44,6 +44,8 @@ export function subjectOf(pairing: Pairing, unit: Unit, { at: { trail } }: Diffe
     const nodes = [step.before, step.after].filter((node) => node !== undefined);
     if (nodes.some((node) => isWithin(node, own)) || !nodes.some((node) => pairing.isEdited(node)))
       continue;
+    // A member that now comes from a dependency is no edit of that dependency's type.
+    if (nodes.some((node) => pathOf(node) === undefined)) continue;
     const [old, now] = [step.before, step.after].map((node) => node && ownerOf(node));
     const isInBody = nodes.some((node) => ts.findAncestor(node, ts.isBlock));
     if (!isInBody)
