@@ -145,6 +145,19 @@ describe.each(Object.entries(SAMPLES))('%s', (_, sample) => {
   });
 });
 
+test('Mocha names a test file that cannot load', async () => {
+  const {
+    packages,
+    files,
+    test: [testFile, testText],
+  } = SAMPLES.mocha;
+  const repo = new Repo({ '.gitignore': 'node_modules\n', ...files, [testFile]: testText });
+  install(repo, packages).stage({ 'src/fee.js': 'throw new Error("no tariff");\n' });
+  expect(failuresOf(await run(repo))).toMatchObject([
+    { name: testFile, line: 2, message: 'no tariff' },
+  ]);
+});
+
 test('a script that the gate cannot read runs as it is, and V8 still measures it', async () => {
   const repo = new Repo({
     ...manifest('node check.js || exit 3'),

@@ -1,7 +1,20 @@
 const { emit, valuesOf } = require('./events.cjs');
 
+const Mocha = require(process.env.GATEPOST_MOCHA);
+
+// A file that cannot load ends the run before any reporter hears of it.
+const { loadFilesAsync } = Mocha.prototype;
+Mocha.prototype.loadFilesAsync = function (...args) {
+  let file;
+  this.suite.on('pre-require', (_, next) => (file = next));
+  return loadFilesAsync.apply(this, args).catch((error) => {
+    emit({ failure: { name: '', file, stack: error?.stack, message: error?.message } });
+    throw error;
+  });
+};
+
 // Mocha takes one reporter, so this one also prints what the usual one would.
-const { Spec } = require(process.env.GATEPOST_MOCHA).reporters;
+const { Spec } = Mocha.reporters;
 
 module.exports = class Reporter extends Spec {
   constructor(runner, options) {
