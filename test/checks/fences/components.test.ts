@@ -4,6 +4,7 @@ import {
   brief,
   findingsOf,
   judge,
+  judgeEach,
   manifest,
   misjudged,
   PRIVATE,
@@ -93,7 +94,7 @@ test('events that are written as call signatures count, however many there are',
 });
 
 test("a component's type that names what is not installed is compared as it is written", async () => {
-  const imports = "import type { A, B } from 'absent';\n";
+  const imports = "import type { A, B } from 'absent';\nimport type { PropType } from 'vue';\n";
   const inVue = {
     risky: [
       'defineEmits<«A→B»>();',
@@ -103,6 +104,8 @@ test("a component's type that names what is not installed is compared as it is w
       'type Props = A & { «a→b»?: 1 }; defineProps<Props>();',
       '«defineProps<A>();→»',
       'defineSlots<«A→B»>();',
+      'defineProps({ a: Object as PropType<«A→B»> });',
+      'defineProps({ a: { type: Object as PropType<A« | string→»>, required: true } });',
     ].map((script) => vue(imports + script)),
     breaking: [vue(`${imports}interface Props extends A { a«?→»: 1 }; defineProps<Props>();`)],
     nothing: [
@@ -119,6 +122,11 @@ test("a component's type that names what is not installed is compared as it is w
   };
   expect(await misjudged(inVue, { extension: 'vue', files: everyComponent })).toEqual([]);
   expect(await misjudged(inSvelte, { extension: 'svelte', files: everyComponent })).toEqual([]);
+  const [findings] = await judgeEach([variants(inSvelte.risky[1])], {
+    extension: 'svelte',
+    files: everyComponent,
+  });
+  expect(findings).toMatchObject([{ detail: expect.stringMatching(/^`case0` changed/) }]);
 });
 
 test('a Vue component that a script defines has the same signature', async () => {

@@ -198,6 +198,35 @@ test('adding to a global of the language does not change the signatures that nam
     expect((await judge(before, after)).filter(({ path }) => path === 'src/index.ts')).toEqual([]);
 });
 
+test('what a package adds to a global of the language is lost only when no longer there', async () => {
+  const globals = (text) => ({ 'src/globals.ts': `export {};\ndeclare global { ${text} }` });
+  const index = (text) => ({ 'src/index.ts': `${text}\nexport const a = 1;` });
+  const before = {
+    ...PUBLISHED,
+    ...globals('interface TypeError { hint(): string }'),
+    ...index("import './globals';"),
+  };
+  for (const after of [globals(''), index('')])
+    expect(await judge(before, after)).toMatchObject([
+      { code: 'fence.breaking', detail: '`TypeError` no longer has `hint`.' },
+    ]);
+  expect(worstOf(await judge(before, globals('interface Error { hint(): string }')))).toBe('risky');
+  const moved = { ...index("import './setup';"), 'src/setup.ts': "import './globals';" };
+  expect(await judge(before, moved)).toEqual([]);
+});
+
+test('a value behind `export type *` is gone, however many files pass it on', async () => {
+  const before = {
+    ...PUBLISHED,
+    'src/index.ts': "export * from './base';",
+    'src/base.ts': "export * from './error';",
+    'src/error.ts': 'export class Failure {}',
+  };
+  expect(await judge(before, { 'src/base.ts': "export type * from './error';" })).toMatchObject([
+    { code: 'fence.breaking', symbol: 'Failure' },
+  ]);
+});
+
 test('entry points that are held by git: a typo, a JSON file, a constant', async () => {
   const files = (main) => ({
     'package.json': { name: 'a', exports: { '.': main, './d': './d.json' } },

@@ -240,6 +240,8 @@ test('types from a dependency that is not installed', async () => {
       `${head} export class C extends «Error→all.Base» {}`,
       `${head} interface P extends «A→B» { a: 1 } export declare function f(p: P): void;`,
       `${head} export interface P «extends A →»{ a: 1 }`,
+      `${head} export declare function f(a: «Partial<A>→A»): void;`,
+      `${head} export declare function f(): «A→Partial<A>»;`,
       `${head} export const c = {} as A & { «a→b»: 1 };`,
       `${head} export declare function f(a: (A | «1→2»)[] | string): void;`,
       `${head} interface O { «a→b»: 1 } export declare function f(a: Record<string, A | O>): void;`,

@@ -2,6 +2,7 @@ import { addNew, append, unique } from '../../support/maps';
 import type { Sides } from '../../workspace/sides';
 import type { ApiChange, ApiRequest, ExportComparison } from '../api';
 import { jsonChanges } from '../json';
+import { ambientExposures, unloadedExposures, withEntry } from './ambient-exposures';
 import { type Cause, causesAmong } from './callers/causes';
 import { importsOfClosedSubpaths } from './callers/closed-subpaths';
 import { Harms } from './callers/harms';
@@ -10,14 +11,13 @@ import { type Export, exportsOf, type Exposure, formOf } from './compare/exports
 import { leadingTo } from './compare/flows';
 import { Pairing } from './compare/pairing';
 import { compareUnits } from './compare/units';
-import { ambientExposures, entryExposures, fileExposures } from './exposures';
+import { entryExposures, fileExposures } from './exposures';
 import { Fencing } from './fencing';
 import { editsOf } from './impact/edits';
 import { Impact } from './impact/impact';
 import { redirectedImporters } from './impact/importers';
 import { EVERYTHING, type Names } from './outline/outline';
 import { BothSides } from './program/both-sides';
-import { neededFiles } from './program/needed-files';
 import { changesOf } from './report/changes';
 import { dropFixesThatFailToCompile } from './report/compiling-fixes';
 
@@ -47,7 +47,8 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
       target.shapesPackage(path) ||
       (sources.includes(path) && !(base.has(path) && target.has(path))),
   );
-  if (edits.exports.size + edits.ambient.length + reshaped.length === 0)
+  const unloaded = unloadedExposures(sides, sources);
+  if (edits.exports.size + edits.ambient.length + reshaped.length + unloaded.length === 0)
     return { changes: [], staleCallers: [], unchecked: [] };
 
   const impact = new Impact(sides, edits);
@@ -89,6 +90,7 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
     ...entryExposures(sides, [...impact.exports.keys(), ...reshaped], impact.exports),
     ...fileExposures(sides, new Map([...impact.exports].filter(([path]) => isFenced(path)))),
     ...ambientExposures(sides, impact.ambientFiles()).map((exposure) => withEntry(sides, exposure)),
+    ...unloaded,
   ];
   const changes: ApiChange[] = [];
   const harms = new Harms();
@@ -158,22 +160,4 @@ function compareEach(
     use(pairing, exports);
   }
   return previous;
-}
-
-/** Globals and declared modules are public where an entry point loads their file. */
-function withEntry({ base, target }: Sides, exposure: Exposure): Exposure {
-  const [side, path] =
-    exposure.before === undefined ? [target, exposure.after!] : [base, exposure.before];
-  const owner = side.packages.owning(path);
-  if (!owner?.isPublished) return exposure;
-  const entries = [...side.entryPoints.of(owner).sources];
-  const loads = (files: string[]): boolean =>
-    neededFiles(side, new Map(files.map((file) => [file, new Set([EVERYTHING])]))).has(path);
-  const [subpath] =
-    entries.find(([, files]) => files.includes(path)) ??
-    entries.find(([, files]) => loads(files)) ??
-    [];
-  return subpath === undefined
-    ? exposure
-    : { ...exposure, entry: { owner, subpath, isWithdrawn: false } };
 }

@@ -21,12 +21,6 @@ export function fileExposures(sides: Sides, exports: Names): Exposure[] {
   return [...exposures.values()];
 }
 
-export const ambientExposures = (sides: Sides, paths: string[]): Exposure[] =>
-  fileExposures(sides, new Map(paths.map((path) => [path, new Set(ALL)]))).map((exposure) => ({
-    ...exposure,
-    isAmbient: true,
-  }));
-
 /**
  * The entry points, of the packages that hold `paths`, that lead to one of `exports` or that
  * now lead somewhere else.

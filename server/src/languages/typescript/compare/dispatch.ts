@@ -9,13 +9,15 @@ import { compareNamed } from './named';
 import { compareObjects } from './objects';
 import { isDeferred, isObjectLike } from './shapes';
 import { compareIntersections, compareUnions } from './unions';
-import { compareSpelling, compareUnresolved, holdsUnresolved } from './unresolved';
+import { compareSpelling, compareUnresolved, holdsUnresolved, isWrapped } from './unresolved';
 import type { Comparer } from './walk';
 
 /** Picks the rule that compares two types. */
 export const dispatch: Comparer = (walk, before, after, at) => {
   if (before === after)
-    return holdsUnresolved(walk.checker, before) ? compareSpelling(walk, at) : undefined;
+    return holdsUnresolved(walk.checker, before) || isWrapped(before, at)
+      ? compareSpelling(walk, at)
+      : undefined;
   if (isUnresolved(before) || isUnresolved(after))
     return compareUnresolved(walk, before, after, at);
   if ((before.flags | after.flags) & ts.TypeFlags.Any) return compareAny(walk, before, after, at);

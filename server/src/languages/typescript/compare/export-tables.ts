@@ -137,19 +137,10 @@ function describe(checker: Checker, alias: ts.Symbol, module?: ts.Symbol): Expor
   };
 }
 
-/** Whether a name comes to a module through `export type *` alone. */
-function isTypeOnlyStar(checker: Checker, module: ts.Symbol, name: string): boolean {
-  const stars =
-    module.exports
-      ?.get(ts.InternalSymbolName.ExportStar)
-      ?.declarations?.filter(ts.isExportDeclaration) ?? [];
-  if (!stars.some(({ isTypeOnly }) => isTypeOnly)) return false;
-  const giving = stars.filter(({ moduleSpecifier }) => {
-    const source = moduleSpecifier && checker.getSymbolAtLocation(moduleSpecifier);
-    return source && checker.tryGetMemberInModuleExports(name, source);
-  });
-  return giving.length > 0 && giving.every(({ isTypeOnly }) => isTypeOnly);
-}
+/** Whether a name comes to a module through `export type *` alone, at any step of the way. */
+const isTypeOnlyStar = (checker: Checker, module: ts.Symbol, name: string): boolean =>
+  !!module.exports?.has(ts.InternalSymbolName.ExportStar) &&
+  !checker.getPropertyOfType(checker.getTypeOfSymbol(module), name);
 
 /** `{ parse }` and `{ parse: parse }` stand for the function, with its tags and its place. */
 function behindShorthand(checker: Checker, symbol: ts.Symbol): ts.Symbol {

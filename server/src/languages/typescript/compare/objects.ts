@@ -17,7 +17,7 @@ import {
 import { compareCallables } from './overloads';
 import { defined, mayBeUndefined, propertyKey } from './shapes';
 import { isForeign, isFrozen, isInternal, modifiersOf } from './symbols';
-import { compareWritten, unknownBasesOf } from './unresolved';
+import { comparePropTypes, compareWritten, unknownBasesOf } from './unresolved';
 import type { Walk } from './walk';
 
 const { ModifierFlags, SymbolFlags, TypeFlags } = ts;
@@ -206,6 +206,7 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
       : isReadonly(old));
   const place = definesProp(declaration) ? capped(outer) : outer;
   const at = isConstant ? { ...place, isConstant } : place;
+  if (outer.trail.at(-1)?.role === 'prop' && outer.isVue) comparePropTypes(walk, at);
   let [before, after] = [checker.getTypeOfSymbol(old), checker.getTypeOfSymbol(now)];
   if ((old.flags ^ now.flags) & SymbolFlags.Optional) {
     // No template has to fill a slot.

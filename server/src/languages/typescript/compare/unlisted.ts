@@ -5,6 +5,10 @@ import { bothDirections, capped, enter, START } from './difference';
 import { compareObjects } from './objects';
 import type { Walk } from './walk';
 
+const SVELTE_PROPS = '$$ComponentProps';
+/** What the frameworks' tools call the types that a component writes in place. */
+const GENERATED = ['__VLS_Props', '__VLS_Emit', '__VLS_Slots', SVELTE_PROPS];
+
 type Declaration = ts.HasType & { type: ts.TypeNode };
 
 /**
@@ -42,13 +46,14 @@ export function compareUnlisted(walk: Walk): void {
 function declaredTypesOf({ valueDeclaration }: ts.Symbol): Map<string, Declaration> {
   const found = new Map<string, Declaration>();
   for (const node of nodesIn(valueDeclaration!.getSourceFile()))
-    if (ts.isTypeAliasDeclaration(node) && /^__VLS_(Props|Emit|Slots)$/.test(node.name.text))
+    if (ts.isTypeAliasDeclaration(node) && GENERATED.includes(node.name.text))
       found.set(node.name.text, node);
     else if (
       ts.isVariableDeclaration(node) &&
       node.type &&
-      node.initializer?.getText() === '$props()'
+      node.initializer?.getText() === '$props()' &&
+      !found.has(SVELTE_PROPS)
     )
-      found.set('$props', node as Declaration);
+      found.set(SVELTE_PROPS, node as Declaration);
   return found;
 }

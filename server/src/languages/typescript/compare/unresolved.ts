@@ -18,6 +18,13 @@ export function holdsUnresolved(checker: Checker, type: ts.Type, depth = 0): boo
   return parts.some((part) => holdsUnresolved(checker, part, depth + 1));
 }
 
+/** `Partial<Absent>` is `Absent` itself to the compiler. */
+export const isWrapped = (type: ts.Type, { trail }: Position): boolean =>
+  isUnresolved(type) &&
+  [trail.at(-1)?.before, trail.at(-1)?.after].some(
+    (node) => (writtenTypeOf(node) as ts.TypeReferenceNode | undefined)?.typeArguments,
+  );
+
 function declarationsAt({ unit }: Walk, { trail }: Position): (ts.Node | undefined)[] {
   const step = trail.findLast((each) => each.before ?? each.after);
   return step
@@ -53,6 +60,24 @@ function writtenTypeOf(node?: ts.Node): ts.TypeNode | undefined {
 
 const partsOf = (node: ts.TypeNode): ts.TypeNode[] =>
   ts.isUnionTypeNode(node) || ts.isIntersectionTypeNode(node) ? [...node.types] : [node];
+
+/** Vue gives `any` for a prop like `{ type: Object as PropType<Absent> }`, whatever `Absent` is. */
+export function comparePropTypes(walk: Walk, at: Position): void {
+  const [olds = [], news = []] = declarationsAt(walk, at).map((node) => {
+    const value = node && ts.isPropertyAssignment(node) ? node.initializer : undefined;
+    const holders = value && ts.isObjectLiteralExpression(value) ? value.properties : [node];
+    return [...holders]
+      .flatMap((holder) => writtenTypeOf(holder) ?? [])
+      .filter(
+        (type) =>
+          ts.isTypeReferenceNode(type) &&
+          type.typeArguments?.some((argument) =>
+            isUnresolved(walk.checker.getTypeFromTypeNode(argument)),
+          ),
+      );
+  });
+  if (olds.length > 0 && news.length > 0) compareWritten(walk, olds, news, at);
+}
 
 /** What a class or an interface extends, and the compiler cannot find. */
 export const unknownBasesOf = (checker: Checker, { symbol }: Partial<ts.Type>): ts.TypeNode[] =>

@@ -6,12 +6,13 @@ import { BREAKING, COMPATIBLE, type Level, type Observation, RISKY } from '../..
 import type { Exported } from '../compare/export-tables';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
-import { isForeign, nameOf } from '../compare/symbols';
+import { nameOf } from '../compare/symbols';
 import { isEmbedded } from '../embedded';
 import { EVERYTHING } from '../outline/outline';
 import { pathOf } from '../parse';
 import type { Draft, Scope } from './drafts';
 import { aliasFix } from './fixes';
+import { foreignGlobalOf, lossOfGlobal } from './lost-globals';
 import { lostSubpath, lostSubpaths } from './lost-subpaths';
 import { placeOfNode, placeOfRemoval } from './places';
 import { keyOf } from './subjects';
@@ -43,7 +44,7 @@ export function exportChanges(
   scope: Scope,
   kept: Set<ts.Symbol | string>,
 ): Draft[] {
-  const renames = renamesIn(scope.exports);
+  const renames = renamesIn(scope.exports.filter((record) => !foreignGlobalOf(pairing, record)));
   const newNames = new Set(renames.values());
   const groups = new Map<string, [Export, Event][]>();
   const lost = lostSubpaths(scope);
@@ -154,21 +155,8 @@ function eventOf(
         place,
         renamed,
       };
-    if (record.exposure.isAmbient) {
-      // It was a stand-in for what a library or a dependency declares.
-      const remains = isForeign(
-        pairing.checker.resolveName(record.name, undefined, ts.SymbolFlags.All, false) ??
-          before!.symbol,
-      );
-      return remains
-        ? {
-            kind: 'removed',
-            level: RISKY,
-            says: 'is no longer declared here. That may break code that relies on what this added',
-            place,
-          }
-        : { kind: 'removed', level: BREAKING, says: 'is no longer declared', place };
-    }
+    if (record.exposure.isAmbient)
+      return { kind: 'removed', ...lossOfGlobal(pairing, record), place };
     if (!record.mayRemain)
       return {
         kind: 'removed',
@@ -186,7 +174,12 @@ function eventOf(
   if (!before || (before.isInternal && !after.isInternal && fence === 'public'))
     return entry?.isWithdrawn
       ? undefined
-      : { kind: 'added', level: COMPATIBLE, says: `is now exported${from}`, place: at(after, -1) };
+      : {
+          kind: 'added',
+          level: COMPATIBLE,
+          says: record.exposure.isAmbient ? 'is now declared here' : `is now exported${from}`,
+          place: at(after, -1),
+        };
   const event = (kind: string, level: Level, says: string, which = 0): Event => ({
     kind,
     level,

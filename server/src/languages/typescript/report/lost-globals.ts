@@ -1,0 +1,37 @@
+import { ts } from 'ts-morph';
+import { listSome } from '../../../support/text';
+import { BREAKING, type Level, RISKY } from '../../api';
+import type { Export } from '../compare/exports';
+import type { Pairing } from '../compare/pairing';
+import { isForeign } from '../compare/symbols';
+import { code } from './wording';
+
+/** The global of the language or of a dependency, like `Window`, that a declaration adds to. */
+export function foreignGlobalOf(
+  { checker }: Pairing,
+  { exposure, name }: Export,
+): ts.Symbol | undefined {
+  const symbol =
+    exposure.isAmbient && checker.resolveName(name, undefined, ts.SymbolFlags.All, false);
+  return symbol && isForeign(symbol) ? symbol : undefined;
+}
+
+/** What it means that a package no longer declares a global. */
+export function lossOfGlobal(pairing: Pairing, record: Export): { level: Level; says: string } {
+  const global = foreignGlobalOf(pairing, record);
+  if (!global) return { level: BREAKING, says: 'is no longer declared' };
+  const type = pairing.checker.getDeclaredTypeOfSymbol(global);
+  // A file that is no longer imported is still in the program, so its own members do not count.
+  const remains = ({ name, declarations = [] }: ts.Symbol): boolean =>
+    !!type.getProperty(name)?.declarations?.some((node) => !declarations.includes(node));
+  const lost = [...(record.before!.symbol.members?.values() ?? [])]
+    .filter((member) => member.flags & ts.SymbolFlags.ClassMember && !remains(member))
+    .map(({ name }) => code(name));
+  // Where every member remains, it was a stand-in for what a library or a dependency declares.
+  return lost.length > 0
+    ? { level: BREAKING, says: `no longer has ${listSome(lost)}` }
+    : {
+        level: RISKY,
+        says: 'is no longer declared here. That may break code that relies on what this added',
+      };
+}
