@@ -211,6 +211,8 @@ test('what a package adds to a global of the language is lost only when no longe
       { code: 'fence.breaking', detail: '`TypeError` no longer has `hint`.' },
     ]);
   expect(worstOf(await judge(before, globals('interface Error { hint(): string }')))).toBe('risky');
+  const idle = { ...before, ...globals('interface Reflect { hint(): string }') };
+  expect(worstOf(await judge(idle, globals('')))).toBe('risky');
   const moved = { ...index("import './setup';"), 'src/setup.ts': "import './globals';" };
   expect(await judge(before, moved)).toEqual([]);
 });

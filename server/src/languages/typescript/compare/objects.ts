@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import { COMPATIBLE, RISKY } from '../../api';
-import { type Checker, isMadeReadonly, isUnresolved } from '../internals';
+import { type Checker, isMadeReadonly } from '../internals';
 import { pathOf } from '../parse';
 import { capped, enter, type Position, reversed } from './difference';
 import { assignability, compareLeaves } from './leaves';

@@ -24,7 +24,9 @@ export function lossOfGlobal(pairing: Pairing, record: Export): { level: Level; 
   // A file that is no longer imported is still in the program, so its own members do not count.
   const remains = ({ name, declarations = [] }: ts.Symbol): boolean =>
     !!type.getProperty(name)?.declarations?.some((node) => !declarations.includes(node));
-  const lost = [...(record.before!.symbol.members?.values() ?? [])]
+  // `interface CSS` adds nothing to the namespace of that name.
+  const members = type.isClassOrInterface() ? record.before!.symbol.members : undefined;
+  const lost = [...(members?.values() ?? [])]
     .filter((member) => member.flags & ts.SymbolFlags.ClassMember && !remains(member))
     .map(({ name }) => code(name));
   // Where every member remains, it was a stand-in for what a library or a dependency declares.
