@@ -42,11 +42,7 @@ export class BothSides {
    */
   static of(sides: Sides, demand: Demand, previous?: BothSides): BothSides {
     const both = new BothSides(sides, demand, previous);
-    const isOwn = (name: string): boolean =>
-      !both.checker
-        .resolveName(name, undefined, ts.SymbolFlags.All, false)
-        ?.declarations?.some((node) => pathOf(node) === undefined);
-    const globals = new Set([...demand.globals].filter(isOwn));
+    const globals = new Set([...demand.globals].filter((name) => !both.foreignGlobal(name)));
     return globals.size < demand.globals.size
       ? new BothSides(sides, { ...demand, globals }, both)
       : both;
@@ -95,6 +91,12 @@ export class BothSides {
     this.program = same?.program ?? createProgram(this.plan);
     checkpoint();
     this.checker = this.program.getTypeChecker() as Checker;
+  }
+
+  /** The global of this name, if the language or a dependency declares it. */
+  foreignGlobal(name: string): ts.Symbol | undefined {
+    const symbol = this.checker.resolveName(name, undefined, ts.SymbolFlags.All, false);
+    return symbol?.declarations?.some((node) => pathOf(node) === undefined) ? symbol : undefined;
   }
 
   baseName(path: string): string {

@@ -3,18 +3,13 @@ import { listSome } from '../../../support/text';
 import { BREAKING, type Level, RISKY } from '../../api';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
-import { isForeign } from '../compare/symbols';
 import { code } from './wording';
 
 /** The global of the language or of a dependency, like `Window`, that a declaration adds to. */
-export function foreignGlobalOf(
-  { checker }: Pairing,
+export const foreignGlobalOf = (
+  { both }: Pairing,
   { exposure, name }: Export,
-): ts.Symbol | undefined {
-  const symbol =
-    exposure.isAmbient && checker.resolveName(name, undefined, ts.SymbolFlags.All, false);
-  return symbol && isForeign(symbol) ? symbol : undefined;
-}
+): ts.Symbol | undefined => (exposure.isAmbient ? both.foreignGlobal(name) : undefined);
 
 /** What it means that a package no longer declares a global. */
 export function lossOfGlobal(pairing: Pairing, record: Export): { level: Level; says: string } {
