@@ -396,3 +396,16 @@ test('a member that an augmentation no longer adds leaves its users behind', asy
     'src/math.ts': 'export const math = Math;',
   });
 });
+
+test('code that uses a new export is new code, and code that only resembles its name is not', async () => {
+  await expectStale({
+    'src/tax.ts': `${TAX}«→\nexport const rate = 1;»`,
+    'src/use.ts': `import { tax«→, rate» } from './tax';
+      const generate = () => ({ rate: 1 });
+      tax(Number(generate())); // stale
+      tax(generate().rate); // stale
+      tax('rate'.length); // stale
+      «→tax(rate);»`,
+    'src/renamed.ts': "import { tax«→, rate as share» } from './tax';\n«→tax(share);»",
+  });
+});

@@ -1,15 +1,15 @@
 import { ts } from 'ts-morph';
-import { wordFinder } from '../impact/importers';
 import { placeOf } from '../parse';
 import type { CompileError, OwnProgram } from '../program/own-program';
 
 /**
  * The errors of a file that the changed exports are to blame for. `old` are the errors of the same
- * code against the old exports, and `oldLineOf` finds a line in the text that was compiled for them.
+ * code against the old exports, and `oldLineOf` finds a line in the text that `before` compiled.
  */
 export function errorsCausedByChange(
   errors: CompileError[],
   old: CompileError[],
+  before: OwnProgram,
   oldLineOf: (line: number) => number | undefined,
   isAddedLine: (line: number) => boolean,
 ): CompileError[] {
@@ -26,7 +26,7 @@ export function errorsCausedByChange(
   const newImports = onlyOld.filter(
     ({ statement, place }) => ts.isImportDeclaration(statement) && isAddedLine(place.line),
   );
-  const needsNewExport = wordFinder(new Set(newImports.map(({ node }) => node.getText())));
+  const newUses = newImports.flatMap((error) => usesOfImport(before, error));
   const brokenLines = onlyOld
     .filter((was) => !newImports.includes(was))
     .map(({ place }) => place.line);
@@ -35,7 +35,8 @@ export function errorsCausedByChange(
     const line = oldLineOf(now.place.line);
     if (line === undefined || brokenLines.includes(line) || old.some((was) => isSame(was, now)))
       return false;
-    return ts.isImportDeclaration(now.statement) || !needsNewExport(now.statement.getText());
+    const { pos, end } = now.statement;
+    return !newUses.some((use) => pos <= use.pos && use.end <= end);
   });
 }
 
@@ -49,18 +50,20 @@ export function withUsesOfBrokenImports(
   program: OwnProgram,
   errors: CompileError[],
 ): CompileError[] {
-  return errors.flatMap((error) => {
-    const imported = ts.findAncestor(
-      error.node,
-      (node) => ts.isImportSpecifier(node) || ts.isImportClause(node),
-    );
-    const uses = imported?.name ? program.referencesTo(imported.name) : [];
-    return [
-      error,
-      ...uses.map((node) => ({
-        ...error,
-        place: placeOf(node.getSourceFile(), error.place.path, node.getStart(), node.end),
-      })),
-    ];
-  });
+  return errors.flatMap((error) => [
+    error,
+    ...usesOfImport(program, error).map((node) => ({
+      ...error,
+      place: placeOf(node.getSourceFile(), error.place.path, node.getStart(), node.end),
+    })),
+  ]);
+}
+
+/** Where its file uses the imported name that an error is reported at. */
+function usesOfImport(program: OwnProgram, error: CompileError): ts.Node[] {
+  const imported = ts.findAncestor(
+    error.node,
+    (node) => ts.isImportSpecifier(node) || ts.isImportClause(node),
+  );
+  return imported?.name ? program.referencesTo(imported.name) : [];
 }

@@ -111,7 +111,7 @@ class Search {
       const old = errorsOf(before(), unique([...oldUses, ...others]));
       const isAdded = (line: number): boolean =>
         !isReverted && !!lineMap && !lineMap.backward(line);
-      stale.push(...errorsCausedByChange(errors, old, oldLineOf, isAdded));
+      stale.push(...errorsCausedByChange(errors, old, before(), oldLineOf, isAdded));
     }
     const firstOnEachLine = new Map<number, CompileError>();
     for (const error of withUsesOfBrokenImports(now, stale))
