@@ -60,29 +60,6 @@ export function changedFile(
   return { ...entry, lineMap, changedLines: () => lineMap().added() };
 }
 
-/** The target against all of its parents at once. */
-export const againstParents = (parents: Comparison[]): Comparison & Pick<Change, 'parents'> => ({
-  ...parents[0]!,
-  files: newToEveryParent(parents),
-  parents,
-});
-
-/** What the first comparison holds that every other one holds too. */
-function newToEveryParent([first, ...others]: Comparison[]): ChangedFile[] {
-  return others.reduce((files, other) => {
-    const theirs = new Map(other.files.map((file) => [file.path, file]));
-    return files.flatMap((file) => {
-      const twin = theirs.get(file.path);
-      if (!twin) return [];
-      const changedLines = (): number[] => {
-        const lines = new Set(twin.changedLines());
-        return file.changedLines().filter((line) => lines.has(line));
-      };
-      return [{ ...file, changedLines }];
-    });
-  }, first?.files ?? []);
-}
-
 /** Fetches both sides of these files in one batch each. */
 export function preloadFiles({ base, target }: Comparison, files: readonly ChangedFile[]): void {
   base.preload(files.map((file) => file.oldPath));

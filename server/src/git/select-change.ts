@@ -1,7 +1,8 @@
 import { GateError } from '../support/errors';
 import { splitLines } from '../support/text';
-import { type Change, type CommitMessage, againstParents } from './change';
+import type { Change, CommitMessage } from './change';
 import type { Comparisons } from './comparisons';
+import { againstParents } from './merge';
 import type { Commit, Repository } from './repository';
 
 export interface Selection {

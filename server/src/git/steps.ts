@@ -1,7 +1,8 @@
 import { splitLines } from '../support/text';
-import { againstParents, type Change, type Comparison } from './change';
+import type { Change, Comparison } from './change';
 import { splitNul } from './command';
 import type { Comparisons } from './comparisons';
+import { againstParents } from './merge';
 import type { Repository } from './repository';
 
 /** One commit of a branch against its parents. The last step may be work that is not committed. */
