@@ -176,3 +176,43 @@ test('a commit declares breaks only in the packages that it touches', async () =
     ['b', 'warn', head()],
   ]);
 });
+
+const LINES = Array.from({ length: 20 }, (_, index) => `line ${index}\n}\n`).join('');
+
+test.each([
+  ['a clean merge', (text) => text, []],
+  ['a merge that adds a line', (text) => `${text}more\n`, ['scope.forbidden']],
+  ['a merge that removes one', (text) => text.replace('line 9\n', ''), ['scope.forbidden']],
+])('%s, in a forbidden file that both sides had edited', async (_, edit, expected) => {
+  const { repo, base, blocking } = onBranch({ 'secret.txt': LINES });
+  repo.commit({ 'secret.txt': LINES.replace('line 2\n}\n', 'ours\n') });
+  repo.commit({ [SCOPE]: guarded }).git('checkout', '-qb', 'other', base);
+  repo.commit({ 'secret.txt': LINES.replace('line 17\n}\n', 'theirs\n') });
+  repo.git('checkout', '-q', 'topic');
+  repo.git('merge', '-q', '--no-commit', 'other');
+  repo.stage({ 'secret.txt': edit(repo.read('secret.txt')) });
+  expect(await blocking({ base: undefined })).toEqual(expected);
+  repo.commit();
+  expect(await blocking({ base: 'other' })).toEqual(expected);
+});
+
+test.each([
+  ['an edit', { 'vault.txt': LINES }, { 'moved.txt': LINES }],
+  ['a new file', {}, { 'moved.txt': null }],
+])('%s that was forbidden stands under another name, until it is undone', async (_, old, undo) => {
+  const { repo, blocking } = onBranch(old);
+  repo.commit({ [SCOPE]: task('A', { forbidden_files: ['vault.txt'] }) });
+  repo.commit({ 'vault.txt': `${LINES}more\n` });
+  repo.commit({ [SCOPE]: task('B') }).git('mv', 'vault.txt', 'moved.txt');
+  repo.commit();
+  expect(await blocking()).toEqual(['scope.forbidden']);
+  repo.commit(undo);
+  expect(await blocking()).toEqual([]);
+});
+
+test('a tightening that was reverted leaves nothing loosened', async () => {
+  const { repo, blocking } = onBranch({ [CONFIG]: { coverage: { patch_floor: 80 } } });
+  repo.commit({ [CONFIG]: { coverage: { patch_floor: 90 } } }).git('revert', '--no-edit', 'HEAD');
+  repo.commit({ 'a.txt': 'b\n' });
+  expect(await blocking()).toEqual([]);
+});

@@ -1,5 +1,5 @@
 import type { Fact } from '../../findings/finding';
-import { type Change, pathsOf } from '../../git/change';
+import { pathsOf } from '../../git/change';
 import { LineMap } from '../../git/line-map';
 import type { Snapshot } from '../../git/snapshot';
 import type { Step } from '../../git/steps';
@@ -19,7 +19,7 @@ export async function checkBranchScope(branch: Branch): Promise<Fact[]> {
   for (const step of steps) {
     const scope = mergeScopes(scopesAt(branch, step));
     const standing = (await checkScope(step, scope)).flatMap((fact) =>
-      carriedToTip(fact, step, change, (path) => remember(beforeFirstFault, path, () => step.base)),
+      carriedToTip(fact, step, branch, (path) => remember(beforeFirstFault, path, () => step.base)),
     );
     const overBudget = checkBudget(standing, step, scope).map((fact) => ({
       ...fact,
@@ -34,11 +34,12 @@ export async function checkBranchScope(branch: Branch): Promise<Fact[]> {
 function carriedToTip(
   fact: Fact,
   step: Step,
-  change: Change,
+  { change, steps }: Branch,
   beforeFirstFault: (path: string) => Snapshot,
 ): Fact[] {
   const path = fact.path!;
-  const file = change.files.find((other) => pathsOf(other).includes(path));
+  const lastPath = renamedBy(steps.slice(steps.indexOf(step) + 1), path);
+  const file = change.files.find((other) => pathsOf(other).includes(lastPath));
   if (!file) return [];
   if (fact.code === 'network.unallowed_host') {
     const [then = '', now = ''] = [step.target.read(path), change.target.read(file.path)];
@@ -52,24 +53,42 @@ function carriedToTip(
     return newDependencies(change)
       .filter(({ name, path }) => name === fact.identity && path === file.path)
       .map(({ path, line }) => ({ ...fact, path, line }));
-  return isUndone(path, step, beforeFirstFault(path), change.target)
+  return isUndone(
+    step,
+    { snapshot: beforeFirstFault(path), path },
+    { snapshot: change.target, path: lastPath },
+  )
     ? []
     : [{ ...fact, formerIdentity: file.fingerprint }];
 }
 
+/** What a file is called after these steps. */
+const renamedBy = (steps: Step[], path: string): string =>
+  steps.reduce(
+    (name, { parents }) => parents[0]!.files.find(({ oldPath }) => oldPath === name)?.path ?? name,
+    path,
+  );
+
+interface Version {
+  snapshot: Snapshot;
+  path: string;
+}
+
 /** Whether no line that the step added is left at `tip`, and each that it removed is back. */
-function isUndone(path: string, step: Step, before: Snapshot, tip: Snapshot): boolean {
-  if (before.blobId(path) === tip.blobId(path))
-    return step.base.blobId(path) !== step.target.blobId(path);
-  const [made, left] = [lineGains(step.base, step.target, path), lineGains(before, tip, path)];
+function isUndone({ base, target }: Step, before: Version, tip: Version): boolean {
+  const { path } = before;
+  if (before.snapshot.blobId(path) === tip.snapshot.blobId(tip.path))
+    return base.blobId(path) !== target.blobId(path);
+  const made = lineGains({ snapshot: base, path }, { snapshot: target, path });
+  const left = lineGains(before, tip);
   // A binary file, or lines that only moved, cannot be followed.
   return made.size > 0 && [...made].every(([line, gain]) => gain * (left.get(line) ?? 0) <= 0);
 }
 
 /** For each text of a line, how many more of it `after` holds. */
-function lineGains(before: Snapshot, after: Snapshot, path: string): Map<string, number> {
+function lineGains(before: Version, after: Version): Map<string, number> {
   const gains = new Map<string, number>();
-  const count = (snapshot: Snapshot, sign: number): void => {
+  const count = ({ snapshot, path }: Version, sign: number): void => {
     for (const line of splitLines(snapshot.read(path) ?? ''))
       gains.set(line, (gains.get(line) ?? 0) + sign);
   };

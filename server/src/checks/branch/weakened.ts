@@ -24,6 +24,9 @@ export async function checkBranchWeakening({ change, steps }: Branch): Promise<F
     const lastOfTask = steps.slice(index).findLast(isOfTask) ?? step;
     for (const fact of found) {
       const isContract = fact.path === POLICY_FILES.contract;
+      // The file is as the branch found it, as after a tightening that was reverted.
+      if (!isContract && change.base.blobId(fact.path!) === change.target.blobId(fact.path!))
+        continue;
       const left = leftAt(isContract ? lastOfTask.target : change.target).find(
         (other) => subjectOf(other) === subjectOf(fact),
       );
