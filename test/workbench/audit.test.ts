@@ -72,3 +72,22 @@ test('a commit that cannot be read has no findings, and says nothing of the rule
   expect(stdout).toContain('1 could not be judged');
   expect(stdout).not.toMatch(/never fired|tests\.skipped/);
 });
+
+test('a merge is judged as its branch was, commit by commit', () => {
+  const repo = new Repo({ 'a.txt': 'a' });
+  for (const [name, commits] of [
+    ['small', [{ a: 'a' }, { b: 'b' }]],
+    ['large', [{ c: 'c', d: 'd' }]],
+  ]) {
+    repo.git('checkout', '-qb', name);
+    for (const files of commits) repo.commit(files);
+    repo.git('checkout', '-q', '-');
+    repo.git('merge', '-q', '--no-ff', '-m', name, name);
+  }
+  repo.stage({ '.gatepost/rules.md': '## small\n- check: max_changed_files\n- limit: 1\n' });
+  const { commits } = JSON.parse(repo.cli(['audit', '--format', 'json', '--last', '2']).stdout);
+  expect(commits).toMatchObject([
+    { subject: 'large', passed: false, findings: [{ code: 'rule.failed' }] },
+    { subject: 'small', passed: true },
+  ]);
+});

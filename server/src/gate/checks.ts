@@ -47,14 +47,17 @@ export function checksFor(
 
   /** Undefined for a single commit, and where no policy would tell its commits apart. */
   const branch = once(async (): Promise<Branch | undefined> => {
-    if (!change.branchTip || options.policy) return undefined;
+    if (!change.branchTip) return undefined;
+    // History is replayed commit by commit, and only a merge stands for a branch.
+    if (options.policy && (await repository.commit(change.branchTip))!.parents.length < 2)
+      return undefined;
     const isWorthIt =
       hasScope ||
       hasRule('max_changed_files') ||
       change.files.some(({ oldPath }) => oldPath.startsWith('.gatepost/')) ||
       (await branchTouches(repository, change, '.gatepost'));
     return isWorthIt
-      ? branchOf(change, await stepsOf(repository, comparisons, change), options.binding)
+      ? branchOf(change, await stepsOf(repository, comparisons, change), options)
       : undefined;
   });
 

@@ -23,7 +23,12 @@ export interface Binding {
   after?: string | null;
 }
 
-export function branchOf(change: Change, steps: Step[], binding?: Binding): Branch {
+/** A given `policy` stands in for the one that each commit holds. */
+export function branchOf(
+  change: Change,
+  steps: Step[],
+  { binding, policy: given }: { binding?: Binding; policy?: Policy },
+): Branch {
   const byCommit = new Map(steps.map((step) => [step.commit, step]));
   const parentOf = ({ firstParent }: Step): Step | undefined =>
     firstParent === undefined ? undefined : byCommit.get(firstParent);
@@ -31,10 +36,10 @@ export function branchOf(change: Change, steps: Step[], binding?: Binding): Bran
   for (let step = steps.at(-1); step; step = parentOf(step)) own.unshift(step);
   const bound = own.slice(own.findIndex(({ commit }) => !!commit && commit === binding?.after) + 1);
 
-  const basePolicy = loadPolicy(change.base);
+  const basePolicy = given ?? loadPolicy(change.base);
   const policies = new Map<Step, Policy>();
   for (const step of steps) {
-    let policy = loadPolicy(step.target);
+    let policy = given ?? loadPolicy(step.target);
     // Breaking a policy file must not lift its limits.
     if (policy.errors.some(({ place }) => place?.path !== POLICY_FILES.rules))
       policy = policies.get(parentOf(step)!) ?? basePolicy;
