@@ -205,6 +205,14 @@ test('a hand-off never hides that its branch is blocked', async () => {
   expect(JSON.parse(stdout)).toMatchObject(broken);
 });
 
+test('nor a break that was declared before the work that it describes', async () => {
+  const { repo, gate } = await open({ ...LIBRARY, 'src/index.ts': 'export const one = 1;\n' });
+  repo.git('checkout', '-qb', 'topic');
+  repo.commit({ 'src/index.ts': 'export {};\n' }, 'feat!: drop one').stage({ 'a.txt': 'b' });
+  expect((await handOff(gate, 'Ship')).open_risks.join()).toMatch(/breaks one.*handoff --base/);
+  expect((await handOff(gate, 'Ship', 'main')).open_risks.join()).not.toContain('Earlier work');
+});
+
 test('nor that its branch cannot be judged', async () => {
   const { repo, gate } = await open({ ...LIBRARY, 'src/index.ts': 'export const one = 1;\n' });
   repo.git('checkout', '-qb', 'topic');

@@ -92,7 +92,7 @@ export async function handOff(gate: Gate, nextAction?: string, since?: string): 
       ...uncommitted(pending, work),
       ...(branch === null ? ['HEAD is detached, so these commits are on no branch.'] : []),
       ...gateRisks(work).map((risk) => withOwnBase(risk, work.judgement, staged.length === 0)),
-      ...(report.passed ? branchRisks(await work.judgeBranch()) : []),
+      ...(report.passed ? branchRisks(work.judgement, await work.judgeBranch()) : []),
       ...work.tasks
         .filter(({ status, id }) => status === 'blocked' && id !== state.active_task_id)
         .map(({ id, blocked_reason }) => `Task ${id} is blocked: ${blocked_reason}`),
@@ -122,18 +122,32 @@ function uncommitted(paths: string[], { task }: WorkRecord): string[] {
     : [`There is uncommitted work: ${listSome(paths, 10)}.`];
 }
 
-function branchRisks(branch?: Judgement): string[] {
+function branchRisks(described: Judgement, branch?: Judgement): string[] {
   if (!branch) return [];
   const { report } = branch;
   const failure = failureOf(branch);
   if (failure) return [`The branch as a whole could not be judged: ${failure.message}`];
+  const base = `--base ${report.base?.slice(0, 12)}`;
   // A command that has yet to run on the last commit says nothing against the branch.
-  return report.findings.some((finding) => blocks(finding) && finding.code !== 'acceptance.missing')
+  if (report.findings.some((finding) => blocks(finding) && finding.code !== 'acceptance.missing'))
+    return [
+      `The branch as a whole does not pass, with ${tally(report)}. See \`gatepost check ${base}\`.`,
+    ];
+  const known = breaksIn(described);
+  const earlier = breaksIn(branch).filter((name) => !known.includes(name));
+  return earlier.length > 0
     ? [
-        `The branch as a whole does not pass, with ${tally(report)}. See \`gatepost check --base ${report.base?.slice(0, 12)}\`.`,
+        `Earlier work on the branch breaks ${listSome(earlier)}. \`gatepost handoff ${base}\` describes all of it.`,
       ]
     : [];
 }
+
+const breaksIn = ({ report }: Judgement): string[] =>
+  unique(
+    report.findings
+      .filter(({ code }) => code === 'fence.breaking' || code === 'fence.frozen')
+      .flatMap(({ symbol, path }) => symbol ?? path ?? []),
+  );
 
 function gateRisks({ judgement }: WorkRecord): string[] {
   const failure = failureOf(judgement);
