@@ -397,15 +397,39 @@ test('a member that an augmentation no longer adds leaves its users behind', asy
   });
 });
 
-test('code that uses a new export is new code, and code that only resembles its name is not', async () => {
+test('a new export beside a stale use does not hide it, nor is its own error one', async () => {
   await expectStale({
-    'src/tax.ts': `${TAX}«→\nexport const rate = 1;»`,
-    'src/use.ts': `import { tax«→, rate» } from './tax';
-      const generate = () => ({ rate: 1 });
-      tax(Number(generate())); // stale
-      tax(generate().rate); // stale
-      tax('rate'.length); // stale
-      «→tax(rate);»`,
-    'src/renamed.ts': "import { tax«→, rate as share» } from './tax';\n«→tax(share);»",
+    'src/tax.ts': `${TAX}
+      export function round(net: «number→string»): void {}
+      «→export const rate = 1;»`,
+    'src/use.ts': `import { round, tax«→, rate» } from './tax';
+      round({ rate: 1 }.rate); // stale
+      round('rate'.length); // stale
+      tax(«1→rate»); // stale
+      «→export const all: [unknown, string] = [tax, rate];»`,
+    'src/moved.ts': `import { round«→, rate» } from './tax';
+      «const rate = 1;→»
+      round(rate); // stale`,
+    'src/renamed.ts': `import { tax«→, rate as share» } from './tax';
+      «→export const all: [unknown, string] = [tax, share];»`,
   });
+});
+
+test('a use is stale where only its import followed the export that changed', async () => {
+  const old = 'export function tax(net: number): void {}';
+  const now = (name) => `function ${name}(net: number, rate: number): void {}`;
+  const uses = "\ntax(1); // stale\ntax('never compiled');\ntax(1«→, 2»);";
+  const findings = await expectStale({
+    'src/a.ts': `export const kept = 1;\n«${old}→»`,
+    'src/elsewhere.ts': `«→export ${now('tax')}»`,
+    'src/b.ts': `«${old}→export ${now('levy')}»`,
+    'src/c.ts': `«${old}→export default ${now('tax')}»`,
+    'src/use-a.ts': `import { tax } from './«a→elsewhere»';${uses}`,
+    'src/use-b.ts': `import { «→levy as »tax } from './b';${uses}`,
+    'src/use-c.ts': `import «{ tax }→tax» from './c';${uses}`,
+    'src/use-own.ts': `«import { tax } from './a';→export ${now('tax')}»${uses}`,
+  });
+  expect(findings.find(({ path }) => path === 'src/use-a.ts').detail).toContain(
+    '`tax` was replaced',
+  );
 });

@@ -10,6 +10,7 @@ import { settingsOf } from '../program/own-program';
 import type { Cause } from './causes';
 import { isChecked } from './checked';
 import type { Harms } from './harms';
+import { changedImports } from './rebound';
 import { Trail } from './trail';
 import { placesIn, statementsUsing, type UseWords, useWordsOf } from './uses';
 
@@ -34,7 +35,7 @@ export class Candidates {
     private readonly harms: Harms,
   ) {
     const { target, files } = sides;
-    const changed = files.map(({ path }) => path).filter((path) => this.lostNames(path).size > 0);
+    const changed = files.map(({ path }) => path).filter((path) => this.formerNames(path).size > 0);
     const reached = unique([
       ...impact.uses.keys(),
       ...causesByPath.keys(),
@@ -110,25 +111,35 @@ export class Candidates {
    *     + import { sum } from './cart';      // any `total` that is left is stale
    */
   lostNames(path: string): UseWords {
+    const { snapshot } = this.sides.target;
+    return new Map(
+      [...this.formerNames(path)].filter(([local]) => !outlineOf(snapshot, path).declares(local)),
+    );
+  }
+
+  /** Those, and the names that it now imports from elsewhere or declares itself. */
+  formerNames(path: string): UseWords {
     const { base, target } = this.sides;
     const oldPath = this.sides.oldPath(path);
-    const lost: UseWords = new Map();
+    const former: UseWords = new Map();
     if (!this.sides.differs(path) || !base.isCompilable(oldPath) || !isChecked(target, path))
-      return lost;
+      return former;
     const [old, now] = [outlineOf(base.snapshot, oldPath), outlineOf(target.snapshot, path)];
     const names = new Set(this.causes.map(({ name }) => name));
-    for (const { imported, local, specifier } of old.allBindings())
+    for (const { imported, local, specifier } of changedImports(this.sides, path).dropped)
       if (names.has(imported) && base.resolve(specifier, oldPath) !== undefined)
-        lost.set(local, imported);
-    for (const { name } of this.causesByPath.get(path) ?? [])
-      lost.set(old.exports.get(name)?.local ?? name, name);
-    return new Map([...lost].filter(([local]) => !now.declares(local)));
+        former.set(local, imported);
+    for (const { name } of this.causesByPath.get(path) ?? []) {
+      const local = old.exports.get(name)?.local ?? name;
+      if (!now.declares(local)) former.set(local, name);
+    }
+    return former;
   }
 
   /** The words that a use in this file holds: those of the trail, or else of all that is affected. */
   private wordsIn(path: string, trail?: Trail): UseWords {
     const { base, target } = this.sides;
-    if (trail) return new Map([...trail.wordsIn(path), ...this.lostNames(path)]);
+    if (trail) return new Map([...trail.wordsIn(path), ...this.formerNames(path)]);
     const words = useWordsOf(outlineOf(target.snapshot, path), this.impact.uses.get(path) ?? []);
     const own = this.causesByPath.get(path) ?? [];
     for (const { name, paths } of own)
@@ -141,7 +152,7 @@ export class Candidates {
           ? [[start.word, start.origin] as const]
           : [],
       ),
-      ...this.lostNames(path),
+      ...this.formerNames(path),
     ]);
   }
 }

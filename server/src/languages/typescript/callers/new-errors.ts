@@ -2,6 +2,8 @@ import { ts } from 'ts-morph';
 import { placeOf } from '../parse';
 import type { CompileError, OwnProgram } from '../program/own-program';
 
+const WRONG_ARGUMENT_COUNT = [2554, 2555, 2575];
+
 /**
  * The errors of a file that the changed exports are to blame for. `old` are the errors of the same
  * code against the old exports, and `oldLineOf` finds a line in the text that `before` compiled.
@@ -20,9 +22,9 @@ export function errorsCausedByChange(
     (was.message === now.message || was.place.column === now.place.column);
   const onlyOld = old.filter((was) => !errors.some((now) => isSame(was, now)));
 
-  // Code that needs a new export never compiled, whatever else it uses:
-  //   import { parse, fresh } from './lib';   // added; the old lib has no `fresh`
-  //   parse(fresh);                           // so this is new code, and no stale caller
+  // The old lib has no `fresh`, so it cannot tell whether `parse` is to blame:
+  //   import { parse, fresh } from './lib';   // added
+  //   parse(fresh);
   const newImports = onlyOld.filter(
     ({ statement, place }) => ts.isImportDeclaration(statement) && isAddedLine(place.line),
   );
@@ -35,7 +37,11 @@ export function errorsCausedByChange(
     const line = oldLineOf(now.place.line);
     if (line === undefined || brokenLines.includes(line) || old.some((was) => isSame(was, now)))
       return false;
-    const { pos, end } = now.statement;
+    // A call has too few or too many arguments whatever their types are.
+    const call = WRONG_ARGUMENT_COUNT.includes(now.code)
+      ? ts.findAncestor(now.node, ts.isCallOrNewExpression)
+      : undefined;
+    const { pos, end } = call?.expression ?? now.statement;
     return !newUses.some((use) => pos <= use.pos && use.end <= end);
   });
 }

@@ -8,15 +8,14 @@ import type { ExportComparison, StaleCaller } from '../../api';
 import type { Edits } from '../impact/edits';
 import { Impact } from '../impact/impact';
 import { EVERYTHING, type Names, outlineOf } from '../outline/outline';
-import { positionAt } from '../parse';
 import { type CompileError, OwnProgram } from '../program/own-program';
-import { lineOf } from '../report/places';
 import { code } from '../report/wording';
 import { Candidates } from './candidates';
 import type { Cause } from './causes';
 import { isChecked, reachesCheckedCode } from './checked';
 import type { Harms } from './harms';
 import { errorsCausedByChange, withUsesOfBrokenImports } from './new-errors';
+import { changedImports, errorsOfReboundNames, statementsOn } from './rebound';
 
 const MOST_CAUSES_TRACED = 20;
 // In type instantiations. Once a stale caller blocks, finding the rest is not worth a full compile.
@@ -29,6 +28,13 @@ const SIDE_EFFECTS = [2874, 2875, 7006, 7031, 2550];
 const UNKNOWN_PROPERTY = [2339, 2353, 2551, 2561];
 
 type Outcome = Pick<ExportComparison, 'staleCallers' | 'unchecked'>;
+
+/** The same files in the target, in the target with the old exports, and in the base. */
+interface Programs {
+  now: OwnProgram;
+  before: () => OwnProgram;
+  base: () => OwnProgram;
+}
 
 /** The uses that compiled against the old exports, and do not against the new ones. */
 export function findStaleCallers(sides: Sides, edits: Edits, all: Cause[], harms: Harms): Outcome {
@@ -67,51 +73,34 @@ class Search {
       const now = new OwnProgram(sides, sides.target, paths, ambient);
       // Of the same files: any of them may add to a module or to the global scope.
       const before = once(() => new OwnProgram(sides, this.reverted(), paths, ambient));
+      const oldPaths = paths.map((path) => sides.oldPath(path));
+      const base = once(() => new OwnProgram(sides, sides.base, oldPaths, ambient));
       for (const path of paths)
         if (candidates.narrowing && outcome.staleCallers.length > 0 && now.work() > ENOUGH_WORK)
           outcome.unchecked.push(path);
-        else outcome.staleCallers.push(...this.check(path, now, before));
+        else outcome.staleCallers.push(...this.check(path, { now, before, base }));
     }
     return outcome;
   }
 
-  private check(path: string, now: OwnProgram, before: () => OwnProgram): StaleCaller[] {
+  private check(path: string, { now, before, base }: Programs): StaleCaller[] {
     const uses = this.candidates.statementsIn(now.file(path)!, path);
-    const errorsOf = (program: OwnProgram, statements: ts.Node[]): CompileError[] =>
-      program
-        .errors(path, statements)
-        .filter(
-          (error) =>
-            !this.isUnrelated(error) &&
-            !(UNKNOWN_PROPERTY.includes(error.code) && program.hasUnknownMembers(error.node)),
-        );
-    const errors = errorsOf(now, [...uses.keys()]);
+    const errors = this.errorsOf(now, path, [...uses.keys()]);
     if (errors.length === 0) return [];
 
     const lost = this.candidates.lostNames(path);
     const stale = errors.filter(({ node }) => ts.isIdentifier(node) && lost.has(node.text));
-    const oldFile = before().file(path);
     const isReverted = this.isReverted(path);
     // What was not checked before, as when it moves to TypeScript, was not known to compile.
-    if (oldFile && (!isReverted || isChecked(this.sides.base, this.sides.oldPath(path)))) {
-      const lineMap = this.sides.changeAt(path)?.lineMap();
-      const starts = new Set(errors.map(({ statement }) => statement.pos));
-      const oldUses = [...this.candidates.statementsIn(oldFile, path).keys()].filter(
-        ({ pos }) => isReverted || starts.has(pos),
-      );
-      const oldLineOf = (line: number): number | undefined =>
-        isReverted && lineMap ? (lineMap.backward(line) ?? this.movedFrom(path, line)) : line;
-      // A statement may have had its error before it came to use the export.
-      const oldLines = isReverted ? errors.flatMap(({ place }) => oldLineOf(place.line) ?? []) : [];
-      const others = oldFile.statements.filter(
-        (node) =>
-          ts.isImportDeclaration(node) ||
-          oldLines.some((line) => lineOf(node) <= line && line <= positionAt(oldFile, node.end)[0]),
-      );
-      const old = errorsOf(before(), unique([...oldUses, ...others]));
-      const isAdded = (line: number): boolean =>
-        !isReverted && !!lineMap && !lineMap.backward(line);
-      stale.push(...errorsCausedByChange(errors, old, before(), oldLineOf, isAdded));
+    const wasChecked = isChecked(this.sides.base, this.sides.oldPath(path));
+    if (wasChecked || !isReverted) stale.push(...this.absentFrom(before(), path, errors));
+    if (wasChecked && !isReverted && this.sides.differs(path)) {
+      const rebound = new Set([
+        ...this.candidates.formerNames(path).keys(),
+        ...changedImports(this.sides, path).added.map(({ local }) => local),
+      ]);
+      const rest = errors.filter((error) => !stale.includes(error));
+      stale.push(...errorsOfReboundNames(this.sides, path, rebound, rest, base));
     }
     const firstOnEachLine = new Map<number, CompileError>();
     for (const error of withUsesOfBrokenImports(now, stale))
@@ -119,6 +108,37 @@ class Search {
     return [...firstOnEachLine.values()].map((error) =>
       this.describe(error, uses.get(error.statement)!),
     );
+  }
+
+  private errorsOf(program: OwnProgram, path: string, statements: ts.Node[]): CompileError[] {
+    return program
+      .errors(path, statements)
+      .filter(
+        (error) =>
+          !this.isUnrelated(error) &&
+          !(UNKNOWN_PROPERTY.includes(error.code) && program.hasUnknownMembers(error.node)),
+      );
+  }
+
+  /** Those of a file's errors that it does not have against the old exports. */
+  private absentFrom(before: OwnProgram, path: string, errors: CompileError[]): CompileError[] {
+    const oldFile = before.file(path);
+    if (!oldFile) return [];
+    const isReverted = this.isReverted(path);
+    const lineMap = this.sides.changeAt(path)?.lineMap();
+    const starts = new Set(errors.map(({ statement }) => statement.pos));
+    const oldUses = [...this.candidates.statementsIn(oldFile, path).keys()].filter(
+      ({ pos }) => isReverted || starts.has(pos),
+    );
+    const oldLineOf = (line: number): number | undefined =>
+      isReverted && lineMap ? (lineMap.backward(line) ?? this.movedFrom(path, line)) : line;
+    // A statement may have had its error before it came to use the export.
+    const oldLines = isReverted ? errors.flatMap(({ place }) => oldLineOf(place.line) ?? []) : [];
+    const imports = oldFile.statements.filter(ts.isImportDeclaration);
+    const statements = unique([...oldUses, ...imports, ...statementsOn(oldFile, oldLines)]);
+    const old = this.errorsOf(before, path, statements);
+    const isAdded = (line: number): boolean => !isReverted && !!lineMap && !lineMap.backward(line);
+    return errorsCausedByChange(errors, old, before, oldLineOf, isAdded);
   }
 
   /** The target as it would be had these exports not changed. */
@@ -209,10 +229,15 @@ class Search {
         ? posix.basename(cause.paths.at(cause.isGone ? 0 : -1)!)
         : cause.name,
     );
+    const isReplaced = [...this.candidates.formerNames(place.path)].some(
+      ([local, exported]) =>
+        exported === cause.name && !this.candidates.lostNames(place.path).has(local),
+    );
+    const fate = !cause.isGone ? 'changed' : isReplaced ? 'was replaced' : 'is gone';
     return {
       declarations: cause.declarations,
       observation: {
-        detail: `This no longer compiles, since ${name} ${cause.isGone ? 'is gone' : 'changed'}: ${message.replace(/(?<![.?])$/, '.')}`,
+        detail: `This no longer compiles, since ${name} ${fate}: ${message.replace(/(?<![.?])$/, '.')}`,
         ...place,
         symbol: cause.name,
         related: [
