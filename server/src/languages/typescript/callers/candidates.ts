@@ -26,6 +26,7 @@ export class Candidates {
   /** Set where there is too much to check in full: words for what changed, and for what gives its type. */
   readonly narrowing?: { changed: Trail; givers: Trail };
   private readonly statements = new Map<ts.SourceFile, Map<ts.Node, string[]>>();
+  private readonly formerByPath = new Map<string, UseWords>();
 
   constructor(
     private readonly sides: Sides,
@@ -119,6 +120,10 @@ export class Candidates {
 
   /** Those, and the names that it now imports from elsewhere or declares itself. */
   formerNames(path: string): UseWords {
+    return remember(this.formerByPath, path, () => this.findFormerNames(path));
+  }
+
+  private findFormerNames(path: string): UseWords {
     const { base, target } = this.sides;
     const oldPath = this.sides.oldPath(path);
     const former: UseWords = new Map();

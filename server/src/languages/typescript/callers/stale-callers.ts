@@ -229,9 +229,9 @@ class Search {
         ? posix.basename(cause.paths.at(cause.isGone ? 0 : -1)!)
         : cause.name,
     );
+    const lost = this.candidates.lostNames(place.path);
     const isReplaced = [...this.candidates.formerNames(place.path)].some(
-      ([local, exported]) =>
-        exported === cause.name && !this.candidates.lostNames(place.path).has(local),
+      ([local, exported]) => exported === cause.name && !lost.has(local),
     );
     const fate = !cause.isGone ? 'changed' : isReplaced ? 'was replaced' : 'is gone';
     return {
