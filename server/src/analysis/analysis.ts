@@ -12,7 +12,7 @@ export interface Subject extends Pick<CheckOptions, 'amend' | 'message'> {
 
 /**
  * `save` judges only the saved files. `all` adds their callers, the index and coverage.
- * `thorough` adds witnesses and fixes.
+ * `thorough` adds witnesses and fixes, which only a break gains from.
  */
 export type Pass = 'save' | 'all' | 'thorough';
 
@@ -22,10 +22,6 @@ export interface Order {
   /** The files that were saved or opened since the last analysis, from the root. */
   paths: string[];
 }
-
-/** Only these gain from a `thorough` pass. */
-export const isBreak = ({ code }: Finding): boolean =>
-  code === 'fence.breaking' || code === 'fence.frozen';
 
 export type Problem = NonNullable<CheckStatus['error']> & {
   /** Its place is in the staged text, and the saved file does not have the fault. */

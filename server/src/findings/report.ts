@@ -55,3 +55,6 @@ export interface Report {
 
 export const blocks = (finding: Finding): boolean =>
   finding.severity === 'block' && !finding.overridden;
+
+export const isBreak = ({ code }: Finding): boolean =>
+  code === 'fence.breaking' || code === 'fence.frozen';

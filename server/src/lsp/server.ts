@@ -10,7 +10,7 @@ import {
   type ServerCapabilities,
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
-import { isBreak } from '../analysis/analysis';
+import { isBreak } from '../findings/report';
 import type { InitializationOptions } from '../protocol';
 import { codeActionsOn, SERVER_COMMANDS } from './code-actions';
 import { AS_YOU_TYPE, completionsAt } from './completion';

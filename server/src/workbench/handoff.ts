@@ -1,5 +1,5 @@
 import type { Finding } from '../findings/finding';
-import { blocks } from '../findings/report';
+import { blocks, isBreak } from '../findings/report';
 import type { Gate } from '../gate/gate';
 import { failureOf, type Judgement } from '../gate/judgement';
 import { lastReportFile, treeVerdicts } from '../gate/kept-verdicts';
@@ -143,11 +143,7 @@ function branchRisks(described: Judgement, branch?: Judgement): string[] {
 }
 
 const breaksIn = ({ report }: Judgement): string[] =>
-  unique(
-    report.findings
-      .filter(({ code }) => code === 'fence.breaking' || code === 'fence.frozen')
-      .flatMap(({ symbol, path }) => symbol ?? path ?? []),
-  );
+  unique(report.findings.filter(isBreak).flatMap(({ symbol, path }) => symbol ?? path ?? []));
 
 function gateRisks({ judgement }: WorkRecord): string[] {
   const failure = failureOf(judgement);
