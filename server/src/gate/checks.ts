@@ -3,8 +3,6 @@ import { type Branch, branchOf } from '../checks/branch/terms';
 import { checkBranchWeakening } from '../checks/branch/weakened';
 import { checkCommands } from '../checks/commands';
 import { checkCoverage } from '../checks/coverage';
-import { checkFences } from '../checks/fences';
-import { declarationsAmong } from '../checks/fences/declarations';
 import { checkMutation } from '../checks/mutation';
 import { checkOverrides } from '../checks/overrides';
 import { checkRules } from '../checks/rules';
@@ -16,14 +14,13 @@ import type { OverrideRow } from '../evidence/override-log';
 import type { CheckName } from '../findings/catalogue';
 import type { Fact } from '../findings/finding';
 import type { Report } from '../findings/report';
-import { branchTouches, pathsChangedBy, stepsOf } from '../git/steps';
-import { analyseApi } from '../languages/analyse-api';
+import { branchTouches, stepsOf } from '../git/steps';
 import { mergeScopes, scopesOf } from '../policy/least-privilege';
-import { loadPolicy } from '../policy/policy';
 import { isCode } from '../support/file-kinds';
 import { once } from '../support/once';
 import type { Case } from './case';
-import { coverageInputs, type Grounds, keptResult, lastingCache } from './kept-results';
+import { judgeFences } from './fences';
+import { coverageInputs, keptResult } from './kept-results';
 import { mutationRun } from './mutation';
 
 /** Without `facts` where the check has nothing to judge by. */
@@ -61,46 +58,10 @@ export function checksFor(
       : undefined;
   });
 
-  const compareApis = async (grounds: Grounds): Promise<CheckResult> => {
-    const cache = lastingCache(subject);
-    const declarations = await declarationsAmong(change.messages, (commit) =>
-      pathsChangedBy(repository, commit),
-    );
-    let bumps: Report['bumps'] | undefined;
-    const facts = await againstEveryParent(change, async (comparison) => {
-      const before = options.policy ?? loadPolicy(comparison.base);
-      const entries = { base: before.config.fences, target: config.fences };
-      const analysis = await analyseApi({
-        comparison,
-        entries,
-        witnesses: options.witnesses ?? true,
-        fixes: options.fixes ?? false,
-        callers: options.callers,
-        lasting: cache && { cache, base: change.baseCommit!.id },
-        ignored(paths) {
-          grounds.isFleeting ||= paths.length > 0;
-          return repository.ignored(paths);
-        },
-        checkpoint,
-      });
-      grounds.answers.push(...(analysis?.onDisk ?? []));
-      const result = checkFences({ comparison, entries, analysis, declarations });
-      bumps ??= result.bumps;
-      return result.facts;
-    });
-    return { facts, bumps };
-  };
-
   let measured: Report['coverage'] = null;
 
   return {
-    fences: () =>
-      keptResult(
-        subject,
-        options.fixes ? 'fences-with-fixes' : 'fences',
-        () => [change.messages, options.witnesses ?? true, options.callers ?? true],
-        compareApis,
-      ),
+    fences: () => judgeFences(subject, checkpoint),
     async coverage() {
       const input = { change, fingerprint, policy: config.coverage, checkpoint };
       const reports = await evidence.coverage();

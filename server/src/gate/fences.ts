@@ -1,0 +1,61 @@
+import { checkFences } from '../checks/fences';
+import { declarationsAmong } from '../checks/fences/declarations';
+import { againstEveryParent } from '../checks/whole-change';
+import type { Fact } from '../findings/finding';
+import type { Report } from '../findings/report';
+import { pathsChangedBy } from '../git/steps';
+import { analyseApi } from '../languages/analyse-api';
+import { loadPolicy } from '../policy/policy';
+import type { Case } from './case';
+import { type Grounds, keptResult, lastingCache } from './kept-results';
+
+interface Fenced {
+  facts: Fact[];
+  bumps?: Report['bumps'];
+}
+
+/** Compares the public signatures of the base and the target. */
+export function judgeFences(subject: Case, checkpoint: () => void): Promise<Fenced> {
+  const { change, options } = subject;
+  return keptResult(
+    subject,
+    options.fixes ? 'fences-with-fixes' : 'fences',
+    () => [change.messages, options.witnesses ?? true, options.callers ?? true],
+    (grounds) => compareApis(subject, grounds, checkpoint),
+  );
+}
+
+async function compareApis(
+  subject: Case,
+  grounds: Grounds,
+  checkpoint: () => void,
+): Promise<Fenced> {
+  const { repository, change, policy, options } = subject;
+  const cache = lastingCache(subject);
+  const declarations = await declarationsAmong(change.messages, (commit) =>
+    pathsChangedBy(repository, commit),
+  );
+  let bumps: Report['bumps'] | undefined;
+  const facts = await againstEveryParent(change, async (comparison) => {
+    const before = options.policy ?? loadPolicy(comparison.base);
+    const entries = { base: before.config.fences, target: policy.config.fences };
+    const analysis = await analyseApi({
+      comparison,
+      entries,
+      witnesses: options.witnesses ?? true,
+      fixes: options.fixes ?? false,
+      callers: options.callers,
+      lasting: cache && { cache, base: change.baseCommit!.id },
+      ignored(paths) {
+        grounds.isFleeting ||= paths.length > 0;
+        return repository.ignored(paths);
+      },
+      checkpoint,
+    });
+    grounds.answers.push(...(analysis?.onDisk ?? []));
+    const result = checkFences({ comparison, entries, analysis, declarations });
+    bumps ??= result.bumps;
+    return result.facts;
+  });
+  return { facts, bumps };
+}
