@@ -25,6 +25,8 @@ test.each([
   ['if (verbose) console.log(a + 1);', []],
   ['const e = new RangeError(`${a + 1} is too big`);', []],
   ['/* istanbul ignore next */\nconst c = a + b;', []],
+  ['if (import.meta.vitest) { check(a + 1); }', []],
+  ['if (import.meta.vitest) check(a + 1); else b = c * d;', ['c / d', '']],
   ['type A = true; declare const b = 1; enum C { D = 1 + 2 }', []],
 ])('%s has the mutants %j', (code, replacements) => {
   expect(allOf(code).map(({ replacement }) => replacement)).toEqual(replacements);

@@ -92,6 +92,23 @@ test('lines under an ignore hint are in no list', () =>
 `,
   ));
 
+test('a test inside a source file is in no list', async () => {
+  await holds(
+    'src/a.ts',
+    `
++1 export const fare = 10;
+ 1 if (import.meta.vitest) {
+ 0   import.meta.vitest.test('fare', () => check(fare));
+   }
++1 if (!import.meta.vitest) {
+-0   listen();
+   }
+`,
+  );
+  const rust = 'fn a() {\n  b();\n}\n#[cfg(test)]\nmod tests {\n  fn t() {\n    a();\n  }\n}\n';
+  expect([...textExecutable(rust, 'a.rs').keys()]).toEqual([2]);
+});
+
 test('Python: headers and docstrings are in no list, and an untaken branch is partial', () =>
   holds(
     'shop/tax.py',

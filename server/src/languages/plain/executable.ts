@@ -22,9 +22,11 @@ export function textExecutable(text: string, file: string): Executable {
       if (line === '') return;
       const indent = raw.search(/\S/);
       if (ignoredIndent !== undefined && indent > ignoredIndent) return;
-      ignoredIndent = /pragma:\s*no cover|LCOV_EXCL_LINE/i.test(original[index] ?? '')
-        ? indent
-        : undefined;
+      const isLeftOut =
+        /pragma:\s*no cover|LCOV_EXCL_LINE/i.test(original[index] ?? '') ||
+        // Rust keeps its tests in the source file.
+        /^\s*#\[(cfg\(test\)|test)\]/.test(original[index - 1] ?? '');
+      ignoredIndent = isLeftOut ? indent : undefined;
       if (blockEnd) {
         if (blockEnd.test(line)) blockEnd = undefined;
         return;

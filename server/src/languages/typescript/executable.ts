@@ -4,6 +4,7 @@ import { lineAt } from './comments';
 import { parse } from './parse';
 import type { Executable, Owner } from '../executable-lines';
 import { ignoredLines } from './ignore-hints';
+import { isInSourceTest } from './in-source-tests';
 
 const { SyntaxKind: Kind } = ts;
 
@@ -107,7 +108,8 @@ function cannotExecute(node: ts.Node): boolean {
     ts.isExportDeclaration(node) ||
     ts.isDecorator(node) ||
     ts.isJsxClosingElement(node) ||
-    isRequire(node)
+    isRequire(node) ||
+    isInSourceTest(node)
   );
 }
 

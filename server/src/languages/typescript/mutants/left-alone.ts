@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { isInSourceTest } from '../in-source-tests';
 
 // Code whose mutants would waste a reader's minute: no one tests it, or they change nothing.
 
@@ -33,6 +34,7 @@ export function isLeftAlone(node: ts.Node): boolean {
     ts.isComputedPropertyName(node) ||
     (ts.canHaveModifiers(node) &&
       !!ts.getModifiers(node)?.some(({ kind }) => kind === ts.SyntaxKind.DeclareKeyword)) ||
+    isInSourceTest(node) ||
     isLogging(node) ||
     (ts.isExpressionStatement(node) && isWording(node.expression)) ||
     (ts.isIfStatement(node) && !node.elseStatement && isLogging(node.thenStatement)) ||
