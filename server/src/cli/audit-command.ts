@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { printable } from '../render/escape';
-import { openGate, sayJson, untilInterrupted } from './context';
+import { openGate, say, sayJson, untilInterrupted } from './context';
 
 function toCount(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
@@ -37,6 +37,6 @@ export function addAuditCommand(program: Command): void {
         onProgress: (done, total, subject) => showStatus(`${done + 1} of ${total}: ${subject}`),
       }).finally(() => showStatus(''));
       if (format === 'json') sayJson(result);
-      else process.stdout.write((format === 'text' ? auditText : auditMarkdown)(result));
+      else say((format === 'text' ? auditText : auditMarkdown)(result));
     });
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { Option } from 'commander';
 import type { ProgressEvent } from '../gate/judgement';
 import { Gate } from '../gate/gate';
-import { printable, printableLines } from '../render/escape';
+import { inertInLogs, printable, printableLines } from '../render/escape';
 
 export const EXIT = { passed: 0, blocked: 1, cannotJudge: 2, interrupted: 130 };
 
@@ -11,25 +11,35 @@ export const openGate = (): Promise<Gate> => Gate.open(process.cwd());
 /** The script that this process was started from. */
 export const BIN = path.join(__dirname, 'gatepost.js');
 
-/** Prints text that may hold the user's own, so that no terminal obeys it. */
+const inertLines = (text: string): string[] => printableLines(text).map(inertInLogs);
+/** The same value, with nothing in it that a CI runner takes for a command. */
+export const inertJson = (json: string): string => json.replace(/##(?=(vso)?\[)/g, '#\\u0023');
+
+/** Prints text that may hold the user's own, so that no terminal or CI runner obeys it. */
 export const say = (text: string): void =>
-  void process.stdout.write(`${printableLines(text).join('\n')}\n`);
+  void process.stdout.write(`${inertLines(text).join('\n')}\n`);
 export const complain = (text: string): void =>
-  void process.stderr.write(`gatepost: ${printableLines(text).join('\n  ')}\n`);
+  void process.stderr.write(`gatepost: ${inertLines(text).join('\n  ')}\n`);
 export const sayJson = (value: unknown): void =>
-  void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  void process.stdout.write(`${inertJson(JSON.stringify(value, null, 2))}\n`);
 
 export const formatOption = (plain: string): Option =>
   new Option('--format <format>', 'how to print it').choices([plain, 'json']).default(plain);
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-/** Turns the first interrupt into a cancellation, so that commands are ended and copies removed. */
+/** The first interrupt cancels, so that commands are ended and copies removed. The second exits. */
 export function untilInterrupted(also?: AbortSignal): AbortSignal {
   const controller = new AbortController();
   also?.addEventListener('abort', () => controller.abort());
+  let isInterrupted = false;
+  // With no listener left a signal would end the process at once, and no exit handler would run.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-    process.once(signal, () => controller.abort());
+    process.on(signal, () => {
+      if (isInterrupted) process.exit(EXIT.interrupted);
+      isInterrupted = true;
+      controller.abort();
+    });
   return controller.signal;
 }
 
@@ -40,7 +50,7 @@ export function showProgress(event: ProgressEvent): void {
     event.kind === 'started'
       ? [`Running ${printable(event.command)}`]
       : printableLines(event.text).map((line) => `  │ ${line}`);
-  process.stderr.write(`${lines.join('\n')}\n`);
+  process.stderr.write(`${lines.map(inertInLogs).join('\n')}\n`);
 }
 
 export function useColour(): boolean {

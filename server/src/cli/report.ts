@@ -7,7 +7,7 @@ import { renderMutationReport } from '../render/mutation-report';
 import { renderSarif } from '../render/sarif';
 import { renderText } from '../render/text';
 import { errorCode, GateError } from '../support/errors';
-import { EXIT, useColour } from './context';
+import { EXIT, inertJson, say, useColour } from './context';
 
 export const RENDERERS = {
   text: renderText,
@@ -28,8 +28,9 @@ export function report(judgement: Judgement, { format = 'text', output }: Output
   const failure = failureOf(judgement);
   if (failure) throw new GateError(failure.message);
   const text = RENDERERS[format](judgement, output === undefined && useColour());
-  if (output === undefined) process.stdout.write(text);
-  else writeOutput(output, text);
+  if (output !== undefined) writeOutput(output, text);
+  else if (format === 'markdown') say(text);
+  else process.stdout.write(format === 'text' || format === 'github' ? text : inertJson(text));
   process.exitCode = judgement.report.passed ? EXIT.passed : EXIT.blocked;
 }
 

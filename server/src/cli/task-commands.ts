@@ -237,8 +237,9 @@ function addReviewCommands(program: Command): void {
         const handoff = await handOff(await openGate(), next, base);
         const text =
           format === 'json' ? `${JSON.stringify(handoff, null, 2)}\n` : handoffMarkdown(handoff);
-        if (output === undefined) process.stdout.write(text);
-        else writeOutput(output, text);
+        if (output !== undefined) writeOutput(output, text);
+        else if (format === 'json') sayJson(handoff);
+        else say(text);
       },
     );
 }

@@ -20,7 +20,7 @@ export function startMcpServer(): void {
   const closing = new AbortController();
   process.stdin.once('end', () => closing.abort());
   for (const signal of ['SIGINT', 'SIGTERM'])
-    process.once(signal, () => {
+    process.on(signal, () => {
       closing.abort();
       process.stdin.destroy();
     });

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Gate } from '../../gate/gate';
 import type { CheckOptions, Judgement } from '../../gate/judgement';
+import { inertInLogs, printable } from '../../render/escape';
 import { GateError } from '../../support/errors';
 import { attempt, discard, readOwnJson, readText, writeAtomically } from '../../support/files';
 import { hookStatus } from './status';
@@ -43,7 +44,7 @@ export async function beforeMessage(
   const ifDeclared = { ...options, message: 'feat!: declared', run: false, keep: false };
   if (!(await gate.check(ifDeclared)).report.passed) return { judgement };
   return {
-    words: `Gatepost found a break, and will look for the message to declare it, as "feat!: …" does: ${broken.detail}\n`,
+    words: `Gatepost found a break, and will look for the message to declare it, as "feat!: …" does: ${inertInLogs(printable(broken.detail))}\n`,
   };
 }
 
