@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Gate } from '../gate/gate';
 import type { CheckOptions, Judgement } from '../gate/judgement';
 import { loadPolicy } from '../policy/policy';
-import { POLICY_FILES, stateSchema, type Task } from '../policy/schemas';
+import { contractSchema, POLICY_FILES, stateSchema, type Task } from '../policy/schemas';
 import { scopeLoosenings } from '../policy/weakening';
 import { GateError } from '../support/errors';
 import { attempt, readOwnJson, writeAtomically } from '../support/files';
@@ -33,8 +33,12 @@ export async function finishTask(
   options: CheckOptions,
 ): Promise<{ task: Task; judgement: Judgement }> {
   const files = await OwnFiles.open(gate);
-  const task = find(files.board(), id);
-  if (task.status !== 'in_progress' || task.start_commit === undefined)
+  // A task that is marked done while its contract stands was only half finished.
+  const bound = files.read(CONTRACT, contractSchema)?.task_id;
+  const isOpen = (task: Task): boolean =>
+    task.status === 'in_progress' || (task.status === 'done' && task.id === bound);
+  const task = find(files.board(), id ?? files.board().tasks.find(isOpen)?.id);
+  if (!isOpen(task) || task.start_commit === undefined)
     throw new GateError(
       `Task ${task.id} is not in progress from a known commit. Run \`gatepost task start ${task.id}\` first.`,
     );
@@ -68,7 +72,7 @@ export async function finishTask(
     Object.assign(find(board, task.id), {
       status: 'done',
       done_commit: head?.id ?? null,
-      notes: notesIn(stateOf(files)),
+      notes: notesIn(stateOf(files)) ?? task.notes,
     });
     files.writeBoard(board);
     // Every finished task leaves the same state, so that two branches do not conflict in it.

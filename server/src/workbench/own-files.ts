@@ -4,8 +4,9 @@ import type { Gate } from '../gate/gate';
 import { boardText, readBoard } from '../policy/board';
 import { readJson } from '../policy/read-json';
 import { type Board, MERGE_ATTRIBUTES, POLICY_FILES } from '../policy/schemas';
-import { readText, remove, withLock, writeAtomically } from '../support/files';
+import { readText } from '../support/files';
 import { withLines } from '../support/text';
+import { exclusively, undoUnfinishedEdit, writeTogether } from './write-together';
 
 /** Reads and writes the files under .gatepost/, and stages what it writes: policy is read from the index. */
 export class OwnFiles {
@@ -16,15 +17,19 @@ export class OwnFiles {
     private readonly staged: (file: string) => string | undefined,
   ) {}
 
-  static async open(gate: Gate): Promise<OwnFiles> {
+  static open(gate: Gate): Promise<OwnFiles> {
+    return undoUnfinishedEdit(gate).then(() => OwnFiles.asTheyAre(gate));
+  }
+
+  private static async asTheyAre(gate: Gate): Promise<OwnFiles> {
     const index = await gate.comparisons.snapshot(await gate.repository.indexTree());
     return new OwnFiles(gate, (file) => index.read(file));
   }
 
   /** One edit at a time across processes. If `edit` throws, nothing is written. */
   static update<T>(gate: Gate, edit: (files: OwnFiles) => T | Promise<T>): Promise<T> {
-    return withLock(gate.repository.evidenceDir, 'files', async () => {
-      const files = await OwnFiles.open(gate);
+    return exclusively(gate, async () => {
+      const files = await OwnFiles.asTheyAre(gate);
       const result = await edit(files);
       await files.flush();
       return result;
@@ -59,8 +64,7 @@ export class OwnFiles {
   }
 
   delete(file: string): void {
-    if (this.staged(file) === undefined) remove(this.place(file));
-    else this.pending.set(file, null);
+    this.pending.set(file, null);
   }
 
   /** From disk; from the index where a sparse checkout leaves it out. */
@@ -73,15 +77,16 @@ export class OwnFiles {
   }
 
   private async flush(): Promise<void> {
-    for (const [file, text] of this.pending) {
-      if (text === null) remove(this.place(file));
-      else writeAtomically(this.place(file), text);
-    }
     // The user may keep the board and the state out of git. A contract counts only in the index.
     const ignored = await this.gate.repository.ignored([...this.pending.keys()]);
-    const files = [...this.pending.keys()].filter(
-      (file) => file === POLICY_FILES.contract || !ignored.has(file),
-    );
-    if (files.length > 0) await this.gate.stage(files);
+    const edits = [...this.pending].map(([file, text]) => ({
+      file,
+      text,
+      isStaged:
+        text === null
+          ? this.staged(file) !== undefined
+          : file === POLICY_FILES.contract || !ignored.has(file),
+    }));
+    await writeTogether(this.gate, edits);
   }
 }

@@ -8,15 +8,7 @@ import { selectChange } from '../git/select-change';
 import { readJson } from '../policy/read-json';
 import { POLICY_FILES } from '../policy/schemas';
 import { GateError } from '../support/errors';
-import {
-  foldersAbove,
-  listFolder,
-  readBytes,
-  readText,
-  remove,
-  withLock,
-  writeAtomically,
-} from '../support/files';
+import { foldersAbove, listFolder, readBytes, readText, remove } from '../support/files';
 import { digest } from '../support/text';
 import { hasAlias, setAlias } from './git-alias';
 import { hookStatus, installHook, uninstallHook } from './hook';
@@ -30,6 +22,7 @@ import {
   workflow,
   WORKFLOW_FILE,
 } from './templates';
+import { exclusively, undoUnfinishedEdit, writeTogether } from './write-together';
 
 export interface InitOptions {
   hook?: boolean;
@@ -58,6 +51,7 @@ type Edits = Map<string, string | null>;
 /** Returns what was done, a line each. */
 export async function init(gate: Gate, options: InitOptions): Promise<string[]> {
   const { repository } = gate;
+  if (!options.dryRun) await undoUnfinishedEdit(gate);
   const { target } = await selectChange(repository, gate.comparisons, { target: 'worktree' });
   const installed = readInstalled(repository.root);
   const edits: Edits = new Map();
@@ -110,6 +104,7 @@ export async function init(gate: Gate, options: InitOptions): Promise<string[]> 
 /** Tasks, state, overrides, signers and any file that was edited since `init` stay. */
 export async function uninstall(gate: Gate, dryRun?: boolean): Promise<string[]> {
   const { repository } = gate;
+  if (!dryRun) await undoUnfinishedEdit(gate);
   const { created, extended } = readInstalled(repository.root);
   const edits: Edits = new Map();
   const lines: string[] = [];
@@ -170,24 +165,16 @@ async function apply(gate: Gate, edits: Edits, dryRun?: boolean): Promise<string
     const isStaged =
       !ignored.has(file) &&
       (text === null ? index.blobId(file) !== undefined : !unstaged.has(file));
-    return { file, place, text, verb, isStaged };
+    return { file, text, verb, isStaged };
   });
   if (dryRun) return plan.map(({ verb, file }) => `Would ${verb} ${file}.`);
 
-  await withLock(repository.evidenceDir, 'files', async () => {
-    for (const { file, place, text } of plan) {
-      if (text !== null) writeAtomically(place, text);
-      else {
-        remove(place);
-        for (const folder of foldersAbove(file)
-          .slice(0, -1)
-          .map((above) => path.join(repository.root, above)))
-          if (listFolder(folder).length === 0) fs.rmdirSync(folder);
-      }
+  await exclusively(gate, () => writeTogether(gate, plan));
+  for (const { file } of plan.filter(({ text }) => text === null))
+    for (const above of foldersAbove(file).slice(0, -1)) {
+      const folder = path.join(repository.root, above);
+      if (listFolder(folder).length === 0) remove(folder);
     }
-    const staged = plan.filter(({ isStaged }) => isStaged).map(({ file }) => file);
-    if (staged.length > 0) await gate.stage(staged);
-  });
   const past = { create: 'Created', edit: 'Edited', remove: 'Removed' } as Record<string, string>;
   return plan.map(
     ({ verb, file, isStaged }) =>

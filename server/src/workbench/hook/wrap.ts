@@ -24,9 +24,6 @@ export function wrap(folder: string, half: Half, programs: Programs): string | u
     if (exists(kept) && !readBytes(kept)?.equals(readBytes(earlier) ?? Buffer.alloc(0)))
       move(kept, `${file}.${Date.now()}${EARLIER_SUFFIX}`);
     move(earlier, kept);
-  } else if (!exists(file) && exists(kept)) {
-    // Whoever deleted the hook did not want the earlier one to run any more.
-    move(kept, `${file}.${Date.now()}${EARLIER_SUFFIX}`);
   }
   writeAtomically(file, hookScript(half, programs), 0o755);
   return exists(kept) ? (readText(kept) ?? '') : undefined;
@@ -37,10 +34,11 @@ export function unwrap(folder: string): { file: string; isRestored: boolean }[] 
   const twin = folder + EARLIER_SUFFIX;
   const undone = HALVES.flatMap((half) => {
     const file = path.join(folder, half);
-    if (!isOwnScript(file)) return [];
     const earlier = [path.join(twin, half), file + EARLIER_SUFFIX].find(exists);
-    remove(file);
+    // An install that was interrupted may have left the place empty.
+    if (exists(file) ? !isOwnScript(file) : !earlier) return [];
     if (earlier) move(earlier, file);
+    else remove(file);
     return [{ file, isRestored: !!earlier }];
   });
   if (undone.length === 0) return [];
