@@ -28,7 +28,9 @@ export function offerHookOnce({ server, context }: Services): vscode.Disposable 
   return server.onChange(() => {
     for (const state of server.situation.repositories) {
       const key = `hookOffered ${state.root}`;
-      const isStaged = ['passed', 'tests_not_run', 'blocked'].includes(state.verdict);
+      const isStaged = ['passed', 'tests_not_run', 'tests_failed', 'blocked'].includes(
+        state.verdict,
+      );
       if (!isStaged || context.globalState.get(key) || !settings().get('offerHook')) continue;
       void context.globalState.update(key, true);
       offer(state).catch((error: Error) => server.log.warn(error.message));

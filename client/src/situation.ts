@@ -17,6 +17,7 @@ export const VERDICTS = {
   could_not_judge: { label: 'Could not judge', icon: 'question' },
   blocked: { label: 'Blocked', icon: 'error' },
   pending: { label: 'Checking', icon: 'loading~spin' },
+  tests_failed: { label: 'Tests failed', icon: 'warning' },
   tests_not_run: { label: 'Tests not run', icon: 'warning' },
   passed: { label: 'Passed', icon: 'pass' },
   nothing_staged: { label: 'Nothing staged', icon: 'circle-large-outline' },
@@ -31,7 +32,7 @@ export function lookOf({ verdict, running, checking, branch, tests }: Repository
   if (checking) return VERDICTS.pending;
   const look = VERDICTS[verdict];
   // An override lifts the block, but does not make the tests pass.
-  if (verdict === 'tests_not_run' && tests === 'failed') return { ...look, label: 'Tests failed' };
+  if (verdict === 'tests_not_run' && tests === 'failed') return VERDICTS.tests_failed;
   return branch && verdict === 'nothing_staged' ? { ...look, label: 'Nothing changed' } : look;
 }
 

@@ -73,7 +73,7 @@ export class StatusBar implements vscode.Disposable {
     const { repositories, problem } = this.server.situation;
     const state = worst(repositories);
     const look = problem?.kind === 'unusable' ? VERDICTS.could_not_judge : state && lookOf(state);
-    const subject = state?.branch ? 'Branch' : 'Gate';
+    const subject = state?.branch ? 'Branch' : state?.amend ? 'Amend' : 'Gate';
     return look && `$(${look.icon}) ${subject}: ${look.label.toLowerCase()}`;
   }
 }

@@ -112,7 +112,13 @@ export interface RepositoryState extends RepositoryRef {
   /** The folder's name, with as many folders above it as tell it from the others. */
   name: string;
   verdict:
-    'pending' | 'nothing_staged' | 'passed' | 'tests_not_run' | 'blocked' | 'could_not_judge';
+    | 'pending'
+    | 'nothing_staged'
+    | 'passed'
+    | 'tests_not_run'
+    | 'tests_failed'
+    | 'blocked'
+    | 'could_not_judge';
   /** The tree that the verdict is about. */
   tree?: string;
   /** On this very content. `none`: there is nothing to run. */
@@ -200,6 +206,8 @@ export interface CommitParams extends RepositoryRef {
   message: string;
   amend?: boolean;
   signoff?: boolean;
+  /** Signs the commit, whatever `commit.gpgSign` says. */
+  sign?: boolean;
 }
 
 export interface SelectParams extends RepositoryRef {

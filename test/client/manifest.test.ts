@@ -28,9 +28,17 @@ test('no proposed API is used', () => {
 });
 
 test('every command that a menu, key or link names is declared', () => {
-  const named = JSON.stringify(contributes).match(/(?<=command(":"|:))gatepost\.\w+/gi);
+  const named = JSON.stringify(contributes).match(/(?<=command(":"|:))gatepost\.[\w.]+/gi);
   expect(commands).toEqual(expect.arrayContaining(named));
   expect(commands).toEqual(expect.arrayContaining(Object.values(protocol.CLIENT_COMMANDS)));
+});
+
+test("no row shares a command with the view's title, which is handed a row that nobody chose", () => {
+  const inTitle = contributes.menus['view/title'].map(({ command }) => command);
+  const shared = contributes.menus['view/item/context'].filter(({ command }) =>
+    inTitle.includes(command),
+  );
+  expect(shared).toEqual([]);
 });
 
 test('every file that the manifest names is there after a build', () => {
@@ -53,7 +61,7 @@ test('every empty state has a welcome text with a button', () => {
 
 test('the manual names every command, setting and custom message', () => {
   const names = [
-    ...commands,
+    ...commands.map((command) => command.replace('.row.', '.')),
     ...Object.keys(contributes.configuration.properties),
     ...Object.values(SERVER_COMMANDS),
     ...Object.values(protocol).flatMap(({ method }) => method ?? []),

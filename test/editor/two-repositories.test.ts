@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Repo, tempFolder } from '../support/repo';
 import { Workbench } from './support/workbench';
 
-test("the key commits where the cursor is, whatever is left in another repository's box", async () => {
+test('a commit goes to the repository that the user meant', async () => {
   const folder = tempFolder();
   const [api, web] = ['api', 'web'].map((name) => {
     const repo = new Repo({ 'a.test.ts': '' }).stage({ 'notes.md': 'Notes\n' });
@@ -27,10 +27,31 @@ test("the key commits where the cursor is, whatever is left in another repositor
   await page.keyboard.press('Enter');
   await expect.poll(subjects).toEqual(['base', 'Add notes']);
 
-  // A row that the user closed opens when it turns red.
+  // The title's shield asks, although a row of the other repository was clicked last.
   await code.row('api').click();
+  web.stage({ 'notes.md': 'More notes\n' });
+  await messageBox.last().click();
+  await page.keyboard.type('Add more');
+  await code.gate.locator('.pane-header').hover();
+  await code.gate.locator('.pane-header a[aria-label^="Run Gate and Commit"]').click();
+  await code.expectText(page.locator('.quick-input-title'), 'Choose a repository');
+  await page.locator('.quick-input-list .label-name', { hasText: /^web$/ }).click();
+  await expect.poll(subjects).toEqual(['base', 'Add more']);
+
+  await page.keyboard.press('F1');
+  await page.locator('.quick-input-box input:focus').fill('>Gatepost: Run Gate');
+  await code.expectText(page.locator('.quick-input-list .monaco-list-row.focused'), 'Run Gate');
+  expect(await page.locator('.quick-input-list .focused').innerText()).not.toContain('Amend');
+  await page.keyboard.press('Escape');
+
+  // A row that the user closed opens when it turns red.
   await code.gate.locator('[aria-level="1"][aria-expanded="false"]', { hasText: 'api' }).waitFor();
   api.stage({ 'a.test.ts': "test.only('a', () => {});\n" });
   await code.row('tests.focused').waitFor();
   await code.screenshot('two-repositories');
+
+  // A row's own shield needs no question.
+  await code.row('api').hover();
+  await code.row('api').locator('a[aria-label^="Run Gate and Commit"]').click();
+  await code.toast('Nothing was committed in api').waitFor();
 });

@@ -2,13 +2,14 @@ import * as vscode from 'vscode';
 import {
   CommitRequest,
   type MadeCommit,
+  MessageNotification,
   type RepositoryState,
   RunRequest,
   SelectRequest,
   VerifyRequest,
 } from '../../../server/src/protocol';
-import { commitWithGitExtension, offerToSave } from '../git/commit';
-import { type GitRepository, gitSettings, sourceControlOf } from '../git/extension';
+import { commitWithGitExtension, confirmIfProtected, offerToSave, signingIn } from '../git/commit';
+import { type GitRepository, sourceControlOf } from '../git/extension';
 import type { Services } from '../services';
 import { blocks, inert, unquoted } from '../situation';
 import { tick } from '../walkthrough';
@@ -26,25 +27,43 @@ export class CommitCommand {
   constructor(private readonly services: Services) {}
 
   async run(target: Target, amend: boolean): Promise<void> {
+    const { server } = this.services;
     const { root, name } = await repositoryOf(this.services, target);
+    const repository = await sourceControlOf(root);
     if (this.underWay.has(root)) throw new Error(`A commit in ${name} is already under way.`);
     this.underWay.add(root);
+    const box = repository?.inputBox ?? { value: '' };
+    let borrowed: string | undefined;
+    let isRefusal = false;
     try {
-      const repository = await sourceControlOf(root);
       if (repository) await offerToSave(repository, name);
-      const state = await this.services.server.ask(SelectRequest, { root, amend });
+      const state = await server.ask(SelectRequest, { root, amend });
       // A rebase goes on even where the resolution leaves nothing to commit.
-      if (state.verdict === 'nothing_staged' && !amend && !repository?.state.rebaseCommit) {
-        const question = `Nothing is staged in ${name}. Stage all changes, and commit them if the gate passes?`;
-        await confirm(question, 'Stage All');
-        await stageAll(this.services, state);
-      }
-      const made = await this.gateAndCommit(state, repository);
-      if (!made) return;
-      announce(made, name);
-      if (amend) await this.services.server.ask(SelectRequest, { root });
+      const isEmpty =
+        state.verdict === 'nothing_staged' && !amend && !repository?.state.rebaseCommit;
+      const question = `Nothing is staged in ${name}. Stage all changes, and commit them if the gate passes?`;
+      if (isEmpty) await confirm(question, 'Stage All');
+      // In the box, a message that was asked for outlives a blocked commit too.
+      if (!box.value.trim())
+        box.value =
+          amend && repository
+            ? (borrowed = (await repository.getCommit('HEAD')).message)
+            : await askForMessage(name);
+      // Only after the last question, so that Escape leaves the index as it was.
+      if (isEmpty) await stageAll(this.services, state);
+      const made = await this.gateAndCommit(state, repository, box);
+      if (made) announce(made, name);
+      else isRefusal = true;
     } finally {
       this.underWay.delete(root);
+      // The last commit's message must neither head the next one nor declare its breaks.
+      if (box.value === borrowed) box.value = '';
+      if (server.situation.phase === 'running') {
+        const message = repository ? box.value : '';
+        await server.client.sendNotification(MessageNotification, { root, message });
+        // The findings that refused an amend stay on show, until HEAD moves.
+        if (amend && !isRefusal) await server.ask(SelectRequest, { root });
+      }
     }
   }
 
@@ -52,16 +71,10 @@ export class CommitCommand {
   private async gateAndCommit(
     selected: RepositoryState,
     repository: GitRepository | undefined,
+    box: { value: string },
   ): Promise<MadeCommit | undefined> {
     const { server, runs } = this.services;
     const { root, name, amend = false } = selected;
-    // In the box, a message that was asked for outlives a blocked commit too.
-    const box = repository?.inputBox ?? { value: '' };
-    if (!box.value.trim())
-      box.value =
-        amend && repository
-          ? (await repository.getCommit('HEAD')).message
-          : await askForMessage(name);
     const written = box.value;
     const message = repository?.state.rebaseCommit?.message ?? written;
 
@@ -69,8 +82,10 @@ export class CommitCommand {
       server.ask(RunRequest, { root, message }, token),
     );
     if (!judged || isRefused(state)) return this.explainRefusal(state);
-    if (state.verdict === 'tests_not_run' && state.tests !== 'failed' && state.tree === judged.tree)
-      await confirmUntested(state);
+    const isUntested =
+      state.verdict === 'tests_not_run' && state.tests !== 'failed' && state.tree === judged.tree;
+    if (isUntested) await confirmUntested(state);
+    if (isUntested && repository) await confirmIfProtected(repository, name);
     await repository?.status();
     const { isCurrent, isInSequence } = await server.ask(VerifyRequest, { root, judged });
     if (!isCurrent || box.value !== written)
@@ -78,8 +93,9 @@ export class CommitCommand {
         `Nothing was committed in ${name}: ${isCurrent ? 'the message' : 'the index or HEAD'} changed while the gate ran. Commit again.`,
       );
 
-    // The Git extension would leave a cherry-pick or revert of several commits unfinished.
-    if (repository && !isInSequence) {
+    // The Git extension would leave a cherry-pick or revert of several commits unfinished, and it
+    // cannot tell the hook that the user has agreed to an untested commit.
+    if (repository && !isInSequence && !isUntested) {
       // It cannot stop a commit that it has begun, so this offers no Cancel.
       await vscode.window.withProgress(
         { location: vscode.ProgressLocation.Window, title: inert(`Committing in ${name}`) },
@@ -87,9 +103,9 @@ export class CommitCommand {
       );
       return (await server.ask(VerifyRequest, { root, judged })).commit;
     }
-    const signoff = gitSettings(vscode.Uri.parse(root)).get<boolean>('alwaysSignOff');
+    const signing = signingIn(vscode.Uri.parse(root));
     const result = await runs.show(selected, (token) =>
-      server.ask(CommitRequest, { root, message, amend, signoff }, token),
+      server.ask(CommitRequest, { root, message, amend, ...signing }, token),
     );
     if (!result.commit) return this.explainRefusal(result.state);
     box.value = '';
@@ -116,7 +132,7 @@ export class CommitCommand {
 }
 
 const isRefused = ({ verdict }: RepositoryState): boolean =>
-  !['passed', 'tests_not_run', 'nothing_staged'].includes(verdict);
+  !['passed', 'tests_not_run', 'tests_failed', 'nothing_staged'].includes(verdict);
 
 async function confirm(question: string, button: string, detail?: string): Promise<void> {
   answered(await vscode.window.showWarningMessage(question, { modal: true, detail }, button));

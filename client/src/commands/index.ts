@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { LSPErrorCodes } from 'vscode-languageclient/node';
 import { CLIENT_COMMANDS } from '../../../server/src/protocol';
+import type { Row } from '../panel/row';
 import type { Services } from '../services';
 import { inert } from '../situation';
 import { chooseBase, copySummary, openChanges, showBranch, showStaged } from './branch';
@@ -10,8 +11,26 @@ import { runGate, stageAll, testTheTests } from './gate';
 import { audit, forbid } from './history';
 import { init, installHook, review } from './workbench';
 
+interface Manifest {
+  contributes: { menus: { 'view/title': { command: string }[] } };
+}
+
+/** In the view's title and on its rows. On a row each has an id of its own, `gatepost.row.NAME`. */
+const ALSO_ON_ROWS = [
+  'runGate',
+  'commit',
+  'testTheTests',
+  'showBranch',
+  'showStaged',
+  'copySummary',
+];
+
 export function registerCommands(services: Services): vscode.Disposable[] {
-  const { server } = services;
+  const { server, context } = services;
+  const { contributes } = context.extension.packageJSON as Manifest;
+  // VS Code hands a command in a view's title the row that last had the focus, however long ago.
+  const isMeant = (name: string, argument?: Partial<Row>): boolean =>
+    !argument?.kind || !contributes.menus['view/title'].some(({ command }) => command === name);
   const commit = new CommitCommand(services);
   const handlers: Record<string, (services: Services, argument: never) => unknown> = {
     [CLIENT_COMMANDS.run]: runGate,
@@ -40,10 +59,11 @@ export function registerCommands(services: Services): vscode.Disposable[] {
     'gatepost.showLog': () => server.log.show(),
     'gatepost.restart': () => server.restart().then(() => server.ready()),
   };
+  for (const name of ALSO_ON_ROWS) handlers[`gatepost.row.${name}`] = handlers[`gatepost.${name}`]!;
   return Object.entries(handlers).map(([name, handle]) =>
     vscode.commands.registerCommand(name, async (argument: never) => {
       try {
-        await handle(services, argument);
+        await handle(services, isMeant(name, argument) ? argument : (undefined as never));
       } catch (error) {
         const { message, code } = error as Error & { code?: unknown };
         if (error instanceof vscode.CancellationError || code === LSPErrorCodes.RequestCancelled)

@@ -11,7 +11,7 @@ export type Target =
       rootUri?: vscode.Uri;
       resourceStates?: vscode.SourceControlResourceState[];
       /** From a keybinding: where the cursor was. */
-      focus?: 'messageBox' | 'panel';
+      focus?: 'messageBox';
     }
   | undefined;
 
@@ -25,7 +25,7 @@ export function answered<T>(answer: T | undefined): T {
 export async function repositoryOf(services: Services, target: Target): Promise<RepositoryState> {
   const { server } = services;
   await server.ready();
-  const given = (await uriIn(services, target))?.toString();
+  const given = (await uriIn(target))?.toString();
   const { repositories, problem } = server.situation;
   if (given)
     return (
@@ -43,11 +43,7 @@ export async function repositoryOf(services: Services, target: Target): Promise<
   return answered(await vscode.window.showQuickPick(items, { title: 'Choose a repository' })).state;
 }
 
-async function uriIn(
-  { panel }: Services,
-  target: Target,
-): Promise<string | vscode.Uri | undefined> {
-  if (target?.focus === 'panel') return panel.view.selection[0]?.root;
+async function uriIn(target: Target): Promise<string | vscode.Uri | undefined> {
   if (target?.focus === 'messageBox') {
     // Source Control selects the repository whose box takes the cursor.
     const selected = (await gitApi())?.repositories.filter(({ ui }) => ui.selected);

@@ -42,20 +42,29 @@ export async function commitWithGitExtension(
   }
 
   // The command would stage what the gate has not seen. The API stages nothing, and asks nothing.
-  const isProtected =
-    repository.isBranchProtected?.() ?? settings.get<string[]>('branchProtection', []).length > 0;
-  if (isProtected && settings.get('branchProtectionPrompt') !== 'alwaysCommit') {
-    const question = `The branch of ${name} is protected. Commit to it anyway?`;
-    answered(await vscode.window.showWarningMessage(question, { modal: true }, 'Commit Anyway'));
-  }
-  const signoff = settings.get<boolean>('alwaysSignOff');
-  const signCommit = settings.get<boolean>('enableCommitSigning') || undefined;
+  await confirmIfProtected(repository, name);
+  const { signoff, sign: signCommit } = signingIn(repository.rootUri);
   await repository
     .commit(repository.inputBox.value, { amend, signoff, signCommit })
     .catch(({ stderr, message }: Error & { stderr?: string }) => {
       throw new Error(`Git refused the commit in ${name}: ${stderr?.trim() || message}`);
     });
 }
+
+/** What the Git extension's command asks, for a commit that is made without it. */
+export async function confirmIfProtected(repository: GitRepository, name: string): Promise<void> {
+  const settings = gitSettings(repository.rootUri);
+  const isProtected =
+    repository.isBranchProtected?.() ?? settings.get<string[]>('branchProtection', []).length > 0;
+  if (!isProtected || settings.get('branchProtectionPrompt') === 'alwaysCommit') return;
+  const question = `The branch of ${name} is protected. Commit to it anyway?`;
+  answered(await vscode.window.showWarningMessage(question, { modal: true }, 'Commit Anyway'));
+}
+
+export const signingIn = (root: vscode.Uri): { signoff?: boolean; sign?: boolean } => ({
+  signoff: gitSettings(root).get<boolean>('alwaysSignOff'),
+  sign: gitSettings(root).get<boolean>('enableCommitSigning') || undefined,
+});
 
 /** Those that `git.promptToSaveFilesBeforeCommit` asks about. */
 function unsavedFiles(repository: GitRepository): vscode.TextDocument[] {

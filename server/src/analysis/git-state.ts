@@ -27,6 +27,12 @@ export const ignoredAmong = (gate: Gate, paths: string[]): Promise<Set<string>> 
 export const headOf = async (gate: Gate): Promise<string | undefined> =>
   (await gate.repository.commit('HEAD'))?.id;
 
+/** Changes with every commit and every switch of branch. Undefined before the first commit. */
+export async function positionOf(gate: Gate): Promise<string | undefined> {
+  const [head, branch] = await Promise.all([headOf(gate), gate.repository.branch()]);
+  return head && `${head} ${branch}`;
+}
+
 /** Holds what was judged against the index, or against the commit that someone else made of it. */
 export async function verify(gate: Gate, { tree, head }: Judged): Promise<Verification> {
   const { git, gitDir } = gate.repository;

@@ -69,8 +69,8 @@ export function answerRequests(editor: Editor): void {
   );
   connection.onRequest(
     protocol.CommitRequest,
-    at((session, { message = '', amend, signoff }, token) =>
-      run(session, { subject: { message, amend }, commit: { signoff } }, token),
+    at((session, { message = '', amend, signoff, sign }, token) =>
+      run(session, { subject: { message, amend }, commit: { signoff, sign } }, token),
     ),
   );
   connection.onRequest(

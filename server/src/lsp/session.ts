@@ -36,6 +36,8 @@ export class Session {
   checking = false;
 
   private choice: Omit<Subject, 'message'> = {};
+  /** Where HEAD was when an amend was chosen. The choice ends when HEAD moves. */
+  private amended?: string;
   private message?: string;
   private readonly stamps = new Stamps();
   private readonly unanswered = new Set<string>();
@@ -72,7 +74,11 @@ export class Session {
   }
 
   /** Resolves once the verdict on it is on show. */
-  select(choice: Omit<Subject, 'message'>): Promise<void> {
+  async select(choice: Omit<Subject, 'message'>): Promise<void> {
+    const amended = choice.amend ? await this.position() : undefined;
+    if (choice.amend && !amended)
+      throw new GateError('There is no commit to amend yet. Make the first one.');
+    this.amended = amended;
     this.choice = choice;
     return this.refresh();
   }
@@ -140,6 +146,10 @@ export class Session {
     this.host.engine.forget(this.root);
   }
 
+  private position(): Promise<string | undefined> {
+    return this.host.engine.ask(engine.Position, { root: this.root }).catch(() => undefined);
+  }
+
   private spin(): void {
     this.checking = true;
     this.host.onActivity();
@@ -198,7 +208,10 @@ export class Session {
   }
 
   private async analyse(pass: Pass, token: CancellationToken): Promise<void> {
+    const hasMoved =
+      this.choice.amend && pass === 'all' && (await this.position()) !== this.amended;
     if (token.isCancellationRequested) return;
+    if (hasMoved) this.choice = {};
     const { root, subject } = this;
     const started = Date.now();
     const spinner = pass === 'all' ? setTimeout(() => this.spin(), SPINNER_DELAY_MS) : undefined;

@@ -5,6 +5,7 @@ import * as vscode from 'vscode';
 import { BREAK, BROKEN_PRICE, PRICE } from '../support/sample-files';
 import {
   app,
+  cleanUps,
   eventually,
   execute,
   gatepost,
@@ -54,11 +55,13 @@ test('from the palette it asks for the repository, to stage all, and for a messa
   await execute('gatepost.commit');
   assert.equal(linked.git('status', '--short'), '?? notes.md');
 
-  user.answers.push(
-    [/Nothing is staged/, 'Stage All'],
-    [/Commit message/, 'Add notes'],
-    [/could not be run/, 'Commit Untested'],
-  );
+  // Escape at the message leaves the index as it was.
+  user.answers.push([/Nothing is staged/, 'Stage All']);
+  await execute('gatepost.commit');
+  assert.match(user.asked.at(-1), /Commit message/);
+  assert.equal(linked.git('status', '--short'), '?? notes.md');
+
+  user.answers.push([/Commit message/, 'Add notes'], [/could not be run/, 'Commit Untested']);
   await execute('gatepost.commit');
   assert.deepEqual([subject(linked), subject(shop)], ['Add notes', 'base']);
 });
@@ -152,6 +155,32 @@ test('Amend is judged against the parent, and never stages by itself', () =>
     assert.equal(shop.git('show', '--format=', '--name-only'), NOTES);
   }));
 
+test('a refused amend leaves no message behind, and ends when HEAD moves', async () => {
+  const refusedAmend = async () => {
+    await commitWith('', 'gatepost.amend');
+    assert.deepEqual([shop.state.amend, shop.state.verdict], [true, 'blocked']);
+    assert.equal((await shop.messageBox()).value, '');
+    assert.match(gatepost().statusBar.item.text, /Amend: blocked/);
+  };
+  shop.commit(BREAK);
+  await refusedAmend();
+  shop.git('checkout', '-qB', 'other');
+  cleanUps.push(() => shop.git('checkout', '-qf', 'main'));
+  await shop.verdictIs('nothing_staged');
+
+  await refusedAmend();
+  shop.commit({ [NOTES]: 'Notes\n' });
+  await shop.verdictIs('nothing_staged');
+  assert.ok(!shop.state.amend);
+});
+
+test('Amend says so where there is no commit yet', async () => {
+  const fresh = await shop.nest('fresh', (folder) => folder.git('update-ref', '-d', 'HEAD'));
+  await eventually(() => assert.ok(fresh.state));
+  await execute('gatepost.amend', fresh.target);
+  assert.match(user.asked.at(-1), /There is no commit to amend/);
+});
+
 /** Leaves two commits of another author on `theirs`. The first conflicts with HEAD. */
 function diverge() {
   const author = '--author=Other <other@example.com>';
@@ -199,7 +228,16 @@ test('where the tests cannot be started, it asks before it commits', async () =>
   assert.match(user.asked.at(-1), /^The tests of linked could not be run/);
   assert.deepEqual([subject(linked), linked.state.verdict], ['base', 'tests_not_run']);
 
+  // The hook lets through what the user has agreed to.
+  const hook = (verb) => gatepost().cli.run(linked.target.root, ['hook', verb]);
+  shop.write({ '.git/hooks/pre-commit': '#!/bin/sh\ntest "$GATEPOST_MESSAGE" = "Add nothing"\n' });
+  fs.chmodSync(shop.uri('.git/hooks/pre-commit').fsPath, 0o755);
+  await hook('install');
+  cleanUps.push(() =>
+    hook('uninstall').then(() => fs.rmSync(shop.uri('.git/hooks/pre-commit').fsPath)),
+  );
   user.answers = [[/could not be run/, 'Commit Untested']];
   await execute('gatepost.commit', linked.target);
   assert.equal(subject(linked), 'Add nothing');
+  assert.equal((await linked.messageBox()).value, '');
 });

@@ -12,7 +12,7 @@ import type { MessagePort, Worker } from 'node:worker_threads';
 import type { Analysis, Order, Subject } from '../../analysis/analysis';
 import type { RepositoryPaths } from '../../analysis/git-state';
 import type { ProgressEvent } from '../../gate/judgement';
-import type { Judged, ReviewResult, RunResult, Verification } from '../../protocol';
+import type { CommitParams, Judged, ReviewResult, RunResult, Verification } from '../../protocol';
 import type { RuleDraft } from '../../workbench/draft-rule';
 
 // Between the thread that answers the editor and the thread that holds the gates.
@@ -22,7 +22,7 @@ export interface Run {
   rerun?: string[];
   mutate?: boolean;
   /** Commit if the gate passes. */
-  commit?: { signoff?: boolean };
+  commit?: Pick<CommitParams, 'signoff' | 'sign'>;
 }
 
 export type RunOutcome = Omit<RunResult, 'state'>;
@@ -40,6 +40,7 @@ export const Progress = new NotificationType<At<ProgressEvent>>('progress');
 export const Review = new RequestType<At<{ answer?: string }>, ReviewResult, void>('review');
 export const Stage = new RequestType<At<{ paths?: string[] }>, void, void>('stage');
 export const Verify = new RequestType<At<{ judged: Judged }>, Verification, void>('verify');
+export const Position = new RequestType<At, string | undefined, void>('position');
 export const DefaultBase = new RequestType<At, string, void>('defaultBase');
 export const Summary = new RequestType<At<{ subject: Subject }>, string, void>('summary');
 export const Audit = new RequestType<At<{ last?: number }>, string, void>('audit');

@@ -1,7 +1,14 @@
 import type { MessagePort } from 'node:worker_threads';
 import { type CancellationToken, LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
 import { Analyst } from '../../analysis/analyst';
-import { defaultBase, headOf, ignoredAmong, pathsOf, verify } from '../../analysis/git-state';
+import {
+  defaultBase,
+  headOf,
+  ignoredAmong,
+  pathsOf,
+  positionOf,
+  verify,
+} from '../../analysis/git-state';
 import { blocks } from '../../findings/report';
 import { Gate } from '../../gate/gate';
 import type { ProgressEvent } from '../../gate/judgement';
@@ -84,6 +91,10 @@ export function serveEngine(port: MessagePort): void {
   connection.onRequest(
     messages.Verify,
     at(({ gate }, { judged }) => verify(gate, judged)),
+  );
+  connection.onRequest(
+    messages.Position,
+    at(({ gate }) => positionOf(gate)),
   );
   connection.onRequest(
     messages.DefaultBase,
