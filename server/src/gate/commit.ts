@@ -16,6 +16,7 @@ export interface CommitRequest {
   message: string;
   amend?: boolean;
   signoff?: boolean;
+  sign?: boolean;
   signal?: AbortSignal;
 }
 
@@ -23,7 +24,7 @@ export interface CommitRequest {
 export async function commitTree(
   repository: Repository,
   passed: { tree: string; head?: string; step: StoppedStep },
-  { message, amend, signoff, signal }: CommitRequest,
+  { message, amend, signoff, sign, signal }: CommitRequest,
 ): Promise<MadeCommit> {
   const [tree, head] = await Promise.all([repository.indexTree(), repository.commit('HEAD')]);
   if (tree !== passed.tree || head?.id !== passed.head)
@@ -63,6 +64,7 @@ export async function commitTree(
       ...flags,
       ...(amend ? ['--amend'] : []),
       ...(signoff ? ['--signoff'] : []),
+      ...(sign ? ['--gpg-sign'] : []),
     ],
     // Git tells a pre-commit hook neither of these, and Gatepost's own must reach the same verdict.
     { GATEPOST_MESSAGE: message.slice(0, 30_000), GATEPOST_AMEND: amend ? '1' : '' },
