@@ -65,28 +65,6 @@ const librariesOnDisk = {
   },
 };
 
-/**
- * For each JSX tag like `<div>`, the compiler writes out a signature that only an editor's hints
- * show. That searches every global name, and is most of the time that such a tag takes to check.
- */
-const withoutJsxHints = {
-  name: 'jsx-hints',
-  setup: (bundler) =>
-    bundler.onLoad({ filter: /typescript\.js$/ }, async ({ path }) => {
-      let contents = await readFile(path, 'utf8');
-      for (const call of [
-        'nodeBuilder.symbolToEntityName(typeSymbol, 788968 /* Type */, node)',
-        'nodeBuilder.typeToTypeNode(result, node)',
-      ]) {
-        const parts = contents.split(call);
-        if (parts.length !== 2)
-          throw new Error(`Find what became of ${call} in createSignatureForJSXIntrinsic.`);
-        contents = parts.join('undefined');
-      }
-      return { contents };
-    }),
-};
-
 async function writeLibraries() {
   const host = new Project({ useInMemoryFileSystem: true }).getModuleResolutionHost();
   const folder = new URL('../dist/lib/', import.meta.url);
@@ -133,7 +111,6 @@ await Promise.all([
   build({
     ...common,
     entryPoints: { compiler: './node_modules/@ts-morph/common/dist/typescript.js' },
-    plugins: [withoutJsxHints],
   }),
   build({
     ...common,

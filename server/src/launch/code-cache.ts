@@ -5,7 +5,6 @@ import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
 import vm from 'node:vm';
-import { spareTheCores, underUsualFlags } from './v8-flags';
 
 const DIGEST_BYTES = 20;
 const digest = (data: string | Buffer): Buffer => createHash('sha1').update(data).digest();
@@ -24,12 +23,12 @@ export function loadBundle(file: string): unknown {
   const bytes = fs.readFileSync(file);
   // Decoding megabytes of UTF-8 takes several times longer than copying them.
   const source = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
-  const script = underUsualFlags(
-    () =>
-      new vm.Script(`(function(exports,require,module,__filename,__dirname){${source}\n})`, {
-        filename: file,
-        cachedData,
-      }),
+  const script = new vm.Script(
+    `(function(exports,require,module,__filename,__dirname){${source}\n})`,
+    {
+      filename: file,
+      cachedData,
+    },
   );
   process.once('exit', () => {
     // A cache holds the functions that had run. One from `--version` gives way to one from
@@ -47,7 +46,6 @@ export function loadBundle(file: string): unknown {
   loaded.set(file, module);
   const run = script.runInThisContext() as (...args: unknown[]) => void;
   run(module.exports, require, module, file, folder);
-  if (path.basename(file) === 'compiler.js') spareTheCores();
   return module.exports;
 }
 
@@ -74,10 +72,7 @@ function readCache(file: string, build: Buffer): Buffer | undefined {
 function writeCache(file: string, build: Buffer, script: vm.Script, didWork: number): void {
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    const data = Buffer.concat([
-      Buffer.of(didWork),
-      underUsualFlags(() => script.createCachedData()),
-    ]);
+    const data = Buffer.concat([Buffer.of(didWork), script.createCachedData()]);
     const draft = `${file}.${process.pid}`;
     fs.writeFileSync(draft, Buffer.concat([seal(build, data), data]));
     fs.renameSync(draft, file);
