@@ -27,8 +27,14 @@ test('a repeated run gives the same report, and loads no compiler', () => {
 test('a kept result gives way to a message, a file on disk, a report, and damage', async () => {
   const repo = new Repo({ ...LIBRARY, ...source('export const a = 1;\n') });
   repo.stage(source("import './late';\nconsole.log(1);\n"));
-  expect(codes(await repo.check())).toEqual(['fence.breaking', 'coverage.missing']);
-  expect((await repo.check({ message: 'feat!: drop a' })).passed).toBe(true);
+  expect(codes(await repo.check())).toEqual([
+    'fence.breaking',
+    'source.missing_import',
+    'coverage.missing',
+  ]);
+  expect((await repo.check({ message: 'feat!: drop a' })).findings).toContainEqual(
+    expect.objectContaining({ code: 'fence.breaking', severity: 'warn' }),
+  );
   await repo.check();
   expect(codes(await repo.write({ 'src/late.ts': '' }).check())).toContain(
     'source.unstaged_import',

@@ -84,6 +84,10 @@ test('in a file that opens with unsaved edits, marks and versioned fixes land on
   await client.save(FILE, renamed);
   await client.type(FILE, `${renamed}// Typed`);
   expect(await fixed(`${renamed}// Typed`, /deprecated/i, 3)).toMatch(/\/\/ Typed\nexport \{/);
+
+  // The finding stands until the save, but the alias must not be declared twice.
+  await client.type(FILE, await fixed(`${renamed}// Typed`, /deprecated/i, 3));
+  expect(named(await fixesFor(client, FILE, 'fence.breaking'), /deprecated/i)).toBeUndefined();
 });
 
 test('a squiggle weighs what the verdict does, wherever the break is declared', async () => {

@@ -76,6 +76,12 @@ export const CATALOGUE = {
     'A changed source file has syntax errors, so its signatures are unknown.',
     'Fix the syntax error.',
   ),
+  'source.missing_import': entry(
+    'fences',
+    'block',
+    'A relative or aliased import leads to no file, in the commit or on disk, and did not before.',
+    'Correct the path, or bring the file back. If a build writes the file, have git ignore it.',
+  ),
   'source.unstaged_import': entry(
     'fences',
     'block',

@@ -1,5 +1,5 @@
 import { checkFences } from '../checks/fences';
-import { declarationsAmong } from '../checks/fences/declarations';
+import { type Declaration, declarationsAmong } from '../checks/fences/declarations';
 import { againstEveryParent } from '../checks/whole-change';
 import type { Fact } from '../findings/finding';
 import type { Report } from '../findings/report';
@@ -15,26 +15,27 @@ interface Fenced {
 }
 
 /** Compares the public signatures of the base and the target. */
-export function judgeFences(subject: Case, checkpoint: () => void): Promise<Fenced> {
-  const { change, options } = subject;
+export async function judgeFences(subject: Case, checkpoint: () => void): Promise<Fenced> {
+  const { repository, change, options } = subject;
+  const declarations = await declarationsAmong(change.messages, (commit) =>
+    pathsChangedBy(repository, commit),
+  );
   return keptResult(
     subject,
     options.fixes ? 'fences-with-fixes' : 'fences',
-    () => [change.messages, options.witnesses ?? true, options.callers ?? true],
-    (grounds) => compareApis(subject, grounds, checkpoint),
+    () => [declarations, options.witnesses ?? true, options.callers ?? true],
+    (grounds) => compareApis(subject, declarations, grounds, checkpoint),
   );
 }
 
 async function compareApis(
   subject: Case,
+  declarations: Declaration[],
   grounds: Grounds,
   checkpoint: () => void,
 ): Promise<Fenced> {
   const { repository, change, policy, options } = subject;
   const cache = lastingCache(subject);
-  const declarations = await declarationsAmong(change.messages, (commit) =>
-    pathsChangedBy(repository, commit),
-  );
   let bumps: Report['bumps'] | undefined;
   const facts = await againstEveryParent(change, async (comparison) => {
     const before = options.policy ?? loadPolicy(comparison.base);
@@ -45,7 +46,7 @@ async function compareApis(
       witnesses: options.witnesses ?? true,
       fixes: options.fixes ?? false,
       callers: options.callers,
-      lasting: cache && { cache, base: change.baseCommit!.id },
+      cache,
       ignored(paths) {
         grounds.isFleeting ||= paths.length > 0;
         return repository.ignored(paths);

@@ -14,8 +14,8 @@ export interface ApiRequest {
   fixes: boolean;
   /** False leaves out the search for stale callers, so that an editor can mark the cause first. */
   callers?: boolean;
-  /** Where results outlast the process, and the base's commit. */
-  lasting?: { cache: DiskCache; base: string };
+  /** Where each file's imports outlast the process. */
+  cache?: DiskCache;
   /** Those of `paths` that git ignores. */
   ignored: (paths: string[]) => Promise<Set<string>>;
   /** Throws once the result is no longer wanted. Cheap; call it between pieces of compiler work. */
@@ -63,6 +63,7 @@ export interface ExportComparison {
 export interface ApiAnalysis extends ExportComparison {
   syntaxErrors: Observation[];
   unstagedImports: Observation[];
+  missingImports: Observation[];
   /** What it asked of the disk: the same change gives the same analysis while these hold. */
   onDisk: Answers[];
 }

@@ -91,9 +91,12 @@ function workspaceEdit(
 ): WorkspaceEdit | undefined {
   const byUri = new Map<string, TextDocumentEdit & { edits: TextEdit[] }>();
   for (const edit of edits) {
-    const { uri, version, carrier, lineEnd } = view.file(edit.path);
+    const { uri, version, carrier, lineEnd, text = '', shownText } = view.file(edit.path);
     const carried = carrier.edit(edit);
-    if (!carried) return undefined;
+    // Until the file is saved, the finding stands though its fix has been taken.
+    const timesIn = (whole: string): number => whole.split(edit.text.trim()).length;
+    const isTaken = edit.text.includes('\n') && timesIn(shownText) > timesIn(text);
+    if (!carried || isTaken) return undefined;
     if (!byUri.has(uri)) byUri.set(uri, { textDocument: { uri, version }, edits: [] });
     const newText = edit.text.replaceAll('\n', lineEnd);
     byUri.get(uri)!.edits.push({ range: rangeOf(carried), newText });

@@ -122,5 +122,5 @@ export class Imports {
 }
 
 /** `a` for `./a`, `../a.js` and `src/a.ios.ts`; empty for `.` and `..`. */
-const lastWord = (path: string): string =>
+export const lastWord = (path: string): string =>
   withoutExtension(nameOf(path.replace(/\/$|\?.*/, ''))).split('.')[0]!;

@@ -63,6 +63,34 @@ export class Resolver {
     ].find(exists);
   }
 
+  /** The files that an import could mean, where it can only mean a file of the repository. */
+  candidates(specifier: string, importer: string): string[] {
+    const mapped = this.inImportsField(specifier, importer);
+    if (mapped) return this.candidates(mapped, this.packages.owning(importer)!.path);
+    const tried: string[] = [];
+    this.byPath(specifier, importer, (path) => !tried.push(path));
+    return tried;
+  }
+
+  /** `@/*` and `$lib` stand for the repository's files. `*` and `@*` match the names of packages too. */
+  isAlias(specifier: string, importer: string): boolean {
+    const pattern = bestPattern(Object.keys(this.routingFor(importer).paths ?? {}), specifier);
+    return (
+      !!this.inImportsField(specifier, importer) ||
+      (pattern !== undefined && !/(^|[^/])\*/.test(pattern))
+    );
+  }
+
+  /** The one path that the manifest gives for a `#private` import. */
+  private inImportsField(specifier: string, importer: string): string | undefined {
+    const imports = this.packages.owning(importer)?.manifest.imports;
+    if (!specifier.startsWith('#') || !isRecord(imports)) return undefined;
+    const pattern = bestPattern(Object.keys(imports), specifier);
+    const target = pattern && imports[pattern];
+    if (typeof target !== 'string' || !isRelative(target)) return undefined;
+    return target.replaceAll('*', () => matchWildcard(pattern!, specifier)!);
+  }
+
   private routingFor(importer: string): ts.CompilerOptions {
     const { options: own } = this.tsconfigs.governing(importer);
     const options: ts.CompilerOptions = {

@@ -26,7 +26,7 @@ test('a stored comparison that is missing, stale or damaged changes no verdict',
   const stored = () => fs.readdirSync(folder).map((name) => path.join(folder, name));
   const stamps = () => stored().map((file) => fs.statSync(file).mtimeMs);
   const written = stamps();
-  expect(fs.readdirSync(folder)).toEqual(expect.arrayContaining(['fences', 'imports']));
+  expect(fs.readdirSync(folder)).toEqual(expect.arrayContaining(['result-fences', 'imports']));
   expect(check()).toBe(first);
   expect(stamps()).toEqual(written);
 

@@ -284,7 +284,7 @@ test('an import of a file that is not staged is reported, and staging it clears 
     '.gitignore': 'generated.ts\n',
     'tsconfig.json': tsconfig({ paths: { '@/*': ['./src/*'] } }),
   });
-  const specifiers = ['./a.js', '@/b', './style.css', './generated', './nowhere'];
+  const specifiers = ['./a.js', '@/b', './style.css', './generated'];
   repo.write({ 'src/a.ts': '', 'src/b/index.ts': '', 'src/style.css': '', 'src/generated.ts': '' });
   repo.stage({ 'src/main.ts': specifiers.map((name) => `import '${name}';\n`).join('') });
   const { report, fixes } = await repo.judge({ only: ['fences'] });

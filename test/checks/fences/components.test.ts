@@ -322,6 +322,11 @@ test('a component that gains a required prop leaves the templates that use it be
     'fence.stale_caller src/Parent.svelte:5',
     'fence.stale_caller src/Parent.vue:6',
   ]);
+  for (const { code, detail } of findings)
+    if (code === 'fence.stale_caller')
+      expect(detail).toMatch(
+        /^This no longer compiles, since `Child.\w+` changed: The required prop `b` is missing.$/,
+      );
 });
 
 test('a component that imports an unstaged file, or cannot be parsed, is reported', async () => {

@@ -392,6 +392,7 @@ test('a re-export that lost its source is a break', async () => {
   for (const text of ['export {};', null])
     expect(brief(await findingsOf(repo.stage({ 'src/a.ts': text })))).toEqual([
       'breaking f',
+      ...(text ? [] : ['missing_import']),
       'stale_caller f',
     ]);
 });

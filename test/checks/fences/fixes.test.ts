@@ -1,5 +1,7 @@
+import { spawnSync } from 'node:child_process';
+import path from 'node:path';
 import { expect, test } from 'vitest';
-import { Repo } from '../../support/repo';
+import { PROJECT, Repo } from '../../support/repo';
 import { EVERY_FILE, findingsOf, ONLY_FENCES, PUBLISHED, variants } from './support';
 
 function apply(repo, fix) {
@@ -16,6 +18,10 @@ function apply(repo, fix) {
     });
   }
 }
+
+const TSC = path.join(PROJECT, 'node_modules/typescript/bin/tsc');
+const tscErrors = ({ root }) =>
+  spawnSync(process.execPath, [TSC, '--noEmit'], { cwd: root, encoding: 'utf8' }).stdout;
 
 const OPTIONAL = 'Make';
 const RESTORE = 'Restore';
@@ -91,6 +97,61 @@ test('an alias is kept beside a re-export', async () => {
   apply(repo, fixes.get(report.findings[0].id)[0]);
   expect(repo.read('src/index.ts')).toContain('@deprecated');
   expect((await repo.check({ ...ONLY_FENCES, target: 'worktree' })).passed).toBe(true);
+});
+
+test.each([
+  [
+    'callers that were updated',
+    {
+      'src/a.ts': 'export declare function f(a: string«→, b: number»): void;',
+      'src/use.ts': "import { f } from './a';\nf(''«→, 1»);",
+    },
+    [OPTIONAL],
+  ],
+  [
+    'an implementation',
+    {
+      'src/a.ts':
+        'export interface I { get: («→a: string») => void } export declare function f(): I;',
+      'src/use.ts': "import type { I } from './a';\nconst i: I = { get: («→a») => «0→a.length» };",
+    },
+    [],
+  ],
+  [
+    'callers that were left',
+    {
+      'src/a.ts': 'export declare function f(a: string«→, b: number»): void;',
+      'src/use.ts': "import { f } from './a';\nf('');",
+    },
+    [OPTIONAL, RESTORE],
+  ],
+  [
+    'an importer of the old name',
+    {
+      'src/a.ts': 'export function «count→size»(): void {}',
+      'src/use.ts': "import { count } from './a';\ncount();",
+    },
+    [ALIAS],
+  ],
+  [
+    'the old name in its own file',
+    {
+      'src/a.ts':
+        'export function «count→size»(): void {}\nexport const twice = (): void => count();',
+    },
+    [],
+  ],
+])('with %s, each fix leaves the whole project compiling', async (_, files, expected) => {
+  const side = (which) =>
+    Object.fromEntries(Object.entries(files).map(([path, text]) => [path, variants(text)[which]]));
+  const repo = new Repo({ ...PUBLISHED, 'src/index.ts': "export * from './a';", ...side(0) });
+  const { fixes } = await repo.stage(side(1)).judge({ ...ONLY_FENCES, fixes: true });
+  const offered = [...fixes.values()].flat();
+  expect(offered.map(({ title }) => title.split(' ')[0])).toEqual(expected);
+  for (const fix of offered) {
+    apply(repo.write(side(1)), fix);
+    expect(tscErrors(repo), fix.title).toBe('');
+  }
 });
 
 test('a changeset is offered where the repository uses them, and declares the break', async () => {

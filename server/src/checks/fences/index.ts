@@ -24,7 +24,8 @@ export interface FenceInput extends Pick<ApiRequest, 'comparison' | 'entries'> {
 export function checkFences({ comparison, entries, analysis, declarations }: FenceInput): Release {
   if (!analysis) return { facts: [], bumps: [] };
   const sides = new Sides(comparison);
-  const { changes, staleCallers, unchecked, syntaxErrors, unstagedImports } = analysis;
+  const { changes, staleCallers, unchecked, syntaxErrors, unstagedImports, missingImports } =
+    analysis;
   const { facts, bumps } = release(
     sides,
     [...factsOf(changes, staleCallers), ...manifestChanges(sides)],
@@ -48,6 +49,7 @@ export function checkFences({ comparison, entries, analysis, declarations }: Fen
       ...unmappedEntries(sides, entries.target),
       ...coded('source.unparsable', syntaxErrors),
       ...coded('source.unstaged_import', unstagedImports),
+      ...coded('source.missing_import', missingImports),
       ...facts,
       ...coded('fence.stale_caller', stale),
     ].map(inPackage),

@@ -125,7 +125,7 @@ function changesetFix(
   const name = `${(fact.symbol ?? 'package').replace(/\W+/g, '-').toLowerCase()}-${digest(fact.identity).slice(0, 6)}`;
   return {
     kind: 'create',
-    title: 'Declare the break: add and stage a changeset',
+    title: 'Declare it: add a changeset',
     path: joinPath(folder, `.changeset/break-${name}.md`),
     text: `---\n${lines.join('')}---\n\n${fact.detail}\n`,
   };

@@ -1,23 +1,25 @@
 import { GateError } from '../../support/errors';
 import { isModule } from '../../support/file-kinds';
+import { unique } from '../../support/maps';
 import { listSome } from '../../support/text';
-import { Disk } from '../../workspace/disk';
 import type { Sides } from '../../workspace/sides';
 import type { ApiAnalysis, ApiRequest } from '../api';
 import { withFrameworks } from './embedded';
-import { keptComparison } from './kept-comparisons';
-import { refuseUnreadableSettings, unstagedImports } from './source-problems';
+import { brokenImports } from './broken-imports';
+import { compareExports } from './compare-exports';
+import { refuseUnreadableSettings, syntaxErrors, withoutUnparsable } from './source-problems';
 
 export async function analyse(sides: Sides, request: ApiRequest): Promise<ApiAnalysis> {
   refuseUnreadableSettings(sides);
   try {
     return await withFrameworks(async () => {
-      const compared = keptComparison(sides, request);
-      const disk = new Disk();
+      const readable = withoutUnparsable(sides);
+      const disks = [sides.disk, readable.disk, readable.base.disk, readable.target.disk];
       return {
-        ...compared,
-        unstagedImports: await unstagedImports(sides, disk, request.ignored),
-        onDisk: [...compared.onDisk, disk.answers],
+        syntaxErrors: syntaxErrors(sides),
+        ...compareExports(readable, request),
+        ...(await brokenImports(sides, request.ignored)),
+        onDisk: unique(disks).map(({ answers }) => answers),
       };
     });
   } catch (error) {

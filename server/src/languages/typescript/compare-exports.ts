@@ -100,14 +100,28 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
     for (const change of changesOf(pairing, own, fencing, request)) changes.push(change);
     harms.learn(pairing, exports);
   });
-  if (request.fixes) dropFixesThatFailToCompile(sides, changes);
-  if (request.callers === false) return { changes, staleCallers: [], unchecked: [] };
+  if (request.callers === false && !request.fixes)
+    return { changes, staleCallers: [], unchecked: [] };
   const { staleCallers, unchecked } = findStaleCallers(sides, edits, causes, harms);
-  return {
+  const result = {
     changes,
     staleCallers: [...importsOfClosedSubpaths(sides, redirected), ...staleCallers],
     unchecked,
   };
+  // A fix must not break the callers of what the policy leaves out, either.
+  const forCallers = {
+    ...request,
+    entries: { base: [], target: [] },
+    witnesses: false,
+    fixes: false,
+  };
+  if (request.fixes)
+    dropFixesThatFailToCompile(
+      sides,
+      result,
+      (fix) => compareExports(fix, forCallers).staleCallers,
+    );
+  return result;
 }
 
 /** A large script that nothing leads to has no users to break, and would take long to compare. */

@@ -27,7 +27,7 @@ export function sourceFile(fileName: string, version: string, read: () => string
     const script = isOwn && isEmbedded(fileName) ? scriptOf(fileName, source) : undefined;
     const tree = ts.createSourceFile(
       fileName,
-      script?.text ?? source,
+      withoutSourcePhase(script?.text ?? source),
       {
         languageVersion: ts.ScriptTarget.Latest,
         // JSDoc is parsed in JavaScript files all the same.
@@ -41,20 +41,34 @@ export function sourceFile(fileName: string, version: string, read: () => string
   });
 }
 
+/** The bundled parser lacks `import source x from`. It has `import defer`, which fills the same place. */
+const withoutSourcePhase = (text: string): string =>
+  text.replace(
+    /^([ \t]*import[ \t]+)source(?=\s+[\p{ID_Continue}$]+\s+from\s*['"])/gmu,
+    '$1defer ',
+  );
+
 const embeddings = new WeakMap<ts.SourceFile, Script & { source: string }>();
 
 /** Whether the user wrote the code at an offset. In a component, the framework's tools add much. */
 export const isWritten = (tree: ts.SourceFile, offset: number): boolean =>
   !embeddings.has(tree) || embeddings.get(tree)!.origin(offset) !== undefined;
 
-/** The first reason why a file cannot be parsed. */
+/** An unclosed string, comment, template or pattern, and a conflict marker. */
+const WRONG_IN_ANY_VERSION = [1002, 1010, 1160, 1161, 1185];
+
+/** The first reason why a file cannot be parsed. `isCertain`: no later grammar could accept the file. */
 export function syntaxErrorOf(
   tree: ts.SourceFile,
-): { message: string; place: Required<Place> } | undefined {
+): { message: string; place: Required<Place>; isCertain: boolean } | undefined {
   const path = pathOf(tree)!;
   const error = embeddings.get(tree)?.error;
   if (error)
-    return { message: error.message, place: placeInText(tree, path, error.offset, error.offset) };
+    return {
+      message: error.message,
+      place: placeInText(tree, path, error.offset, error.offset),
+      isCertain: true,
+    };
   const [first] = syntaxErrorsOf(tree);
   if (!first) return undefined;
   // An error at the very end belongs on the last line that there is.
@@ -63,6 +77,10 @@ export function syntaxErrorOf(
   return {
     message: ts.flattenDiagnosticMessageText(first.messageText, ' '),
     place: placeOf(tree, path, start, end),
+    isCertain: syntaxErrorsOf(tree).some(
+      (each) =>
+        WRONG_IN_ANY_VERSION.includes(each.code) || each.start >= tree.text.trimEnd().length,
+    ),
   };
 }
 

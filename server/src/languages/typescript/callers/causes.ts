@@ -55,7 +55,9 @@ export function causesAmong(pairing: Pairing, exports: Export[]): Cause[] {
     for (const { edges } of units)
       for (const { unit } of edges) if (hurting.has(unit) && !isExported.has(unit)) units.add(unit);
     const changed = [...units].filter(({ differences }) => differences.some(mayHurt));
-    if (!isGone && !hasLeft && changed.length === 0) continue;
+    // `export { size as count }` keeps the export, and makes no name for its own file.
+    const isRenamedInside = !!after && before.symbol.name !== after.symbol.name;
+    if (!isGone && !hasLeft && !isRenamedInside && changed.length === 0) continue;
 
     const [old, now] = [before, after].map((side) =>
       side?.sites.findLast((site) => pathOf(site) !== undefined),

@@ -15,6 +15,7 @@ import type { Cause } from './causes';
 import { isChecked, reachesCheckedCode } from './checked';
 import type { Harms } from './harms';
 import { errorsCausedByChange, withUsesOfBrokenImports } from './new-errors';
+import { plainMessage } from './plain-message';
 import { changedImports, errorsOfReboundNames, statementsOn } from './rebound';
 
 const MOST_CAUSES_TRACED = 20;
@@ -205,10 +206,8 @@ class Search {
     return !this.edits.declarations.get(path)?.has(name);
   }
 
-  private describe(
-    { place, message, node, statement, code: number }: CompileError,
-    origins: string[],
-  ): StaleCaller {
+  private describe(error: CompileError, origins: string[]): StaleCaller {
+    const { place, node, statement, code: number } = error;
     const line = this.sides.target.snapshot.read(place.path)!.split('\n')[place.line - 1] ?? '';
     const wordsOf = (text: string): string[] => text.match(/[\w$]+/g) ?? [];
     // The export is the one named nearest to the error, of those that can reach this file.
@@ -237,7 +236,7 @@ class Search {
     return {
       declarations: cause.declarations,
       observation: {
-        detail: `This no longer compiles, since ${name} ${fate}: ${message.replace(/(?<![.?])$/, '.')}`,
+        detail: `This no longer compiles, since ${name} ${fate}: ${plainMessage(error)}`,
         ...place,
         symbol: cause.name,
         related: [

@@ -1,5 +1,6 @@
 import { ts } from 'ts-morph';
 import { foldersAbove } from '../../../support/files';
+import { compilerVersion } from '../../../workspace/compiler-version';
 import type { Disk } from '../../../workspace/disk';
 import { folderOf } from '../../../workspace/paths';
 import type { Tsconfig } from '../../../workspace/tsconfig';
@@ -71,19 +72,10 @@ export function strictOptions(side: Workspace, config: Tsconfig, disk: Disk): ts
 /** How the project checks its own code. */
 export const ownOptions = (side: Workspace, config: Tsconfig, disk: Disk): ts.CompilerOptions => ({
   ...strictOptions(side, config, disk),
-  strict: config.path === undefined || isStrictByDefault(side, config.path),
+  // TypeScript 6 turned `strict` on. A project with an older one, or none, expects it off.
+  strict: config.path === undefined || (compilerVersion(side, config.path, disk)?.major ?? 0) >= 6,
   ...pick(config, STRICTNESS),
 });
-
-/** TypeScript 6 turned `strict` on. A project that names an older one, or none, expects it off. */
-function isStrictByDefault(side: Workspace, near: string): boolean {
-  for (const folder of foldersAbove(near)) {
-    const { devDependencies, dependencies } = side.packages.at(folder)?.manifest ?? {};
-    const range = devDependencies?.typescript ?? dependencies?.typescript;
-    if (range) return Number(/\d+/.exec(String(range))?.[0]) >= 6;
-  }
-  return false;
-}
 
 /** The installed `@types` packages that declare globals. TypeScript 6 no longer loads them by itself. */
 function installedTypes(side: Workspace, { path = '', options }: Tsconfig, disk: Disk): string[] {

@@ -15,6 +15,8 @@ export interface CompileError {
   place: Required<Place>;
   code: number;
   message: string;
+  /** The message's last and most particular part. */
+  reason: string;
   /** The node that it is reported at, and the statement that it was found in. */
   node: ts.Node;
   statement: ts.Node;
@@ -34,13 +36,12 @@ export function settingsOf({ target, disk }: Sides, path: string): string {
 export class OwnProgram {
   private readonly program: ts.Program;
 
-  /** `ambient` files add globals. `text` replaces that of the first of `paths`. */
+  /** `ambient` files add globals. */
   constructor(
     private readonly sides: Sides,
     side: Workspace,
     paths: string[],
     ambient: string[],
-    text?: string,
   ) {
     const [first] = paths as [string];
     const config = sides.target.tsconfigs.governing(first);
@@ -51,7 +52,6 @@ export class OwnProgram {
       wanted.set(path, new Set(outlineOf(side.snapshot, path).exports.keys()));
     const files = [...neededFiles(side, wanted).keys()].sort();
     const mounts = new Map(files.map((path) => [targetName(path), mount(side, path, targetName)]));
-    if (text !== undefined) mounts.get(targetName(first))!.text = text;
     const { disk, checkpoint } = sides;
     const options = ownOptions(side, config, disk);
     this.program = createProgram({
@@ -155,9 +155,12 @@ function describe(
     const statement = ts.findAncestor(node, (each) => statements.includes(each));
     if (!statement || category !== ts.DiagnosticCategory.Error || !isWritten(file, start))
       return [];
-    const text = typeof messageText === 'string' ? messageText : messageText.messageText;
+    const parts = ts
+      .flattenDiagnosticMessageText(messageText, '\n')
+      .replaceAll(targetName(''), '')
+      .split(/\n */);
     const place = placeOf(file, pathOf(file)!, start, start + length);
-    return [{ place, code, message: text.replaceAll(targetName(''), ''), node, statement }];
+    return [{ place, code, message: parts[0]!, reason: parts.at(-1)!, node, statement }];
   });
 }
 

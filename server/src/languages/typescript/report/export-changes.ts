@@ -167,7 +167,7 @@ function eventOf(
     return {
       kind: 'unknown',
       level: RISKY,
-      says: 'may now come from a module that is not installed, so whether it is still exported cannot be decided',
+      says: 'may now come from a module that cannot be found, so whether it is still exported cannot be decided',
       place,
     };
   }
