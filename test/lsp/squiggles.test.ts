@@ -84,17 +84,20 @@ test('coverage squiggles follow the index, the reports and the typing', async ()
   repo.git('add', FILE);
   await expectCoverage('coverage.missing:5 staged');
   const removeReports = writeReport(repo, { 2: 1, 5: 0 });
-  await expectCoverage('coverage.uncovered:5 staged');
+  await expectCoverage('coverage.patch_below_floor:5 staged', 'coverage.uncovered:5 staged');
 
   await client.type(FILE, `// Not saved yet.\r\n${PARSE}${UNTESTED}`);
-  await expectCoverage('coverage.uncovered:6 staged');
+  await expectCoverage('coverage.patch_below_floor:6 staged', 'coverage.uncovered:6 staged');
   const marks = (staged) => client.request('gatepost/marks', { uri: client.uri(FILE), staged });
   expect((await marks(false)).coverage.uncovered).toEqual([5]);
   expect((await marks(true)).coverage.uncovered).toEqual([4]);
 
   // The new function is unstaged and unmeasured, and stays bare.
   await client.save(FILE, UNTESTED.replace('twice', 'thrice').replace('2', '3') + PARSE + UNTESTED);
-  expect(client.summary(FILE, 'coverage.')).toEqual(['coverage.uncovered:8 staged']);
+  expect(client.summary(FILE, 'coverage.')).toEqual([
+    'coverage.patch_below_floor:8 staged',
+    'coverage.uncovered:8 staged',
+  ]);
 
   repo.git('reset', '-q');
   await expectCoverage('coverage.uncovered:8 unstaged');
@@ -110,7 +113,10 @@ test('a report at a configured glob is noticed, in a language with no fences', a
   await client.open('app/größe #1.py');
   writeReport(repo, { 1: 1, 2: 0 }, { source: 'app/größe #1.py', to: 'reports/a/unit.info' });
   await eventually(() =>
-    expect(client.summary('app/größe #1.py')).toEqual(['coverage.uncovered:2 staged']),
+    expect(client.summary('app/größe #1.py')).toEqual([
+      'coverage.patch_below_floor:2 staged',
+      'coverage.uncovered:2 staged',
+    ]),
   );
 });
 

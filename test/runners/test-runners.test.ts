@@ -35,7 +35,14 @@ test('Vitest runs the related tests on what is staged; an untracked test does no
     'coverage.partial',
   ]);
   expect(blocked.coverage.files).toEqual([
-    { path: 'src/[sign].js', covered: [], partial: [2], uncovered: [3], unknown: [] },
+    {
+      path: 'src/[sign].js',
+      covered: [],
+      partial: [2],
+      uncovered: [3],
+      unknown: [],
+      inherited: [],
+    },
   ]);
 
   // The result is reused, with or without --run.

@@ -68,6 +68,8 @@ export interface Fact extends Statement {
   formerIdentity?: string;
   /** The lines that it is about, as digests. Overrides for all but `spare` of them lift it. */
   lines?: { digests: string[]; spare: number };
+  /** Its place is only where to look first, and is no part of its id. */
+  isAboutChange?: boolean;
   /** The change is open about it, as with a declared break. Such a fact warns at most. */
   isAnnounced?: boolean;
   fixes?: Fix[];

@@ -2,7 +2,11 @@ import type { Finding, Place } from './finding';
 
 export const LINE_STATES = ['covered', 'partial', 'uncovered', 'unknown'] as const;
 export type LineState = (typeof LINE_STATES)[number];
-export type FileCoverage = { path: string } & Record<LineState, number[]>;
+export interface FileCoverage extends Record<LineState, number[]> {
+  path: string;
+  /** The uncovered lines that are old debt. They do not count towards the floor. */
+  inherited: number[];
+}
 
 export interface PatchCoverage {
   /** (covered + partial) / all four lists; null when they are empty. */

@@ -2,7 +2,6 @@ import { checkBranchScope } from '../checks/branch/scope';
 import { type Branch, branchOf } from '../checks/branch/terms';
 import { checkBranchWeakening } from '../checks/branch/weakened';
 import { checkCommands } from '../checks/commands';
-import { checkCoverage } from '../checks/coverage';
 import { checkMutation } from '../checks/mutation';
 import { checkOverrides } from '../checks/overrides';
 import { checkRules } from '../checks/rules';
@@ -19,8 +18,9 @@ import { mergeScopes, scopesOf } from '../policy/least-privilege';
 import { isCode } from '../support/file-kinds';
 import { once } from '../support/once';
 import type { Case } from './case';
+import { judgeCoverage } from './coverage';
 import { judgeFences } from './fences';
-import { coverageInputs, keptResult } from './kept-results';
+import { keptResult } from './kept-results';
 import { mutationRun } from './mutation';
 
 /** Without `facts` where the check has nothing to judge by. */
@@ -63,14 +63,7 @@ export function checksFor(
   return {
     fences: () => judgeFences(subject, checkpoint),
     async coverage() {
-      const input = { change, fingerprint, policy: config.coverage, checkpoint };
-      const reports = await evidence.coverage();
-      const result = await keptResult(
-        subject,
-        'coverage',
-        () => coverageInputs(subject, reports),
-        () => checkCoverage({ ...input, evidence: reports }),
-      );
+      const result = await judgeCoverage(subject, checkpoint);
       measured = result.coverage;
       return result.coverage || result.facts.length > 0 ? result : {};
     },

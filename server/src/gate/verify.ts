@@ -42,10 +42,12 @@ export function verify(
   for (const fact of facts.toSorted(byPlace)) {
     const { code, detail, identity, formerIdentity, lines, isAnnounced, ...rest } = fact;
     delete rest.fixes;
+    delete rest.isAboutChange;
     const severity = severityOf({ code, isAnnounced, rule: fact.rule }, standards);
     if (severity === 'off') continue;
     // Identical facts are numbered, so that one override never lifts two.
-    const keyOf = (text: string): string => digest(code, fact.path ?? '', text);
+    const path = fact.isAboutChange ? '' : (fact.path ?? '');
+    const keyOf = (text: string): string => digest(code, path, text);
     const earlier = seen.get(keyOf(identity)) ?? 0;
     seen.set(keyOf(identity), earlier + 1);
     const idOf = (text: string): string => digest(keyOf(text), String(earlier)).slice(0, 12);

@@ -6,8 +6,8 @@ const MOST_EDITS = 5000;
 
 /** Carries 1-based line numbers between two texts. A line that was edited has no counterpart. */
 export class LineMap {
-  private readonly toNew: Int32Array;
-  private readonly toOld: Int32Array;
+  protected readonly toNew: Int32Array;
+  protected readonly toOld: Int32Array;
 
   constructor(oldText: string, newText: string) {
     const oldLines = splitLines(oldText);

@@ -119,7 +119,12 @@ export class Repository {
 
   /** The other parents of the merge being concluded. */
   mergeHeads(): string[] {
-    const file = path.join(this.gitDir, 'MERGE_HEAD');
+    return this.pendingCommits('MERGE_HEAD');
+  }
+
+  /** The commits that git is in the middle of merging or reverting. */
+  pendingCommits(name: 'MERGE_HEAD' | 'REVERT_HEAD'): string[] {
+    const file = path.join(this.gitDir, name);
     return fs.existsSync(file) ? (fs.readFileSync(file, 'utf8').match(/\S+/g) ?? []) : [];
   }
 

@@ -82,9 +82,11 @@ export function figures({ coverage, mutation, bumps }: Report): string[] {
   const rest =
     coverage?.files.reduce((sum, file) => sum + file.uncovered.length + file.unknown.length, 0) ??
     0;
+  const old = coverage?.files.reduce((sum, file) => sum + file.inherited.length, 0);
+  const debt = old ? `; old debt, which the floor leaves out: ${old}` : '';
   return [
     ...(typeof coverage?.percent === 'number'
-      ? [`Changed lines covered: ${ran} of ${ran + rest} (${percentText(coverage.percent)})`]
+      ? [`Changed lines covered: ${ran} of ${ran + rest} (${percentText(coverage.percent)})${debt}`]
       : []),
     ...(mutation
       ? [

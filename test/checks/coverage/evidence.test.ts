@@ -64,7 +64,7 @@ test('an omitted file is uncovered beside measured ones, and missing elsewhere',
   });
   const report = await check(repo.write({ 'coverage/lcov.info': lcov('src/b.js', [1]) }));
   expect(report.findings.map(({ code, path }) => [code, path])).toEqual([
-    ['coverage.patch_below_floor', undefined],
+    ['coverage.patch_below_floor', 'src/a.js'],
     ['coverage.missing', 'scripts/c.js'],
     ['coverage.uncovered', 'src/a.js'],
     ['coverage.missing', 'tool.py'],

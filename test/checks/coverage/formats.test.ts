@@ -50,7 +50,14 @@ describe.each(Object.entries(REPORTS))('%s', (format, report) => {
       repo.write({ 'coverage/any.txt': bytes });
       const { coverage } = await repo.check({ only: ['coverage'] });
       expect(coverage.files).toEqual([
-        { path: 'src/a.js', covered: [2], partial: [3], uncovered: [4], unknown: [] },
+        {
+          path: 'src/a.js',
+          covered: [2],
+          partial: [3],
+          uncovered: [4],
+          unknown: [],
+          inherited: [],
+        },
       ]);
     }
   });

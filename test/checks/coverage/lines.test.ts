@@ -16,7 +16,14 @@ async function holds(file, table, extra = '') {
   );
   const repo = new Repo(APP).stage({ [file]: rows.map((row) => `${row[3]}\n`).join('') });
   repo.write({ 'coverage/lcov.info': `SF:${file}\n${counts.join('')}${extra}end_of_record\n` });
-  const expected = { path: file, covered: [], partial: [], uncovered: [], unknown: [] };
+  const expected = {
+    path: file,
+    covered: [],
+    partial: [],
+    uncovered: [],
+    unknown: [],
+    inherited: [],
+  };
   rows.forEach(([, mark], at) => expected[STATES[mark]]?.push(at + 1));
   const report = await repo.check({ only: ['coverage'] });
   expect(report.coverage.files).toEqual([expected]);

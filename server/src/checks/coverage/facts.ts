@@ -7,6 +7,7 @@ import { plural, splitLines } from '../../support/text';
 import type { ChangedCode, FileVerdict } from '../../reports/measure-file';
 
 export const REFRESH = 'Run `gatepost check --run`, or "Gatepost: Run Gate" in the editor.';
+const OLD_DEBT = ' That is old debt, which does not count towards the floor.';
 const RUN_TESTS: Fix[] = [{ kind: 'run', title: 'Run the related tests' }];
 
 export const linesIn = (verdict: FileVerdict, wanted: LineState): number[] =>
@@ -15,7 +16,12 @@ export const linesIn = (verdict: FileVerdict, wanted: LineState): number[] =>
 /** Rounded down, so that a figure under the floor never reads as the floor. */
 export const percentText = (percent: number): string => `${Math.floor(percent * 10 + 1e-9) / 10}%`;
 
-export function lineFacts(target: Snapshot, { file }: ChangedCode, verdict: FileVerdict): Fact[] {
+export function lineFacts(
+  target: Snapshot,
+  { file, executable }: ChangedCode,
+  verdict: FileVerdict,
+  inherited: Set<number>,
+): Fact[] {
   const { path } = file;
   const text = splitLines(target.read(path) ?? '');
   const identityOf = (lines: number[]): string =>
@@ -26,13 +32,15 @@ export function lineFacts(target: Snapshot, { file }: ChangedCode, verdict: File
     return { path, line, end_line, column, end_column: text[end_line - 1]!.trimEnd().length + 1 };
   };
   const changed = new Set(file.changedLines());
-  const runsOf = (state: LineState): number[][] =>
-    runs(linesIn(verdict, state), (line) => changed.has(line) && !verdict.get(line)?.state);
+  const isBlank = (line: number): boolean =>
+    changed.has(line) && (verdict.has(line) ? !verdict.get(line)!.state : !executable.has(line));
+  const runsOf = (state: LineState): number[][] => runs(linesIn(verdict, state), isBlank);
 
   const uncovered = runsOf('uncovered').map((lines): Fact => ({
     code: 'coverage.uncovered',
     detail:
-      lines.length === 1 ? 'No test ran this line.' : `No test ran these ${lines.length} lines.`,
+      (lines.length === 1 ? 'No test ran this line.' : `No test ran these ${lines.length} lines.`) +
+      (lines.every((line) => inherited.has(line)) ? OLD_DEBT : ''),
     identity: identityOf(lines),
     ...placeOf(lines),
   }));
@@ -82,7 +90,7 @@ export function missingFact(
 }
 
 /** Groups ascending lines that are adjacent, or parted only by lines for which `isGap` holds. */
-function runs(lines: number[], isGap: (line: number) => boolean): number[][] {
+export function runs(lines: number[], isGap: (line: number) => boolean): number[][] {
   const groups: number[][] = [];
   for (const line of lines) {
     let above = line - 1;

@@ -2,14 +2,17 @@ import type { ReportFile } from '../../reports/report-files';
 import type { TestRunPart } from '../../evidence/test-runs';
 import type { Fact } from '../../findings/finding';
 import type { FileCoverage, PatchCoverage } from '../../findings/report';
-import { type Change, type ChangedFile, preloadFiles } from '../../git/change';
+import type { Change, ChangedFile } from '../../git/change';
+import type { EarlierTexts } from '../../git/earlier-texts';
 import type { Snapshot } from '../../git/snapshot';
 import type { Config } from '../../policy/schemas';
 import { isCode, isModule, isScript } from '../../support/file-kinds';
 import { plural } from '../../support/text';
 import { executableLines } from '../../languages/executable';
-import { type Hindrance, lineFacts, linesIn, missingFact, percentText, REFRESH } from './facts';
-import { aboutUnrunLines } from './unrun-lines';
+import { type Hindrance, lineFacts, linesIn, missingFact, percentText } from './facts';
+import { floorFacts } from './floor';
+import { findNewCode, type Novelty } from './new-code';
+import { OldDebt } from './old-debt';
 import { PathMatcher } from '../../reports/match-paths';
 import { isProgram, measurableIn, topFolderOf } from '../../reports/measurable';
 import { type ChangedCode, FileMeasurer, type FileVerdict } from '../../reports/measure-file';
@@ -39,6 +42,7 @@ export interface CoverageInput {
   fingerprint: string;
   policy: Config['coverage'];
   evidence: CoverageEvidence;
+  earlierTexts: EarlierTexts;
   checkpoint: () => void;
 }
 
@@ -73,6 +77,8 @@ export async function checkCoverage(
   );
   const sources = openSources(evidence.reports, new PathMatcher(target, formerPaths), evidence);
   const measurer = new FileMeasurer(target, sources, evidence.measuredText);
+  const isPartialRun = evidence.ownRun?.some(({ measures }) => measures) ?? false;
+  const debt = new OldDebt(change, sources, measurer, isPartialRun);
 
   const facts: Fact[] = [];
   const files: FileCoverage[] = [];
@@ -85,15 +91,12 @@ export async function checkCoverage(
     const part = parts.find(({ problem, unseen }) => problem ?? unseen?.includes(path)) ?? parts[0];
     const verdict = ownRunVerdict(target, code, measurer.measure(code), part, sources);
     if (verdict) {
-      facts.push(...lineFacts(target, code, verdict));
+      const uncovered = linesIn(verdict, 'uncovered');
+      const inherited = debt.among(uncovered, code, code.novelties);
+      facts.push(...lineFacts(target, code, verdict, new Set(inherited)));
       const [covered, partial] = [linesIn(verdict, 'covered'), linesIn(verdict, 'partial')];
-      files.push({
-        path,
-        covered,
-        partial,
-        uncovered: linesIn(verdict, 'uncovered'),
-        unknown: linesIn(verdict, 'unknown'),
-      });
+      const unknown = linesIn(verdict, 'unknown');
+      files.push({ path, covered, partial, uncovered, unknown, inherited });
     } else if (isProgram(path) || measurer.knowsKind(path)) {
       const problem = part?.unseen?.includes(path) ? UNSEEN : UNTESTED;
       facts.push(
@@ -108,38 +111,30 @@ export async function checkCoverage(
   const count = (pick: (file: FileCoverage) => number): number =>
     files.reduce((sum, file) => sum + pick(file), 0);
   const ran = count((file) => file.covered.length + file.partial.length);
-  const unknown = count((file) => file.unknown.length);
-  const all = ran + unknown + count((file) => file.uncovered.length);
+  const all = ran + count((file) => file.uncovered.length + file.unknown.length);
   const percent = all === 0 ? null : (100 * ran) / all;
-  if (percent !== null && percent < policy.patch_floor) {
-    const stale = unknown > 0 ? ` No report describes ${unknown} of them. ${REFRESH}` : '';
-    facts.push({
-      code: 'coverage.patch_below_floor',
-      detail: `Tests ran ${ran} of ${all} changed lines (${percentText(percent)}), under the floor of ${policy.patch_floor}%.${stale}`,
-      ...aboutUnrunLines(change, files, (ran * 100) / policy.patch_floor - ran),
-      formerIdentity: input.fingerprint,
-    });
-  }
+  facts.push(...floorFacts(files, { ...input, floor: policy.patch_floor }));
   if (hasReport && change.files.some(({ path }) => isCode(path)))
     facts.push(...(await totalFacts(input, sources)));
   return { facts, coverage: hasReport ? { percent, files } : null };
 }
 
 async function findChangedCode(
-  { change, policy, checkpoint }: CoverageInput,
+  { change, policy, earlierTexts, checkpoint }: CoverageInput,
   hasReport: boolean,
-): Promise<ChangedCode[]> {
+): Promise<(ChangedCode & { novelties: Map<number, Novelty> })[]> {
   // Without a report, only the languages that have coverage tools are known to be source.
   const files = measurableFiles(change, policy).filter(({ path }) => hasReport || isProgram(path));
-  preloadFiles(change, files);
-  const found: ChangedCode[] = [];
+  const { exclude } = policy;
+  const newCode = await findNewCode({ change, files, exclude, earlierTexts, checkpoint });
+  const found = [];
   for (const file of files) {
     checkpoint();
-    const changed = file.changedLines();
-    if (changed.length === 0) continue;
+    const novelties = newCode.get(file.path);
+    if (!novelties) continue;
     const executable = await executableLines(change.target, file.path);
-    const lines = changed.filter((line) => executable.has(line));
-    if (lines.length > 0) found.push({ file, executable, lines });
+    const lines = [...novelties.keys()].filter((line) => executable.has(line));
+    if (lines.length > 0) found.push({ file, executable, lines, novelties });
   }
   return found;
 }

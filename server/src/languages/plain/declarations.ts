@@ -85,3 +85,13 @@ const LANGUAGES: [files: RegExp, declarations: Declarations][] = [
 
 export const declarationsOf = (file: string): Declarations =>
   LANGUAGES.find(([files]) => files.test(file))?.[1] ?? { lines: [BRACKETS] };
+
+const FUNCTION_HEADER =
+  /^(?:[a-z]+(?:\(\w+\))?\s+){0,4}(?:defp?|func|fun|fn|function)\s+((?:\([^)]*\)\s*)?[\w.:?!]+)/;
+
+/** The name of the function that a line begins. */
+export function functionNameIn(line: string): string | undefined {
+  if (line.length > 500) return undefined;
+  const isMethod = METHOD_HEADER.test(line.replace(/\)$/, '){'));
+  return (FUNCTION_HEADER.exec(line) ?? (isMethod ? /(\w+)\s*\(/.exec(line) : undefined))?.[1];
+}

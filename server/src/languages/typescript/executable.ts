@@ -73,13 +73,13 @@ const isWord = (node: ts.Node): boolean =>
   (node.kind < Kind.FirstPunctuation || node.kind > Kind.LastPunctuation) &&
   !ts.isModifier(node);
 
-const isArrowResult = (node: ts.Node): boolean =>
+export const isArrowResult = (node: ts.Node): boolean =>
   node.parent !== undefined &&
   ts.isArrowFunction(node.parent) &&
   node.parent.body === node &&
   !ts.isBlock(node);
 
-const startsStatement = (node: ts.Node): boolean =>
+export const startsStatement = (node: ts.Node): boolean =>
   ALWAYS_LISTED.has(node.kind) || SOMETIMES_LISTED.has(node.kind) || isArrowResult(node);
 
 /** Statements whose first token does nothing: `do {`, and the `(x) => {` that an arrow returns. */
