@@ -92,6 +92,7 @@ await Promise.all([
       engine: 'server/src/cli/main.ts',
       lsp: 'server/src/lsp/server.ts',
       mcp: 'server/src/mcp/server.ts',
+      guard: 'server/src/workbench/agents/guard.ts',
     },
     plugins: [
       asText,

@@ -7,6 +7,7 @@ import { offerHookOnce, refreshHooks } from './hooks';
 import { Logs } from './logs';
 import { Marks } from './marks';
 import { registerMcpServers } from './mcp';
+import { showOutsideRuns } from './outside-runs';
 import { Panel } from './panel/panel';
 import { Runs } from './runs';
 import { Server } from './server';
@@ -42,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): object | undefined {
     tickAgainWhenShown(),
     offerHookOnce(services),
     refreshHooks(services),
+    showOutsideRuns(services),
     ...registerCommands(services),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.start()),
     vscode.workspace.onDidChangeWorkspaceFolders(() => server.start()),

@@ -23,12 +23,13 @@ export const VERDICTS = {
   nothing_staged: { label: 'Nothing staged', icon: 'circle-large-outline' },
 };
 
+const isRunning = ({ running, outsideRun }: RepositoryState): boolean =>
+  running || (!!outsideRun && !outsideRun.result);
+
 /** The verdict, unless a newer one is on its way. */
-export function lookOf({ verdict, running, checking, branch, tests }: RepositoryState): {
-  label: string;
-  icon: string;
-} {
-  if (running) return { ...VERDICTS.pending, label: 'Running' };
+export function lookOf(state: RepositoryState): { label: string; icon: string } {
+  const { verdict, checking, branch, tests } = state;
+  if (isRunning(state)) return { ...VERDICTS.pending, label: 'Running' };
   if (checking) return VERDICTS.pending;
   const look = VERDICTS[verdict];
   // An override lifts the block, but does not make the tests pass.
@@ -65,8 +66,8 @@ export function tally({ findings }: RepositoryState): string {
 
 /** The repository that most needs attention. `VERDICTS` is in that order. */
 export function worst(repositories: RepositoryState[]): RepositoryState | undefined {
-  const rank = ({ verdict, running, checking }: RepositoryState): number =>
-    running || checking ? -1 : Object.keys(VERDICTS).indexOf(verdict);
+  const rank = (state: RepositoryState): number =>
+    isRunning(state) || state.checking ? -1 : Object.keys(VERDICTS).indexOf(state.verdict);
   return repositories.toSorted((a, b) => rank(a) - rank(b))[0];
 }
 
@@ -76,7 +77,7 @@ export function welcomeFor({ phase, repositories, problem }: Situation): string 
   if (problem?.kind === 'unusable') return undefined;
   const [state, ...others] = repositories;
   if (!state) return 'no_repository';
-  if (others.length > 0 || state.task || state.running || subjectOf(state)) return undefined;
+  if (others.length > 0 || state.task || isRunning(state) || subjectOf(state)) return undefined;
   const { verdict, findings, commands, lastFailure } = state;
   const lacksOnlyARun =
     verdict === 'tests_not_run' &&

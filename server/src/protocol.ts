@@ -1,4 +1,5 @@
 import { type Location, NotificationType, type Range, RequestType } from 'vscode-languageserver';
+import { AGENTS } from './workbench/agents/agents';
 
 // What the Gate panel needs beyond the standard messages. docs/editor.md lists every method.
 
@@ -13,6 +14,11 @@ export const CLIENT_COMMANDS = {
   override: 'gatepost.override',
   install: 'gatepost.install',
 } as const;
+
+/** The coding agents that `gatepost init --agent` sets up. */
+export const AGENT_TITLES = Object.fromEntries(
+  Object.entries(AGENTS).map(([name, { title }]) => [name, title]),
+);
 
 export interface RepositoryRef {
   /** The URI of the working tree, or of anything in it. */
@@ -107,6 +113,16 @@ export interface PanelBranch {
   files: { path: string; status: string; uri: string; oldUri: string }[];
 }
 
+/** A run of the gate that a git hook or a coding agent started. */
+export interface OutsideRun {
+  id: string;
+  /** "The git hook", or the agent's name. */
+  by: string;
+  progress?: string;
+  /** Absent while it runs. `sent_back`: the agent was told to go on. `not_passed`: it has stopped. */
+  result?: { outcome: 'passed' | 'blocked' | 'sent_back' | 'not_passed'; text: string };
+}
+
 /** The verdict on one repository's index. */
 export interface RepositoryState extends RepositoryRef {
   /** The folder's name, with as many folders above it as tell it from the others. */
@@ -133,6 +149,8 @@ export interface RepositoryState extends RepositoryRef {
   error?: string;
   /** Whether a run or a commit is under way. */
   running: boolean;
+  /** The latest since the server started. */
+  outsideRun?: OutsideRun;
   /** Whether a slow analysis is under way. The rest describes the one before it. */
   checking: boolean;
   checks: PanelCheck[];
@@ -288,6 +306,11 @@ export const MessageNotification = new NotificationType<RepositoryRef & { messag
 /** Client to server: the repositories that the editor shows. They join those that the server finds. */
 export const RepositoriesNotification = new NotificationType<{ roots: string[] }>(
   'gatepost/repositories',
+);
+
+/** Client to server: ends the repository's `outsideRun`. */
+export const CancelOutsideRunNotification = new NotificationType<RepositoryRef>(
+  'gatepost/cancelOutsideRun',
 );
 
 /** Stages these paths from the root, or everything. */

@@ -21,6 +21,7 @@ test('work that is not staged earns no pass, and a block says which tool to call
   const blocked = await ask('check_gate');
   expect(blocked).toMatchObject({ state: 'blocked', findings: [{ remedy: 'Call run_commands.' }] });
   expect(JSON.stringify(blocked)).not.toContain('gatepost check');
+  expect(await ask('check_gate')).toMatchObject({ state: 'tests_not_run', passed: false });
   expect(await ask('run_commands')).toMatchObject({ state: 'passed', tests: 'passed' });
 });
 

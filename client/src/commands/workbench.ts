@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { ReviewRequest } from '../../../server/src/protocol';
+import { AGENT_TITLES, ReviewRequest } from '../../../server/src/protocol';
 import type { Services } from '../services';
 import { inert } from '../situation';
 import { answered, repositoryOf, type Target } from './target';
@@ -12,6 +12,11 @@ const EXTRAS = [
   },
   { label: 'MCP entry', detail: 'Lets coding agents outside VS Code ask the gate.', flag: '--mcp' },
   { label: 'CI job', detail: 'Runs the gate on every pull request.', flag: '--ci' },
+  ...Object.entries(AGENT_TITLES).map(([name, label]) => ({
+    label,
+    detail: 'Refuses to let this coding agent stop until its work passes the gate.',
+    flag: `--agent=${name}`,
+  })),
 ];
 
 export async function installHook(services: Services, target: Target): Promise<void> {

@@ -1,7 +1,14 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { printable } from '../render/escape';
+import { AGENT_NAMES, type AgentName } from '../workbench/agents/agents';
 import type { InitOptions } from '../workbench/setup';
-import { BIN, EXIT, formatOption, openGate, say, sayJson } from './context';
+import { BIN, EXIT, formatOption, openGate, say, sayJson, untilInterrupted } from './context';
+
+function addAgent(name: string, earlier: AgentName[] = []): AgentName[] {
+  const agent = AGENT_NAMES.find((known) => known === name.toLowerCase());
+  if (!agent) throw new InvalidArgumentError(`Choose from ${AGENT_NAMES.join(', ')}.`);
+  return [...earlier, agent];
+}
 
 export function addSetupCommands(program: Command): void {
   const hook = program.command('hook').description('manage the git hooks that run the gate');
@@ -32,10 +39,26 @@ export function addSetupCommands(program: Command): void {
     .option('--hook', 'also install the pre-commit hook')
     .option('--mcp', 'also add the MCP server to .mcp.json')
     .option('--ci', 'also add a GitHub Actions workflow')
+    .option(
+      '--agent <name>',
+      `also judge each turn of a coding agent: ${AGENT_NAMES.join(', ')}; repeatable`,
+      addAgent,
+    )
     .option('--dry-run', 'say what would change, and change nothing')
     .action(async (flags: Omit<InitOptions, 'bin'>) => {
       const { init } = await import('../workbench/setup');
       say((await init(await openGate(), { ...flags, bin: BIN })).join('\n'));
+    });
+
+  // launch/bin.ts answers the moment `shell` itself.
+  program
+    .command('agent-hook')
+    .description('answer a coding agent, on stdin and stdout; `init --agent` writes the calls')
+    .argument('[call...]', 'the agent, and the moment: start, shell or stop')
+    .action(async (args: string[]) => {
+      const { answerCall } = await import('../workbench/agents/call');
+      const { answerTurn } = await import('../workbench/agents/turn');
+      await answerCall(args, (call) => answerTurn(call, untilInterrupted()));
     });
 
   program

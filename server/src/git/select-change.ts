@@ -4,12 +4,15 @@ import type { Change, CommitMessage } from './change';
 import type { Comparisons } from './comparisons';
 import { againstParents } from './merge';
 import type { Commit, Repository } from './repository';
+import type { Span } from './working-state';
 
 export interface Selection {
   /** The default is `staged`, or `commits` (up to HEAD) when `base` is given. */
   target?: Change['kind'];
   /** Measure from the merge base of this ref and HEAD; with null, from before the first commit. */
   base?: string | null;
+  /** In place of `base`, for the work since some moment. */
+  span?: Span;
   /** Stands in for HEAD. */
   tip?: string;
   /** Stands in for the index. */
@@ -54,11 +57,12 @@ export async function selectChange(
 
 async function baseCommits(
   repository: Repository,
-  { base, amend }: Selection,
+  { base, amend, span }: Selection,
   head: Commit | undefined,
 ): Promise<Commit[]> {
   const describe = async (ids: string[]): Promise<Commit[]> =>
     (await Promise.all(ids.map((id) => repository.commit(id)))).filter((commit) => !!commit);
+  if (span) return describe(span.bases);
   if (base === null) return [];
   if (base !== undefined) return describe([await mergeBase(repository, base, head)]);
   if (!head) return [];
@@ -100,7 +104,8 @@ async function commitMessages(
   head: Commit | undefined,
 ): Promise<CommitMessage[]> {
   const messageOf = ({ id, message }: Commit): CommitMessage => ({ commit: id, text: message });
-  const { message, amend } = selection;
+  const { message, amend, span } = selection;
+  if (span) return standingMessages(span.commits.map(messageOf));
   // An amend with an empty message keeps the old one.
   if (amend && message?.trim() === '') return head ? [messageOf(head)] : [];
   const given = message === undefined ? [] : [{ text: message }];
@@ -109,9 +114,13 @@ async function commitMessages(
   const commits = isOnlyCommit
     ? [head]
     : await repository.log(head.id, ...(base ? [`^${base.id}`] : []));
-  // A commit that was reverted declares nothing. Newest first, so that a revert can be reverted too.
-  const standing: CommitMessage[] = [...given];
-  for (const logged of commits.map(messageOf))
+  return standingMessages([...given, ...commits.map(messageOf)]);
+}
+
+/** A commit that was reverted declares nothing. Newest first, so that a revert can be reverted too. */
+function standingMessages(messages: CommitMessage[]): CommitMessage[] {
+  const standing: CommitMessage[] = [];
+  for (const logged of messages)
     if (!standing.some(({ text }) => text.includes(`This reverts commit ${logged.commit}`)))
       standing.push(logged);
   return standing;

@@ -6,5 +6,10 @@ import { loadBundle } from './code-cache';
 delete process.env.ELECTRON_RUN_AS_NODE;
 Object.assign(process, { noAsar: true });
 
-const engine = loadBundle(path.join(__dirname, 'engine.js')) as { main(): Promise<void> };
-void engine.main();
+type Bundle = Record<string, (args?: string[]) => Promise<void>>;
+const load = (name: string): Bundle => loadBundle(path.join(__dirname, name)) as Bundle;
+
+// An agent waits for this before every shell command, so it must not load the engine.
+const [command, ...args] = process.argv.slice(2);
+if (command === 'agent-hook' && args[1] === 'shell') void load('guard.js').guard!(args);
+else void load('engine.js').main!();

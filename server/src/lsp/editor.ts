@@ -52,11 +52,12 @@ export class Editor {
   }
 
   stateOf(session: Session): RepositoryState {
-    const { running, checking } = session;
+    const { running, checking, outsideRun } = session;
     return stateOf(this.viewOf(session), {
       name: this.workspace.nameOf(session),
       running,
       checking,
+      outsideRun,
     });
   }
 

@@ -21,13 +21,13 @@ import type { View } from './view';
 
 export function stateOf(
   view: View,
-  { name, running, checking }: Pick<RepositoryState, 'name' | 'running' | 'checking'>,
+  session: Pick<RepositoryState, 'name' | 'running' | 'checking' | 'outsideRun'>,
 ): RepositoryState {
   const { staged, refusal, subject } = view.analysis ?? {};
   const coverage = staged?.report.coverage;
   return {
+    ...session,
     root: view.rootUri,
-    name,
     verdict: verdictOf(view.analysis),
     tree: staged?.report.tree ?? undefined,
     tests: staged?.report.tests,
@@ -37,8 +37,6 @@ export function stateOf(
       bump === 'none' ? [] : { package: name, bump },
     ),
     error: (refusal ?? staged?.checks.find((check) => check.error)?.error)?.message,
-    running,
-    checking,
     checks: (staged?.checks ?? []).map(({ name, state, error }) => ({
       name,
       title: CHECK_TITLES[name],

@@ -11,6 +11,7 @@ import { POLICY_FILES } from '../policy/schemas';
 import * as protocol from '../protocol';
 import { GateError, messageOf } from '../support/errors';
 import { plural } from '../support/text';
+import { cancelOutsideRun } from '../workbench/outside-run';
 import { type FixRef, SERVER_COMMANDS, stagesItsFile } from './code-actions';
 import type { Editor } from './editor';
 import {
@@ -111,6 +112,12 @@ export function answerRequests(editor: Editor): void {
       (session) => session.setMessage(message),
       () => undefined,
     ),
+  );
+  connection.onNotification(protocol.CancelOutsideRunNotification, ({ root }) =>
+    workspace
+      .require(root)
+      .then(({ paths }) => cancelOutsideRun(paths.evidenceDir))
+      .catch((error: unknown) => connection.console.warn(messageOf(error))),
   );
   connection.onNotification(protocol.RepositoriesNotification, ({ roots }) =>
     workspace.show(roots),

@@ -3,7 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type CancellationToken, CancellationTokenSource } from 'vscode-languageserver/node';
 import type { Analysis, Pass, Subject } from '../analysis/analysis';
 import type { RepositoryPaths } from '../analysis/git-state';
+import type { OutsideRun } from '../protocol';
 import { GateError, messageOf } from '../support/errors';
+import { outsideRun } from '../workbench/outside-run';
 import * as engine from './thread/messages';
 import type { EngineThread } from './thread/thread';
 import { gitFiles, Stamps } from './stamps';
@@ -24,7 +26,7 @@ export interface SessionHost {
   openFiles(): string[];
   /** `saved` names the files whose save or opening this analysis is the first to answer. */
   onChange(session: Session, saved: string[]): void;
-  /** `running` or `checking` changed. */
+  /** `running`, `checking` or `outsideRun` changed. */
   onActivity(): void;
 }
 
@@ -34,6 +36,8 @@ export class Session {
   running = false;
   /** Judging the index is taking long enough to be worth a spinner. */
   checking = false;
+
+  outsideRun?: OutsideRun;
 
   private choice: Omit<Subject, 'message'> = {};
   /** Where HEAD was when an amend was chosen. The choice ends when HEAD moves. */
@@ -56,6 +60,7 @@ export class Session {
   ) {
     this.stamps.watch(gitFiles(paths), Infinity);
     void this.refresh().then(() => this.poll());
+    void this.followOutsideRuns();
   }
 
   get root(): string {
@@ -168,6 +173,20 @@ export class Session {
         await this.refresh();
       }
       await sleep(pause);
+    }
+  }
+
+  private async followOutsideRuns(): Promise<void> {
+    const { evidenceDir } = this.paths;
+    // A result from before the editor opened is no news.
+    const earlier = outsideRun(evidenceDir);
+    while (!this.disposed) {
+      await sleep(POLL_MS);
+      const run = outsideRun(evidenceDir);
+      const shown = earlier?.result && run?.id === earlier.id ? undefined : run;
+      if (JSON.stringify(shown) === JSON.stringify(this.outsideRun)) continue;
+      this.outsideRun = shown;
+      this.host.onActivity();
     }
   }
 

@@ -45,7 +45,7 @@ export const verdictOutput = z.looseObject({
   summary: z.string().describe('The verdict, and what to do next.'),
   state: z.enum(['blocked', 'tests_not_run', 'passed', 'could_not_judge']),
   schema_version: z.number(),
-  passed: z.boolean().describe('Nothing blocks. The tests may not have run yet: see `state`.'),
+  passed: z.boolean().describe('Nothing blocks, and the tests have run on this content.'),
   tests: z.enum(['passed', 'failed', 'not_run', 'none']),
   unstaged_files: texts.describe('Saved work that was left out of a verdict on what is staged.'),
   strict: z.boolean(),

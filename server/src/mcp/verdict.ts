@@ -28,7 +28,7 @@ export function verdictReply(judgement: Judgement, unstaged: string[]): object {
     summary: summary.filter(Boolean).join('\n'),
     state: isForgotten ? 'could_not_judge' : judgement.state,
     ...report,
-    passed: report.passed && !isForgotten,
+    passed: report.passed && judgement.state !== 'tests_not_run' && !isForgotten,
     unstaged_files: unstaged.slice(0, MOST_ITEMS),
     findings: findings
       .toSorted((a, b) => Number(a.overridden) - Number(b.overridden))

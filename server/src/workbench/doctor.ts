@@ -3,7 +3,9 @@ import { GitCommand } from '../git/command';
 import { selectChange } from '../git/select-change';
 import { loadPolicy } from '../policy/policy';
 import { GateError } from '../support/errors';
+import { probeAgents } from './agents/settings';
 import { fine, type Outcome, PROBES, type Setting, trouble } from './probes';
+import { readInstalled } from './setup';
 
 export type Probe = { name: string } & Outcome;
 
@@ -40,6 +42,8 @@ export async function diagnose(folder: string): Promise<Probe[]> {
   });
   for (const [name, look] of Object.entries(setting ? PROBES : {}))
     await probe(name, () => look(setting!));
+  if (setting)
+    await probe('agents', () => probeAgents(setting!, readInstalled(setting!.root).extended));
   return probes;
 }
 

@@ -1,3 +1,4 @@
+import which from 'which';
 import type { Gate } from '../gate/gate';
 import { toPosix } from '../support/files';
 import { quoteWord } from '../support/shell-words';
@@ -7,6 +8,10 @@ import { quoteWord } from '../support/shell-words';
 
 const KEY = 'alias.gatepost';
 const START = '!ELECTRON_RUN_AS_NODE=1 ';
+
+/** Not by way of `npx`, which puts it there for one command. */
+export const isOnPath = async (): Promise<boolean> =>
+  !/^$|[/\\]_npx[/\\]/.test((await which('gatepost', { nothrow: true })) ?? '');
 
 export const hasAlias = async ({ repository }: Gate): Promise<boolean> =>
   !!(await repository.config(KEY))?.startsWith(START);

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import which from 'which';
 import * as z from 'zod/mini';
 import type { Gate } from '../gate/gate';
 import { allDependencies, manifestIn } from '../workspace/manifests';
@@ -10,7 +9,9 @@ import { POLICY_FILES } from '../policy/schemas';
 import { GateError } from '../support/errors';
 import { foldersAbove, listFolder, readBytes, readText, remove } from '../support/files';
 import { digest } from '../support/text';
-import { hasAlias, setAlias } from './git-alias';
+import { AGENT_NAMES, type AgentName } from './agents/agents';
+import { agentFile } from './agents/settings';
+import { hasAlias, isOnPath, setAlias } from './git-alias';
 import { hookStatus, installHook, uninstallHook } from './hook';
 import { AGENTS_FILE, mcpFile } from './shared-files';
 import {
@@ -28,6 +29,7 @@ export interface InitOptions {
   hook?: boolean;
   mcp?: boolean;
   ci?: boolean;
+  agent?: AgentName[];
   dryRun?: boolean;
   /** The script that the hook is to run. */
   bin: string;
@@ -43,6 +45,7 @@ const installedSchema = z.object({
 });
 
 const WHOLE_FILES: string[] = [POLICY_FILES.config, POLICY_FILES.rules, SKILL_FILE, WORKFLOW_FILE];
+const EMPTY = /^[\s{}]*("version": 1)?[\s{}]*$/;
 const digestOf = (text: string): string => digest(text.replaceAll('\r\n', '\n')).slice(0, 16);
 
 /** The new content of each file; null deletes it. */
@@ -68,12 +71,9 @@ export async function init(gate: Gate, options: InitOptions): Promise<string[]> 
     installed.created[file] = digestOf(text);
   }
   const isDependency = allDependencies(manifestIn(target, '')).includes('gatepost');
-  const launch = isDependency
-    ? 'dependency'
-    : (await which('gatepost', { nothrow: true }))
-      ? 'path'
-      : 'alias';
-  for (const shared of [AGENTS_FILE, ...(options.mcp ? [mcpFile(launch)] : [])]) {
+  const launch = isDependency ? 'dependency' : (await isOnPath()) ? 'path' : 'alias';
+  const agents = (options.agent ?? []).map(agentFile);
+  for (const shared of [AGENTS_FILE, ...(options.mcp ? [mcpFile(launch)] : []), ...agents]) {
     const before = readExactly(repository.root, shared.path);
     const after = shared.add(before ?? '');
     if (after === before) continue;
@@ -108,7 +108,9 @@ export async function uninstall(gate: Gate, dryRun?: boolean): Promise<string[]>
   const { created, extended } = readInstalled(repository.root);
   const edits: Edits = new Map();
   const lines: string[] = [];
-  const shared = [AGENTS_FILE, mcpFile('path')].filter((file) => extended.includes(file.path));
+  const shared = [AGENTS_FILE, mcpFile('path'), ...AGENT_NAMES.map(agentFile)].filter((file) =>
+    extended.includes(file.path),
+  );
   // Only paths that `init` can write: the record is the repository's, and could name any.
   for (const file of [
     ...WHOLE_FILES.filter((name) => name in created),
@@ -117,7 +119,7 @@ export async function uninstall(gate: Gate, dryRun?: boolean): Promise<string[]>
     const text = readExactly(repository.root, file);
     if (text === undefined) continue;
     const rest = shared.find((part) => part.path === file)?.remove(text);
-    if (digestOf(text) === created[file] || (file in created && /^[\s{}]*$/.test(rest ?? text)))
+    if (digestOf(text) === created[file] || (file in created && EMPTY.test(rest ?? text)))
       edits.set(file, null);
     else if (rest === undefined) lines.push(`Kept ${file}, which was edited since.`);
     else if (rest !== text) edits.set(file, rest);
@@ -134,7 +136,7 @@ export async function uninstall(gate: Gate, dryRun?: boolean): Promise<string[]>
   return lines.length > 0 ? lines : ['Nothing of Gatepost is installed here.'];
 }
 
-const readInstalled = (root: string): z.output<typeof installedSchema> =>
+export const readInstalled = (root: string): z.output<typeof installedSchema> =>
   readJson(
     installedSchema,
     readText(path.join(root, POLICY_FILES.installed)) ?? '',

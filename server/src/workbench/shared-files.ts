@@ -1,5 +1,5 @@
-import { applyEdits, modify, parse, type ParseError } from 'jsonc-parser';
-import { GateError } from '../support/errors';
+import { getNodeValue } from 'jsonc-parser';
+import { JsonFile, lineEndOf } from './json-edits';
 import { AGENTS_BLOCK, BLOCK_END, BLOCK_START } from './templates';
 
 /** A file that is the user's, of which Gatepost adds one part. Each edit leaves the rest as it is. */
@@ -8,8 +8,6 @@ export interface SharedFile {
   add(text: string): string;
   remove(text: string): string;
 }
-
-const lineEndOf = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
 
 export const agentsBlockIn = (text: string): string | undefined =>
   new RegExp(`${BLOCK_START}[^]*?${BLOCK_END}`).exec(text)?.[0];
@@ -46,39 +44,21 @@ export function mcpFile(launch: Launch): SharedFile {
   // What version 0.1 wrote, whether or not there was such a command.
   const isStale = (present: unknown): boolean =>
     launch !== 'path' && JSON.stringify(present) === '{"command":"gatepost","args":["mcp"]}';
-  const servers = (text: string): Record<string, unknown> => {
-    const errors: ParseError[] = [];
-    const value = parse(text.replace(/^\ufeff/, ''), errors, {
-      allowTrailingComma: true,
-      allowEmptyContent: true,
-    }) as { mcpServers?: object } | undefined;
-    if (errors.length > 0)
-      throw new GateError(`${MCP_PATH} is not valid JSON, so it was left alone. Correct it first.`);
-    return { ...value?.mcpServers };
-  };
-  const set = (text: string, key: string[], value: unknown): string => {
-    const body = text.replace(/^\ufeff/, '');
-    const formattingOptions = {
-      insertSpaces: !/^\t/m.test(body),
-      tabSize: 2,
-      eol: lineEndOf(body),
-    };
-    return (
-      text.slice(0, text.length - body.length) +
-      applyEdits(body, modify(body, key, value, { formattingOptions }))
-    );
-  };
   return {
     path: MCP_PATH,
     add(text) {
-      const { gatepost } = servers(text);
-      return gatepost && !isStale(gatepost) ? text : set(text || '{}\n', MCP_KEY, entry);
+      const json = new JsonFile(MCP_PATH, text);
+      const present = json.at(MCP_KEY);
+      if (present && !isStale(getNodeValue(present))) return text;
+      if (present) json.remove(MCP_KEY);
+      json.add(MCP_KEY, entry);
+      return json.text;
     },
     remove(text) {
-      const { gatepost, ...others } = servers(text);
-      return gatepost
-        ? set(text, Object.keys(others).length > 0 ? MCP_KEY : ['mcpServers'], undefined)
-        : text;
+      const json = new JsonFile(MCP_PATH, text);
+      if (!json.at(MCP_KEY)) return text;
+      json.remove(MCP_KEY);
+      return json.text;
     },
   };
 }

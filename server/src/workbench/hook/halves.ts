@@ -1,9 +1,11 @@
 import path from 'node:path';
 import type { Gate } from '../../gate/gate';
-import type { CheckOptions, Judgement } from '../../gate/judgement';
+import { type CheckOptions, failureOf, type Judgement } from '../../gate/judgement';
 import { inertInLogs, printable } from '../../render/escape';
+import { headline } from '../../render/summary';
 import { GateError } from '../../support/errors';
 import { attempt, discard, readOwnJson, readText, writeAtomically } from '../../support/files';
+import { inSight } from '../outside-run';
 import { hookStatus } from './status';
 
 /** What the first half leaves for the second, which then need not judge the same change again. */
@@ -13,7 +15,7 @@ interface Passed {
 }
 
 /** A judgement to report, or else what to say before letting git go on. */
-export type HookOutcome = { judgement: Judgement } | { words: string };
+export type HookOutcome = { judgement: Judgement } | { words: string; judged?: Judgement };
 
 const passedFile = ({ repository }: Gate): string =>
   path.join(repository.evidenceDir, 'pre-commit.json');
@@ -22,6 +24,25 @@ async function changeKey({ repository }: Gate, { amend, strict }: CheckOptions):
   const [head, tree] = await Promise.all([repository.commit('HEAD'), repository.indexTree()]);
   return [head?.id, tree, !!amend, !!strict].join();
 }
+
+/** Lets an open editor show the hook's run, and cancel it. */
+export const asHook = (
+  gate: Gate,
+  options: CheckOptions,
+  judge: (options: CheckOptions) => Promise<HookOutcome>,
+): Promise<HookOutcome> =>
+  inSight(gate, 'The git hook', options, async (controls, conclude) => {
+    const outcome = await judge({ ...options, ...controls });
+    const judgement = 'words' in outcome ? outcome.judged : outcome.judgement;
+    if (!judgement)
+      conclude('passed', 'Nothing blocks but a break, which the message may declare.');
+    else
+      conclude(
+        judgement.state === 'passed' ? 'passed' : 'blocked',
+        failureOf(judgement)?.message ?? headline(judgement),
+      );
+    return outcome;
+  });
 
 /** Stops what no message could excuse, before the user has written one. */
 export async function beforeMessage(
@@ -37,7 +58,7 @@ export async function beforeMessage(
     // An editor shows a refused commit's first line, which must not be this pass.
     const passed: Passed = { change, words: render(judgement) };
     attempt(() => writeAtomically(passedFile(gate), JSON.stringify(passed)));
-    return { words: '' };
+    return { words: '', judged: judgement };
   }
   const broken = judgement.report.findings.find(({ code }) => code === 'fence.breaking');
   if (!broken || options.message !== undefined) return { judgement };
