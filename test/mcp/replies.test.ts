@@ -21,8 +21,15 @@ test('work that is not staged earns no pass, and a block says which tool to call
   const blocked = await ask('check_gate');
   expect(blocked).toMatchObject({ state: 'blocked', findings: [{ remedy: 'Call run_commands.' }] });
   expect(JSON.stringify(blocked)).not.toContain('gatepost check');
-  expect(await ask('check_gate')).toMatchObject({ state: 'tests_not_run', passed: false });
   expect(await ask('run_commands')).toMatchObject({ state: 'passed', tests: 'passed' });
+});
+
+test('nothing has passed until the tests have run', async () => {
+  const repo = new Repo({ 'package.json': { scripts: { test: node('0') } } });
+  const client = await connect(repo.stage({ 'a.txt': 'b' }));
+  const ask = async (name) => (await client.callTool({ name, arguments: {} })).structuredContent;
+  expect(await ask('check_gate')).toMatchObject({ state: 'tests_not_run', passed: false });
+  expect(await ask('run_commands')).toMatchObject({ state: 'passed', passed: true });
 });
 
 test('a silent run sends a heartbeat', async () => {
