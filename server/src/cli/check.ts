@@ -1,6 +1,7 @@
 import type { CheckOptions, Judgement } from '../gate/judgement';
 import { renderText } from '../render/text';
 import { isAmending, isInHook, untilAbandoned } from '../workbench/hook/committer';
+import { asHook, beforeMessage, type HookOutcome, withMessage } from '../workbench/hook/halves';
 import { openGate, showProgress, untilInterrupted, useColour } from './context';
 import { type Output, report } from './report';
 
@@ -27,15 +28,14 @@ export async function check(flags: CheckFlags): Promise<void> {
     onProgress: showProgress,
   };
 
-  const halves = (): Promise<typeof import('../workbench/hook/halves')> =>
-    import('../workbench/hook/halves');
   const render = (judgement: Judgement): string => renderText(judgement, useColour());
-  const outcome =
+  const judge = async (options: CheckOptions): Promise<HookOutcome> =>
     flags.messageFile !== undefined
-      ? await (await halves()).withMessage(gate, options, flags.messageFile)
+      ? withMessage(gate, options, flags.messageFile)
       : flags.messageLater
-        ? await (await halves()).beforeMessage(gate, options, render)
+        ? beforeMessage(gate, options, render)
         : { judgement: await gate.check(options) };
+  const outcome = await (inHook ? asHook(gate, options, judge) : judge(options));
   // `gatepost commit` has given this verdict already. Said again, it would head a later refusal.
   const isRepeat = inHook && GATEPOST_MESSAGE !== undefined;
   if ('words' in outcome) process.stdout.write(isRepeat ? '' : outcome.words);
