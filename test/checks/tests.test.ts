@@ -67,6 +67,10 @@ test.each([
     { [FILE]: ADDS.replace('adds', 'sums').replace('{ ', '{ expect(0).toBe(0); ') + NEGATES },
   ],
   [
+    'retitled along with what they expect',
+    { [FILE]: ADDS.replace('adds', 'adds threes').replaceAll('2', '3') + NEGATES },
+  ],
+  [
     'split in two',
     { [FILE]: ADDS.replace('expect(2 + 2)', `});\nit('doubles', () => { expect(2 + 2)`) + NEGATES },
   ],
@@ -88,6 +92,16 @@ test.each([
 ])('nothing is reported when tests are %s', async (_, staged) => {
   expect(await found(staged)).toEqual([]);
 });
+
+test.each(['checkSum', 'waitForAsync(() => { page.open(); })', '() => {}'])(
+  'a test that runs %s is the same test under a new title',
+  async (callback) => {
+    const [before, after] = ['sums', 'totals'].map((title) => ({
+      [FILE]: `${ADDS}it('${title}', ${callback});\n`,
+    }));
+    expect(await found(after, before)).toEqual([]);
+  },
+);
 
 test('suppressions are found in comments, unless they only moved', async () => {
   const old = '// @ts-ignore\nold();\n';

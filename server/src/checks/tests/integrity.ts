@@ -93,7 +93,29 @@ function pair(olds: FiledTest[], news: FiledTest[]): Map<FiledTest, FiledTest> {
         assertions.length;
     join(test, [...left].find(isKept));
   }
+  // Retitled where it stands, along with what it expects.
+  for (const test of news.filter((test) => !origins.has(test)))
+    join(
+      test,
+      [...left].find((old) => isRetitled(old, test)),
+    );
   return origins;
+}
+
+function isRetitled(old: FiledTest, test: FiledTest): boolean {
+  if (old.file !== test.file || old.isSuite !== test.isSuite) return false;
+  const map = test.file.lineMap();
+  let editStart = test.place.line;
+  while (editStart > 1 && !map.backward(editStart - 1)) editStart--;
+  if (map.nearest(old.place.line) !== editStart) return false;
+  // Values aside, the code is much the same. A callback that is passed by name shows none.
+  const wordsOf = ({ body, assertions }: TestCase): string[] =>
+    (body || assertions.join(' '))
+      .replace(/"(?:\\.|[^"\\])*"/g, '')
+      .match(/[\p{L}_$][\p{L}\d_$]*/gu) ?? [];
+  const [before, after] = [wordsOf(old), wordsOf(test)];
+  const shared = before.length - without(before, after).length;
+  return 3 * shared >= 2 * Math.max(before.length, after.length);
 }
 
 function removals(
