@@ -10,6 +10,8 @@ export interface Step extends Comparison {
   parents: Comparison[];
   commit?: string;
   firstParent?: string;
+  /** The commits that it merges in. */
+  merged?: string[];
 }
 
 const rangeOf = ({ baseCommit, branchTip }: Change): string[] => [
@@ -30,7 +32,12 @@ export async function stepsOf(
     if (!commit) continue;
     const bases = parents.length > 0 ? parents : [repository.emptyTree];
     const compared = await Promise.all(bases.map((base) => comparisons.withCommit(base, commit)));
-    steps.push({ ...againstParents(compared), commit, firstParent: parents[0] });
+    steps.push({
+      ...againstParents(compared),
+      commit,
+      firstParent: parents[0],
+      merged: parents.slice(1),
+    });
   }
   if (change.kind === 'commits') return steps;
 

@@ -13,6 +13,8 @@ export interface Branch {
   steps: Step[];
   /** The branch's own commits, without those that it merged in. Oldest first. */
   own: Step[];
+  /** For each other commit, the one of `own` that merged it in. */
+  merges: Map<Step, Step>;
   basePolicy: Policy;
   policies: Map<Step, Policy>;
 }
@@ -36,6 +38,19 @@ export function branchOf(
   for (let step = steps.at(-1); step; step = parentOf(step)) own.unshift(step);
   const bound = own.slice(own.findIndex(({ commit }) => !!commit && commit === binding?.after) + 1);
 
+  const merges = new Map<Step, Step>();
+  const seen = new Set(own);
+  for (const merge of own) {
+    const pending = [...(merge.merged ?? [])];
+    for (const commit of pending) {
+      const step = byCommit.get(commit);
+      if (!step || seen.has(step)) continue;
+      seen.add(step);
+      merges.set(step, merge);
+      pending.push(...(step.firstParent ? [step.firstParent] : []), ...step.merged!);
+    }
+  }
+
   const basePolicy = given ?? loadPolicy(change.base);
   const policies = new Map<Step, Policy>();
   for (const step of steps) {
@@ -48,13 +63,33 @@ export function branchOf(
       bound.includes(step) ? { ...policy, contract: policy.contract ?? binding?.contract } : policy,
     );
   }
-  return { change, steps, own, basePolicy, policies };
+  return { change, steps, own, merges, basePolicy, policies };
+}
+
+/** A side branch may not bring in what is forbidden before and after its merge, unless it is another task's. */
+function forbiddenByMerge({ own, merges, basePolicy, policies }: Branch, step: Step): Scope[] {
+  const merge = merges.get(step)!;
+  const before = policies.get(own[own.indexOf(merge) - 1]!) ?? basePolicy;
+  const after = policies.get(merge)!;
+  const task = policies.get(step)!.contract?.task_id ?? after.contract?.task_id;
+  const inBoth = (pick: (policy: Policy) => Scope | undefined): Scope => ({
+    forbidden_files: (pick(after)?.forbidden_files ?? []).filter(
+      (glob) => glob.startsWith('!') || pick(before)?.forbidden_files.includes(glob),
+    ),
+    acceptance_criteria: [],
+    approvals_required: [],
+  });
+  return [
+    inBoth(({ config }) => config.scope),
+    inBoth(({ contract }) => (contract?.task_id === task ? contract : undefined)),
+  ];
 }
 
 /** A limit that was lifted for this step and later put back held all along. */
-export function scopesAt({ own, basePolicy, policies }: Branch, step: Step): Scope[] {
+export function scopesAt(branch: Branch, step: Step): Scope[] {
+  const { own, basePolicy, policies } = branch;
   const policy = policies.get(step)!;
-  if (!own.includes(step)) return scopesOf(policy);
+  if (!own.includes(step)) return [...scopesOf(policy), ...forbiddenByMerge(branch, step)];
   const line = [basePolicy, ...own.map((other) => policies.get(other)!)];
   const at = own.indexOf(step) + 1;
   const [earlier, later] = [line.slice(0, at), line.slice(at + 1)];
