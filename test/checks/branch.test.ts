@@ -6,6 +6,7 @@ import { codes, LIBRARY, Repo, tempFolder } from '../support/repo';
 
 const SCOPE = '.gatepost/scope.json';
 const CONFIG = '.gatepost/config.json';
+const TASKS = '.gatepost/tasks.json';
 const task = (task_id, terms = {}) => ({ task_id, goal: 'g', allowed_files: ['**'], ...terms });
 const guarded = task('A', { forbidden_files: ['secret.txt'] });
 
@@ -85,7 +86,7 @@ test('a policy that is broken and then mended loosely is loosened', async () => 
   expect(await blocking()).toEqual(['policy.weakened']);
 });
 
-test('what a merge brings in is not judged by the contract, nor is a branch by a limit per commit', async () => {
+test('what the base brings in is not judged by the contract, nor is a branch by a limit per commit', async () => {
   const rules = '## small\n- check: max_changed_files\n- limit: 2\n';
   const { repo, base, blocking } = onBranch({ '.gatepost/rules.md': rules });
   repo.commit({ [SCOPE]: guarded, 'a.txt': 'b\n' }).commit({ 'b.txt': 'b', 'c.txt': 'c' });
@@ -93,6 +94,26 @@ test('what a merge brings in is not judged by the contract, nor is a branch by a
   repo.commit({ 'secret.txt': 'theirs\n' });
   repo.git('checkout', '-q', 'topic');
   repo.git('merge', '-q', '--no-edit', 'other');
+  expect(await blocking({ base: 'other' })).toEqual([]);
+});
+
+test.each([
+  ['no contract', {}, ['scope.forbidden']],
+  ['another task’s contract', { [SCOPE]: task('B') }, []],
+])('a forbidden edit that a side branch with %s brings in', async (_, own, expected) => {
+  const { repo, base, blocking } = onBranch();
+  repo.commit({ [SCOPE]: guarded }).git('checkout', '-qb', 'side', base);
+  repo.commit({ ...own, 'secret.txt': 'two\n' }).commit({ 'a.txt': 'b\n' });
+  repo.git('checkout', '-q', 'topic');
+  repo.git('merge', '-q', '--no-edit', '-Xours', 'side');
+  expect(await blocking()).toEqual(expected);
+});
+
+test('a pull request’s merge commit does not put its earlier commits under its last contract', async () => {
+  const { repo, base, blocking } = onBranch();
+  repo.commit({ 'secret.txt': 'two\n' }).commit({ [SCOPE]: guarded });
+  repo.git('checkout', '-q', '--detach', base);
+  repo.git('merge', '-q', '--no-ff', '--no-edit', 'topic');
   expect(await blocking()).toEqual([]);
 });
 
@@ -208,6 +229,55 @@ test.each([
   expect(await blocking()).toEqual(['scope.forbidden']);
   repo.commit(undo);
   expect(await blocking()).toEqual([]);
+});
+
+const REWRITTEN = `${LINES.replaceAll('line', 'row')}  more;\n`;
+
+test.each([
+  ['in one commit', [{ 'vault.txt': null, 'moved.txt': REWRITTEN }]],
+  ['in two', [{ 'moved.txt': REWRITTEN }, { 'vault.txt': null }]],
+])('a forbidden edit stands through a rename that git does not see, %s', async (_, commits) => {
+  const { repo, blocking } = onBranch({ 'vault.txt': LINES });
+  repo.commit({ [SCOPE]: task('A', { forbidden_files: ['vault.txt'] }) });
+  repo.commit({ 'vault.txt': `${LINES}more\n` }).commit({ [SCOPE]: task('B') });
+  for (const files of commits) repo.commit(files);
+  expect(await blocking()).toEqual(['scope.forbidden']);
+  repo.commit({ 'moved.txt': REWRITTEN.replace('  more;\n', '') });
+  expect(await blocking()).toEqual([]);
+});
+
+test('a policy does not excuse its own change, until each loosening is overridden', async () => {
+  const { repo, blocking } = onBranch({ '.gitignore': 'lcov.info\n' });
+  const override = await overrider(repo);
+  const options = { coverage: [repo.path('lcov.info')], assumeFresh: true };
+  repo.write({ 'lcov.info': 'SF:src/a.js\nDA:1,0\nend_of_record\n' });
+  repo.stage({
+    'src/a.js': 'run();\n',
+    'a.test.js': "it.only('a', () => {});\n",
+    [CONFIG]: { coverage: { exclude: ['src'] }, severity: { 'tests.focused': 'off' } },
+  });
+  const both = ['tests.focused', 'coverage.patch_below_floor'];
+  expect(await blocking({ ...options, base: undefined })).toEqual(both);
+  await override('policy.weakened', options);
+  expect(await blocking({ ...options, base: undefined })).toEqual(['tests.focused']);
+  repo.commit();
+  expect(await blocking(options)).toEqual(['tests.focused']);
+  repo.stage({ 'b.test.js': "it.only('b', () => {});\n" });
+  expect(await blocking({ base: undefined })).toEqual([]);
+});
+
+test('a contract is retired in silence only by `task done`', async () => {
+  const repo = new Repo({ 'a.txt': 'a\n' });
+  repo.cli(['task', 'add', 'Tidy']);
+  const { id } = JSON.parse(repo.read(TASKS)).tasks[0];
+  repo.cli(['task', 'start', id]);
+  repo.commit({ 'a.txt': 'b\n' });
+  expect(repo.cli(['task', 'done', id]).status).toBe(0);
+  expect(codes(await repo.check())).toEqual([]);
+  repo.stage({ [TASKS]: repo.read(TASKS).replace(/,"done_seal":"\w+"/, '') });
+  expect((await repo.check()).findings).toMatchObject([
+    { code: 'policy.weakened', severity: 'warn' },
+  ]);
 });
 
 test('a tightening that was reverted leaves nothing loosened', async () => {

@@ -40,6 +40,18 @@ test('an override lifts one finding, for this content, in this change', async ()
   expect((await repo.check()).passed).toBe(false);
 });
 
+test('an override that is no longer needed is pointed out until it is committed', async () => {
+  const key = newKey();
+  const repo = blocked({ [SIGNERS]: signerLine(key) });
+  const base = repo.git('rev-parse', 'HEAD');
+  await override(repo, key);
+  expect(await repo.stage({ 'ci/a.txt': null }).check()).toMatchObject({
+    passed: true,
+    findings: [{ code: 'override.unused', path: LOG, line: 1 }],
+  });
+  expect(codes(await repo.commit().check({ base }))).toEqual([]);
+});
+
 test('a hand-off says who signed an override, and why', async () => {
   const key = newKey();
   const repo = blocked({ [SIGNERS]: signerLine(key) });

@@ -1,5 +1,5 @@
 import { type OverrideRow, parseRow, payloadOf } from '../evidence/override-log';
-import { isSignedBy, MissingKeygen } from '../evidence/signatures';
+import { CATALOGUE, type Code } from '../findings/catalogue';
 import type { Fact } from '../findings/finding';
 import type { Change } from '../git/change';
 import { POLICY_FILES } from '../policy/schemas';
@@ -14,57 +14,68 @@ export function allowedSigners({ base, target }: Change): string[] {
   return established.length > 0 ? established : rowsOf(target, signers);
 }
 
-/** Verifies the rows that this change adds. Older rows lift nothing. */
-export async function checkOverrides(
-  change: Change,
-): Promise<{ facts: Fact[]; signed: OverrideRow[] }> {
-  const facts: Fact[] = [];
-  const signed: OverrideRow[] = [];
-  if (!change.files.some(({ path }) => path === overrides)) return { facts, signed };
-
-  // By what was signed, so that an old row cannot be made new by spelling it differently.
-  const keyOf = (line: string): string => {
-    const row = parseRow(line);
-    return row ? payloadOf(row) : line;
-  };
-  const old = new Set(change.parents.flatMap(({ base }) => rowsOf(base, overrides)).map(keyOf));
-  for (const [index, text] of splitLines(change.target.read(overrides) ?? '').entries()) {
-    const line = text.trim();
-    if (line === '' || old.has(keyOf(line))) continue;
-    const row = parseRow(line);
-    const problem = row
-      ? await problemWith(row, allowedSigners(change))
-      : 'it is not an override record that this Gatepost reads';
-    if (row && !problem) signed.push(row);
-    else
-      facts.push({
-        code: 'override.invalid',
-        detail: `This override lifts nothing: ${problem}.`,
-        identity: line,
-        path: overrides,
-        line: index + 1,
-      });
-  }
-  return { facts, signed };
+/** A line of the log. `row` is absent where it cannot be read. */
+export interface LogEntry {
+  line: number;
+  text: string;
+  row?: OverrideRow;
 }
 
-export async function problemWith(
-  row: OverrideRow,
-  allowed: string[],
-): Promise<string | undefined> {
-  try {
-    const isValid = await isSignedBy(
-      payloadOf(row),
-      row.signature,
-      row.signer,
-      `${allowed.join('\n')}\n`,
-    );
-    return isValid
-      ? undefined
-      : `its signature is not that of an allowed signer named ${row.signer}`;
-  } catch (error) {
-    if (error instanceof MissingKeygen)
-      return 'ssh-keygen is needed to verify it and was not found. Install OpenSSH';
-    throw error;
-  }
+/** The rows that this change adds. Older rows lift nothing. */
+export function newRows(change: Change): LogEntry[] {
+  if (!change.files.some(({ path }) => path === overrides)) return [];
+  // By what was signed, so that an old row cannot be made new by spelling it differently.
+  const keyOf = (text: string): string => {
+    const row = parseRow(text);
+    return row ? payloadOf(row) : text;
+  };
+  const old = new Set(change.parents.flatMap(({ base }) => rowsOf(base, overrides)).map(keyOf));
+  return splitLines(change.target.read(overrides) ?? '')
+    .map((text, index) => ({ line: index + 1, text: text.trim() }))
+    .filter(({ text }) => text !== '' && !old.has(keyOf(text)))
+    .map((entry) => ({ ...entry, row: parseRow(entry.text) }));
+}
+
+export const invalidOverride = (
+  { line, text }: LogEntry,
+  problem = 'it is not an override record that this Gatepost reads',
+): Fact => ({
+  code: 'override.invalid',
+  detail: `This override lifts nothing: ${problem}.`,
+  identity: text,
+  path: overrides,
+  line,
+});
+
+// The findings that a check which runs nothing would have made.
+const NEEDS_NO_RUN =
+  /^(fence|scope|approval|network|rule|policy|suppression)\.|^tests\.(focused|skipped|removed)$/;
+
+export interface OverrideUse {
+  signed: readonly OverrideRow[];
+  /** Those that lift a finding. */
+  used: readonly OverrideRow[];
+  haveTestsRun: boolean;
+  haveMutantsRun: boolean;
+}
+
+/** Rows about to be committed whose finding is gone. Once committed, they stay for ever. */
+export function unusedOverrides(change: Change, use: OverrideUse): Fact[] {
+  if (change.kind !== 'staged' || change.branchTip) return [];
+  const isJudged = (code: string): boolean =>
+    CATALOGUE[code as Code]?.check === 'mutation'
+      ? use.haveMutantsRun
+      : use.haveTestsRun || NEEDS_NO_RUN.test(code);
+  const unused = new Set(
+    use.signed
+      // A row with another base was signed for a finding of the whole branch.
+      .filter((row) => row.base === (change.baseCommit?.id ?? null))
+      .filter((row) => !use.used.includes(row) && isJudged(row.code))
+      .map(payloadOf),
+  );
+  return newRows(change).flatMap(({ line, text, row }): Fact[] => {
+    if (!row || !unused.has(payloadOf(row))) return [];
+    const detail = `This override of ${row.code} is no longer needed: the change has no finding ${row.finding_id}. Remove the row before you commit.`;
+    return [{ code: 'override.unused', detail, identity: text, path: overrides, line }];
+  });
 }

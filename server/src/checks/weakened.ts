@@ -3,6 +3,7 @@ import { type Comparison, pathsOf } from '../git/change';
 import type { Snapshot } from '../git/snapshot';
 import { loadPolicy, type Policy, readPolicyText } from '../policy/policy';
 import { readBoard } from '../policy/board';
+import { doneSealOf } from '../policy/done-seal';
 import { POLICY_FILES, type Task } from '../policy/schemas';
 import {
   configLoosenings,
@@ -16,6 +17,10 @@ import { readScript } from '../runners/test-script';
 import { globMatcher, normalizeGlob } from '../support/globs';
 import { listSome, splitLines } from '../support/text';
 import { workspaceOf } from '../workspace/workspace';
+
+/** "patch_floor 80 → 70" and "patch_floor 80 → 75" loosen the same thing. */
+export const subjectOf = ({ path, identity }: Pick<Fact, 'path' | 'identity'>): string =>
+  `${path} ${identity.replace(/ \S+ → .*/, '')}`;
 
 /** Names each way in which the target asks less than the base did. */
 export function checkWeakening({ base, target, files }: Comparison): Fact[] {
@@ -49,15 +54,16 @@ export function checkWeakening({ base, target, files }: Comparison): Fact[] {
   const { config, contract, rules, signers, overrides } = POLICY_FILES;
   const [oldTask, newTask] = [before.contract, after.contract];
   const isSameTask = oldTask?.task_id === newTask?.task_id;
-  const finished = oldTask && !isSameTask ? doneTask(target, oldTask.task_id) : undefined;
+  const task = oldTask && !isSameTask ? taskIn(target, oldTask.task_id) : undefined;
+  const finished = task?.status === 'done' ? task : undefined;
   const contractLoosenings = (): Loosening[] => {
     if (!oldTask) return [];
     const forbidden = files
       .flatMap(pathsOf)
       .filter((path) => !path.startsWith('.gatepost/'))
       .filter(globMatcher(oldTask.forbidden_files));
-    // `task done` leaves this mark, and would not have passed a forbidden edit. A rebase outdates its value.
-    if (finished?.done_commit !== undefined && forbidden.length === 0) return [];
+    // `task done` would not have passed a forbidden edit.
+    if (finished && wasPassed(finished, base) && forbidden.length === 0) return [];
     if (newTask) return scopeLoosenings(oldTask, newTask, paths, after.config.scope);
     const along =
       forbidden.length > 0 ? `, along with an edit that it forbids (${listSome(forbidden)})` : '';
@@ -138,8 +144,16 @@ function signerLoosenings(before: string[], after: string[]): Loosening[] {
     }));
 }
 
-function doneTask(target: Snapshot, id: string): Task | undefined {
-  return readBoard(readPolicyText(target, POLICY_FILES.tasks) ?? '').tasks.find(
-    (task) => task.id === id && task.status === 'done',
+const taskIn = (snapshot: Snapshot, id: string): Task | undefined =>
+  readBoard(readPolicyText(snapshot, POLICY_FILES.tasks) ?? '').tasks.find(
+    (task) => task.id === id,
   );
+
+/** Whether `gatepost task done` ended the task. A seal from before it was started again says nothing. */
+function wasPassed(task: Task, base: Snapshot): boolean {
+  const seal = doneSealOf(task);
+  if (task.done_seal !== seal) return false;
+  // The base's board may be unreadable, and its repair must stay possible.
+  const isOld = base.read(POLICY_FILES.tasks)?.includes(seal);
+  return !isOld || taskIn(base, task.id)?.status === 'done';
 }

@@ -262,6 +262,12 @@ export const CATALOGUE = {
     "A new override's signature does not verify against the allowed signers, so it lifts nothing.",
     'Remove the row, and sign again with a key listed in `.gatepost/allowed_signers`.',
   ),
+  'override.unused': entry(
+    'policy',
+    'info',
+    'A staged override lifts nothing, because its finding is gone. The log is append-only, so once committed the row stays.',
+    'Remove the row from `.gatepost/overrides.jsonl`, and stage the file.',
+  ),
 } satisfies Record<string, CodeEntry>;
 
 export type Code = keyof typeof CATALOGUE;

@@ -1,13 +1,10 @@
 import { checkBranchScope } from '../checks/branch/scope';
 import { type Branch, branchOf } from '../checks/branch/terms';
-import { checkBranchWeakening } from '../checks/branch/weakened';
 import { checkCommands } from '../checks/commands';
 import { checkMutation } from '../checks/mutation';
-import { checkOverrides } from '../checks/overrides';
 import { checkRules } from '../checks/rules';
 import { checkBudget, checkRecords, checkScope } from '../checks/scope';
 import { checkTests } from '../checks/tests';
-import { checkWeakening } from '../checks/weakened';
 import { againstEveryParent, contentOf } from '../checks/whole-change';
 import type { OverrideRow } from '../evidence/override-log';
 import type { CheckName } from '../findings/catalogue';
@@ -22,6 +19,7 @@ import { judgeCoverage } from './coverage';
 import { judgeFences } from './fences';
 import { keptResult } from './kept-results';
 import { mutationRun } from './mutation';
+import { judgePolicy } from './policy';
 
 /** Without `facts` where the check has nothing to judge by. */
 export interface CheckResult extends Partial<Pick<Report, 'coverage' | 'bumps' | 'mutation'>> {
@@ -108,12 +106,7 @@ export function checksFor(
     },
     async policy() {
       if (policy.errors[0]) throw policy.errors[0];
-      const { facts, signed } = await checkOverrides(change);
-      const commits = await branch();
-      const weakened = await (commits
-        ? checkBranchWeakening(commits)
-        : againstEveryParent(change, checkWeakening));
-      return { facts: [...facts, ...weakened], signed };
+      return judgePolicy(subject, await branch());
     },
   };
 }

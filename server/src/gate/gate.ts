@@ -22,6 +22,7 @@ import {
 } from './judgement';
 import { keepVerdict } from './kept-verdicts';
 import { type OverrideOptions, type OverrideOutcome, signOverride } from './override';
+import { policyInForce } from './policy';
 
 /** The one object that the CLI, the language server and MCP call. Keep it: it holds the caches. */
 export class Gate {
@@ -41,7 +42,8 @@ export class Gate {
     const change =
       (options.edits && editedChange(repository.blobs, options.edits)) ??
       (await selectChange(repository, comparisons, options));
-    const policy = options.policy ?? loadPolicy(change.target);
+    const policy =
+      options.policy ?? (await policyInForce({ repository, comparisons, change, options }));
     const evidence = new Evidence(repository, comparisons, change, policy, options);
     const judged = (): Promise<Judgement> =>
       judge({ repository, comparisons, change, policy, evidence, options });

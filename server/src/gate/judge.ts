@@ -9,7 +9,7 @@ import { globMatcher } from '../support/globs';
 import type { Case } from './case';
 import { type CheckResult, checksFor } from './checks';
 import type { CheckStatus, CommandStatus, Judgement } from './judgement';
-import { verify } from './verify';
+import { verifyWithOverrides } from './policy';
 
 const NAMES = Object.keys(CHECK_TITLES) as CheckName[];
 // These two parse code and need no evidence, so they are done while the tests run.
@@ -45,10 +45,11 @@ export async function judge(subject: Case): Promise<Judgement> {
     options.strict === true || (await isStrictBranch(repository, config.strict_branches));
   const tests =
     isWanted('commands') && policy.errors.length === 0 ? await evidence.testsState() : 'not_run';
-  const { findings, facts, overrides, passed, state } = verify(
+  const { findings, facts, overrides, passed, state } = verifyWithOverrides(
+    subject,
     NAMES.flatMap((name) => results[name]?.facts ?? []),
     { severity: config.severity, rules, strict, signed: results.policy?.signed ?? [] },
-    { tests, isWhole: !statuses.some(({ error }) => error) },
+    { tests, isWhole: !statuses.some(({ error }) => error), hasMutated: !!results.mutation?.facts },
   );
   return {
     report: {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { allowedSigners, problemWith } from '../checks/overrides';
+import { allowedSigners } from '../checks/overrides';
 import { type OverrideRow, payloadOf } from '../evidence/override-log';
 import {
   createKey,
@@ -11,6 +11,7 @@ import {
   publicKeyOf,
   sign,
 } from '../evidence/signatures';
+import { problemWith } from '../evidence/verify-override';
 import type { Finding } from '../findings/finding';
 import type { Repository } from '../git/repository';
 import { MERGE_ATTRIBUTES, POLICY_FILES } from '../policy/schemas';

@@ -213,6 +213,7 @@ const task = z.strictObject({
     'HEAD when `gatepost task done` saw the gate pass; null before the first commit.',
     z.nullable(text),
   ),
+  done_seal: optional('Shows that `gatepost task done` ended the task.', text),
   blocked_reason: z.optional(z.string()),
   notes: optional(
     'What the state held when the task was done, or another was started.',

@@ -3,6 +3,7 @@ import { isScript } from '../support/file-kinds';
 import { globMatcher } from '../support/globs';
 import { reachGained, samplesOf } from './glob-reach';
 import { hostOf, listsHost } from './least-privilege';
+import type { Policy } from './policy';
 import type { Rule } from './rules';
 import { type Config, DEFAULT_SOFT_PATHS, type FenceEntry, type Scope } from './schemas';
 
@@ -10,6 +11,8 @@ import { type Config, DEFAULT_SOFT_PATHS, type FenceEntry, type Scope } from './
 export interface Loosening {
   key: string;
   detail: string;
+  /** Takes it back, where it could otherwise excuse the very change that brings it. */
+  undo?: (policy: Policy) => unknown;
 }
 
 const STRICTNESS = { off: 0, info: 1, warn: 2, block: 3 };
@@ -19,15 +22,26 @@ const moved = (
   key: string,
   before: number | string | null | undefined,
   after: number | string | null | undefined,
+  undo?: Loosening['undo'],
 ): Loosening => ({
   key,
+  undo,
   detail: `${key} ${before ?? 'unset'} → ${after ?? 'unset'}`,
 });
-const each = (key: string, verb: string, items: readonly string[]): Loosening[] =>
+const each = (
+  key: string,
+  verb: string,
+  items: readonly string[],
+  undo?: (policy: Policy, item: string) => unknown,
+): Loosening[] =>
   items.map((item) => {
     // Adding an exception is what makes a list lose paths.
     const done = item.startsWith('!') === (verb === 'gains') ? 'loses' : 'gains';
-    return { key, detail: `${key} ${done} "${item}"` };
+    return {
+      key,
+      detail: `${key} ${done} "${item}"`,
+      undo: undo && ((policy) => undo(policy, item)),
+    };
   });
 const lost = (before: readonly string[], after: readonly string[]): string[] =>
   before.filter((item) => !after.includes(item));
@@ -46,22 +60,26 @@ export function configLoosenings(
     ...config.commands.map(({ run }) => run),
     ...config.scope.acceptance_criteria,
   ];
+  const limitMoved = (key: 'patch_floor' | 'total_floor' | 'max_drop'): Loosening =>
+    moved(key, was[key], is[key], ({ config }) =>
+      Object.assign(config.coverage, { [key]: was[key] }),
+    );
+  const measureAgain = ({ config: { coverage } }: Policy, glob: string): void => {
+    // What the base excluded within the wider glob stays excluded.
+    const isWithin = globMatcher([glob]);
+    const kept = was.exclude.filter((old) => old === glob || samplesOf(old).some(isWithin));
+    coverage.exclude = [...lost(coverage.exclude, [glob]), ...kept];
+  };
   return [
-    ...when(
-      is.patch_floor < was.patch_floor,
-      moved('patch_floor', was.patch_floor, is.patch_floor),
-    ),
-    ...when(
-      (is.total_floor ?? 0) < (was.total_floor ?? 0),
-      moved('total_floor', was.total_floor, is.total_floor),
-    ),
-    ...when(is.max_drop > was.max_drop, moved('max_drop', was.max_drop, is.max_drop)),
+    ...when(is.patch_floor < was.patch_floor, limitMoved('patch_floor')),
+    ...when((is.total_floor ?? 0) < (was.total_floor ?? 0), limitMoved('total_floor')),
+    ...when(is.max_drop > was.max_drop, limitMoved('max_drop')),
     ...when(!!was.command && is.command !== was.command, {
       key: 'command',
       detail: `coverage.command is no longer "${was.command}"`,
     }),
     ...mutationLoosenings(before.mutation, after.mutation),
-    ...each('exclude', 'gains', reachGained(was.exclude, is.exclude, files)),
+    ...each('exclude', 'gains', reachGained(was.exclude, is.exclude, files), measureAgain),
     ...each('reports', 'loses', reachGained(is.reports, was.reports, [])),
     ...each(
       'commands',
@@ -82,10 +100,13 @@ export function configLoosenings(
       before.strict_branches.filter(
         (glob) => !globMatcher(after.strict_branches)(samplesOf(glob)[0] ?? glob),
       ),
+      ({ config }, glob) => (config.strict_branches = [...config.strict_branches, glob]),
     ),
     ...CODES.filter((code) => code !== 'policy.weakened').flatMap((code) => {
       const [old, now] = [severityIn(before, code), severityIn(after, code)];
-      return when(STRICTNESS[now] < STRICTNESS[old], moved(code, old, now));
+      const undo = ({ config }: Policy): unknown =>
+        (config.severity = { ...config.severity, [code]: old });
+      return when(STRICTNESS[now] < STRICTNESS[old], moved(code, old, now, undo));
     }),
     ...fenceLoosenings(before.fences, after.fences, files),
     ...scopeLoosenings(
@@ -99,7 +120,10 @@ export function configLoosenings(
 
 const mutationLoosenings = (was: Config['mutation'], is: Config['mutation']): Loosening[] => [
   ...when(was.enabled && !is.enabled, { key: 'enabled', detail: 'mutation is switched off' }),
-  ...when((is.floor ?? 0) < (was.floor ?? 0), moved('floor', was.floor, is.floor)),
+  ...when(
+    (is.floor ?? 0) < (was.floor ?? 0),
+    moved('floor', was.floor, is.floor, ({ config }) => (config.mutation.floor = was.floor)),
+  ),
   ...when(
     was.enabled && is.max_mutants < was.max_mutants,
     moved('max_mutants', was.max_mutants, is.max_mutants),
@@ -240,6 +264,12 @@ export function ruleLoosenings(
     .flatMap((old) => {
       const namesake = after.find(({ name }) => name === old.name);
       const details = namesake ? differences(old, namesake) : ['removed'];
-      return details.map((detail) => ({ key: old.name, detail: `rule "${old.name}": ${detail}` }));
+      return details.map((detail) => ({
+        key: old.name,
+        detail: `rule "${old.name}": ${detail}`,
+        undo: detail.startsWith('severity ')
+          ? ({ rules }) => (rules.find(({ name }) => name === old.name)!.severity = old.severity)
+          : undefined,
+      }));
     });
 }

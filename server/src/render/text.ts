@@ -4,6 +4,7 @@ import { blocks } from '../findings/report';
 import type { Judgement } from '../gate/judgement';
 import { listSome, splitLines } from '../support/text';
 import { inertInLogs, printable, printableLines } from './escape';
+import { groupByFile, linesText } from './grouped-findings';
 import {
   failureOutput,
   failuresOf,
@@ -33,6 +34,7 @@ const FRAME_WIDTH = 160;
 export function renderText(judgement: Judgement, useColour: boolean): string {
   const paint: Paint = (style, text) => (useColour ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text);
   const { report, commands, change, state } = judgement;
+  const { inFull, byFile } = groupByFile(report.findings);
   const blocksOfLines = [
     [
       paint(
@@ -41,7 +43,8 @@ export function renderText(judgement: Judgement, useColour: boolean): string {
       ),
     ],
     ...failuresOf(report).map((failure) => describeFailure(failure, paint)),
-    ...report.findings.map((finding) => describe(finding, judgement, paint)),
+    ...inFull.map((finding) => describe(finding, judgement, paint)),
+    ...[...byFile].map(([path, findings]) => describeFile(path, findings, judgement, paint)),
     commands.flatMap((command) => {
       // The failing tests are above already.
       const output = command.result?.failures?.length ? '' : failureOutput(command);
@@ -100,6 +103,21 @@ function describe(finding: Finding, judgement: Judgement, paint: Paint): string[
       blocks(finding) ? withOwnBase(CATALOGUE[finding.code].remedy, judgement) : undefined,
     ),
   ];
+}
+
+function describeFile(
+  path: string,
+  findings: Finding[],
+  judgement: Judgement,
+  paint: Paint,
+): string[] {
+  const width = findings.reduce((most, finding) => Math.max(most, linesText(finding).length), 0);
+  const rows = findings.map((finding) => {
+    const { severity, code, detail, id } = finding;
+    const label = `${linesText(finding).padEnd(width)}  ${paint(severity, severity)} ${code}`;
+    return `  ${label}  ${printable(withOwnBase(detail, judgement))} ${paint('dim', `[${id}]`)}`;
+  });
+  return [paint('bold', printable(path)), ...rows];
 }
 
 function frame(finding: Finding, { change }: Judgement, paint: Paint): string[] {

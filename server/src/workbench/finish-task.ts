@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Gate } from '../gate/gate';
 import type { CheckOptions, Judgement } from '../gate/judgement';
+import { doneSealOf } from '../policy/done-seal';
 import { loadPolicy } from '../policy/policy';
 import { contractSchema, POLICY_FILES, stateSchema, type Task } from '../policy/schemas';
 import { scopeLoosenings } from '../policy/weakening';
@@ -69,11 +70,12 @@ export async function finishTask(
         'The index changed while the gate ran, so the task is not done. Run it again.',
       );
     const board = files.board();
-    Object.assign(find(board, task.id), {
+    const done = Object.assign(find(board, task.id), {
       status: 'done',
       done_commit: head?.id ?? null,
       notes: notesIn(stateOf(files)) ?? task.notes,
     });
+    done.done_seal = doneSealOf(done);
     files.writeBoard(board);
     // Every finished task leaves the same state, so that two branches do not conflict in it.
     files.write(POLICY_FILES.state, stateSchema, stateSchema.parse({}));

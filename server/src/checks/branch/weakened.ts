@@ -3,12 +3,9 @@ import type { Comparison } from '../../git/change';
 import type { Snapshot } from '../../git/snapshot';
 import { loadPolicy } from '../../policy/policy';
 import { POLICY_FILES } from '../../policy/schemas';
-import { checkWeakening } from '../weakened';
+import { checkWeakening, subjectOf } from '../weakened';
 import { againstEveryParent } from '../whole-change';
 import { type Branch, inCommit } from './terms';
-
-/** "patch_floor 80 → 70" and "patch_floor 80 → 75" loosen the same thing. */
-const subjectOf = ({ path, identity }: Fact): string => `${path} ${identity.replace(/ → .*/, '')}`;
 
 /** Each commit against its parent. A loosening stands until a later commit takes it back. */
 export async function checkBranchWeakening({ change, steps }: Branch): Promise<Fact[]> {
