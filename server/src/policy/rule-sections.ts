@@ -37,16 +37,12 @@ const isSettingValue = (value: string): boolean =>
 
 export function splitSections(text: string, errors: ErrorList): Section[] {
   const sections: Section[] = [];
-  let hiddenUntil: RegExp | undefined;
+  const hidden = new Hidden(errors);
   const rawLines = text.split(/\r\n?|\n/);
   const lines = rawLines.map((line) => line.trim());
   lines.forEach((content, index) => {
     const line = index + 1;
-    // Examples in code fences and rules in comments are not in force.
-    if (hiddenUntil) return void (hiddenUntil.test(content) && (hiddenUntil = undefined));
-    if (/^(```+[^`]*|~~~.*)$/.test(content)) return void (hiddenUntil = /^(```|~~~)/);
-    if (content.startsWith('<!--'))
-      return void (hiddenUntil = content.includes('-->') ? undefined : /-->/);
+    if (hidden.takes(content, line)) return;
 
     const underline = /^(=+|-{2,})$/.exec(
       /^[-*+]\s/.test(content) || !content ? '' : (lines[index + 1] ?? ''),
@@ -77,8 +73,43 @@ export function splitSections(text: string, errors: ErrorList): Section[] {
     if (list && nested) Object.assign(list, { value: `${list.value},${nested}`, lastLine: line });
     else if (!readSetting(content, line, section, errors)) section?.prose.push(content);
   });
+  hidden.end();
   return sections;
 }
+
+/** Examples in code fences, and rules in comments, are not in force. */
+class Hidden {
+  private open?: { mark: string; line: number };
+
+  constructor(private readonly errors: ErrorList) {}
+
+  takes(content: string, line: number): boolean {
+    const [, mark, rest = ''] = /^(```+(?=[^`]*$)|~~~+|<!--)(.*)$/.exec(content) ?? [];
+    const { open } = this;
+    if (open && open.mark !== '<!--' && mark?.startsWith(open.mark) && !rest) this.open = undefined;
+    else if (mark && (!open || mark === open.mark)) {
+      // The end of this one would pass for the end of the one before.
+      this.end();
+      this.open = { mark, line };
+    }
+    if (this.open?.mark === '<!--' && content.includes('-->')) this.open = undefined;
+    return !!(open ?? mark);
+  }
+
+  end(): void {
+    if (!this.open) return;
+    const { mark, line } = this.open;
+    const [what, closer] = mark === '<!--' ? ['comment', '-->'] : ['code fence', mark];
+    this.errors.add(
+      line,
+      `this ${what} is not closed, and hides the rules below. End it with ${closer}.`,
+    );
+  }
+}
+
+/** Markdown's comment after any value, and a program's after one in back-ticks. */
+const withoutComment = (value: string): string =>
+  value.replace(/(?<=\S)\s+<!--[^`]*-->$/, '').replace(/(?<=^`.*`)\s+(#|\/\/)[^`]*$/, '');
 
 /** False for prose. A line that looks like a setting is kept or refused. */
 function readSetting(
@@ -98,7 +129,7 @@ function readSetting(
     if (!section) errors.add(line, 'this belongs to no rule. Put a `## name` heading above it.');
     else if (section.fields.has(key))
       errors.add(line, `"${key}" is given twice in the rule "${section.name}". Keep one.`);
-    else section.fields.set(key, { value, line, lastLine: line });
+    else section.fields.set(key, { value: withoutComment(value), line, lastLine: line });
     return true;
   }
 

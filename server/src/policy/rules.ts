@@ -107,6 +107,8 @@ function toPattern(value: string): RegExp {
   if (!text) refuse('Write a regular expression.');
   if (text === value && /^`|(?<!\\)`$/.test(text))
     refuse('Put back-ticks at both of its ends or at neither. To match one, write \\x60.');
+  if (text === value && /\s(#\s|\/\/|<!--|\/\*)\s*\S/.test(text))
+    refuse('It seems to end in a comment. Put the pattern alone in back-ticks.');
   const [, literal, flags] =
     /^\/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])+)\/([gimsu]*)$/.exec(text) ?? [];
   try {
