@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 
 export const SCHEME = 'gatepost';
+const KEPT = { key: 'pages', count: 10 };
 
 /** Read-only pages: an explanation, a command's output, a review. Closing one asks nothing. */
 export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
@@ -12,16 +13,19 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     this,
   );
 
-  provideTextDocumentContent(uri: vscode.Uri): string {
-    return this.texts.get(uri.path) ?? '';
+  constructor(private readonly memory: vscode.Memento) {}
+
+  provideTextDocumentContent({ path }: vscode.Uri): string {
+    const text = this.texts.get(path) ?? new Map(this.kept).get(path);
+    return text ?? 'This page is from an earlier window. Open it again from the Gate view.\n';
   }
 
   async showText(name: string, text: string): Promise<void> {
-    await vscode.window.showTextDocument(this.put(name, text));
+    await vscode.window.showTextDocument(await this.keep(name, text));
   }
 
   async showMarkdown(name: string, markdown: string): Promise<void> {
-    const uri = this.put(`${name}.md`, markdown);
+    const uri = await this.keep(`${name}.md`, markdown);
     // Not `markdown.showPreview`, whose page turns into the next Markdown file that is opened.
     await vscode.commands
       .executeCommand('vscode.openWith', uri, 'vscode.markdown.preview.editor')
@@ -38,6 +42,18 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     if (this.texts.get(uri.path) === text) return uri;
     this.texts.set(uri.path, text);
     this.changed.fire(uri);
+    return uri;
+  }
+
+  private get kept(): [path: string, text: string][] {
+    return this.memory.get(KEPT.key, []);
+  }
+
+  /** VS Code opens the page again after a reload, and asks for its text. */
+  private async keep(name: string, text: string): Promise<vscode.Uri> {
+    const uri = this.put(name, text);
+    const others = this.kept.filter(([path]) => path !== uri.path);
+    await this.memory.update(KEPT.key, [[uri.path, text], ...others].slice(0, KEPT.count));
     return uri;
   }
 }

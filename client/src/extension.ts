@@ -3,6 +3,7 @@ import { Cli } from './cli';
 import { registerCommands } from './commands';
 import { Documents } from './documents';
 import { followSourceControl } from './git/follow';
+import { HistoryViews } from './history/view';
 import { offerHookOnce, refreshHooks } from './hooks';
 import { Logs } from './logs';
 import { Marks } from './marks';
@@ -20,14 +21,15 @@ let running: Server | undefined;
 /** Returns its parts only to the editor tests. There is no API for other extensions. */
 export function activate(context: vscode.ExtensionContext): object | undefined {
   const cli = new Cli(context);
-  const server = (running = new Server(cli));
+  const server = (running = new Server(cli, context.workspaceState));
   const panel = new Panel(server);
-  const documents = new Documents();
+  const documents = new Documents(context.workspaceState);
   const statusBar = new StatusBar(server);
   const marks = new Marks(server);
   const runs = new Runs(server);
   const logs = new Logs(server, documents);
-  const services: Services = { context, cli, server, panel, documents, runs, logs };
+  const histories = new HistoryViews(server, context.extensionUri);
+  const services: Services = { context, cli, server, panel, documents, runs, logs, histories };
   const mcp = registerMcpServers(services);
 
   context.subscriptions.push(
@@ -37,6 +39,7 @@ export function activate(context: vscode.ExtensionContext): object | undefined {
     marks,
     runs,
     logs,
+    histories,
     mcp,
     followSourceControl(server),
     tickOnFirstFence(),

@@ -3,10 +3,13 @@ import {
   CloseAction,
   type CloseHandlerResult,
   ErrorAction,
+  ErrorCodes,
   LanguageClient,
   type RequestParam,
   type RequestType,
+  type ResponseError,
   RevealOutputChannelOn,
+  State,
 } from 'vscode-languageclient/node';
 import {
   type InitializationOptions,
@@ -22,6 +25,7 @@ import { IDLE_REASONS, type Situation } from './situation';
 const CRASH_WINDOW_MS = 3 * 60_000;
 const CRASH_NOTICE_MS = 60_000;
 const MOST_CRASHES = 5;
+const BASES = 'bases';
 
 /** The language server's life, and the last thing it said. */
 export class Server {
@@ -34,8 +38,12 @@ export class Server {
   private readonly output = new vscode.EventEmitter<Output>();
   readonly onOutput = this.output.event;
   private crashes: number[] = [];
+  private stops = 0;
 
-  constructor(private readonly cli: Cli) {
+  constructor(
+    private readonly cli: Cli,
+    private readonly memory: vscode.Memento,
+  ) {
     this.client = new LanguageClient(
       'gatepost',
       'Gatepost',
@@ -48,7 +56,7 @@ export class Server {
         // Coverage, scope and rules concern files of every language.
         documentSelector: [{ scheme: 'file' }],
         diagnosticCollectionName: 'gatepost',
-        initializationOptions: { panel: true } satisfies InitializationOptions,
+        initializationOptions: (): InitializationOptions => ({ panel: true, bases: this.bases }),
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         errorHandler: {
@@ -57,9 +65,11 @@ export class Server {
         },
       },
     );
-    this.client.onNotification(StateNotification, (state) =>
-      this.update({ phase: 'running', ...state }),
-    );
+    this.client.onNotification(StateNotification, (state) => {
+      if (this.client.state === State.Stopped) return;
+      this.update({ phase: 'running', ...state });
+      this.keepBases();
+    });
     this.client.onNotification(OutputNotification, (output) => this.output.fire(output));
   }
 
@@ -78,12 +88,15 @@ export class Server {
   }
 
   async stop(): Promise<void> {
+    this.stops++;
     // It rejects when the server had to be killed, which is as good.
     if (this.client.isRunning()) await this.client.stop().catch(() => undefined);
   }
 
   async restart(): Promise<void> {
     this.crashes = [];
+    // What is asked meanwhile then waits for the new server.
+    this.idle('starting');
     await this.stop();
     await this.start();
   }
@@ -108,7 +121,12 @@ export class Server {
   ): Promise<Result> {
     // The client would start a stopped server by itself, trusted or not.
     await this.ready();
-    return this.client.sendRequest(type, params, token).catch((error: Error) => {
+    const { stops } = this;
+    return this.client.sendRequest(type, params, token).catch((error: ResponseError) => {
+      // Whoever restarts the server has given up what it was doing.
+      if (this.stops !== stops) throw new vscode.CancellationError();
+      if (error.code === ErrorCodes.PendingResponseRejected)
+        throw new Error('The Gatepost server crashed before it could answer. Its log may say why.');
       const { repositories } = this.situation;
       const about = repositories.find(
         ({ root }) => root === (params as Partial<RepositoryRef>).root,
@@ -116,6 +134,19 @@ export class Server {
       if (about && repositories.length > 1) error.message = `${about.name}: ${error.message}`;
       throw error;
     });
+  }
+
+  /** The repositories that are in the Branch view, which a new server has to be told. */
+  private get bases(): Record<string, string> {
+    return this.memory.get(BASES, {});
+  }
+
+  private keepBases(): void {
+    const bases = { ...this.bases };
+    for (const { root, branch, verdict } of this.situation.repositories)
+      if (branch) bases[root] = branch.base;
+      else if (verdict !== 'pending') delete bases[root];
+    if (JSON.stringify(bases) !== JSON.stringify(this.bases)) void this.memory.update(BASES, bases);
   }
 
   private afterCrash(): CloseHandlerResult {

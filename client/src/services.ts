@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import type { Cli } from './cli';
 import type { Documents } from './documents';
+import type { HistoryViews } from './history/view';
 import type { Logs } from './logs';
 import type { Panel } from './panel/panel';
 import type { Runs } from './runs';
@@ -15,4 +16,5 @@ export interface Services {
   documents: Documents;
   runs: Runs;
   logs: Logs;
+  histories: HistoryViews;
 }

@@ -19,13 +19,24 @@ export const tickAgainWhenShown = (): vscode.Disposable =>
       void setContext('shown', true).then(() => setContext('shown', false));
   });
 
+/** Only in a file that the user has edited: the changes that were there already prove nothing. */
 export function tickOnFirstFence(): vscode.Disposable {
   const isFence = ({ source, code }: vscode.Diagnostic): boolean =>
     source === 'gatepost' && typeof code === 'string' && code.startsWith('fence.');
-  const listener = vscode.languages.onDidChangeDiagnostics(({ uris }) => {
-    if (!uris.some((uri) => vscode.languages.getDiagnostics(uri).some(isFence))) return;
-    tick('marked');
-    listener.dispose();
-  });
-  return listener;
+  const [edited, saved] = [new Set<string>(), new Set<string>()];
+  const listeners = vscode.Disposable.from(
+    vscode.workspace.onDidChangeTextDocument(({ document: { uri, isDirty } }) => {
+      if (isDirty) edited.add(uri.toString());
+    }),
+    vscode.workspace.onDidSaveTextDocument(({ uri }) => {
+      if (edited.has(uri.toString())) saved.add(uri.toString());
+    }),
+    vscode.languages.onDidChangeDiagnostics(({ uris }) => {
+      const own = uris.filter((uri) => saved.has(uri.toString()));
+      if (!own.some((uri) => vscode.languages.getDiagnostics(uri).some(isFence))) return;
+      tick('marked');
+      listeners.dispose();
+    }),
+  );
+  return listeners;
 }

@@ -6,7 +6,15 @@ import { AGENTS } from './workbench/agents/agents';
 export interface InitializationOptions {
   /** The client shows `gatepost/state` itself and has the commands in `CLIENT_COMMANDS`. */
   panel?: boolean;
+  /** The repositories that start in the Branch view: the base of each, by its `root`. */
+  bases?: Record<string, string>;
 }
+
+/** The scheme of a file's text in a commit or a tree, whose id is the query. See `TextRequest`. */
+export const PAST_SCHEME = 'gatepost-past';
+
+export const pastUri = (uri: string, id: string): string =>
+  `${uri.replace(/^file:/, `${PAST_SCHEME}:`)}?${id}`;
 
 /** Code actions name these, with a `FindingRef`, for a client that has the panel. */
 export const CLIENT_COMMANDS = {
@@ -209,6 +217,8 @@ export interface RunResult {
   commit?: MadeCommit;
   /** The ids of the findings that refused a commit. Its message may have lifted others. */
   blockedBy?: string[];
+  /** After `mutate`: the test files whose saved text is not staged, and so did not run. */
+  unstagedTests?: string[];
 }
 
 export interface RunParams extends RepositoryRef {
@@ -274,12 +284,43 @@ export const SummaryRequest = new RequestType<RepositoryRef, { markdown: string 
   'gatepost/summary',
 );
 
-/** What today's policy says of the last commits, as Markdown. Can be cancelled. */
+export interface HistoryCommit {
+  id: string;
+  subject: string;
+  /** YYYY-MM-DD */
+  date: string;
+  state: 'blocked' | 'unjudged' | 'warned' | 'passed';
+  /** Why it could not be judged. */
+  error?: string;
+  findings: { code: string; level: string; detail: string; path?: string; line?: number }[];
+}
+
+/** What a policy says of past commits. */
+export interface History {
+  /** Newest first. */
+  commits: HistoryCommit[];
+  /** Figures about the codes and the rules. */
+  tables: { title: string; rows: { name: string; text: string }[] }[];
+}
+
+/** What today's policy says of the last commits. Can be cancelled. */
 export const AuditRequest = new RequestType<
   RepositoryRef & { last?: number },
-  { markdown: string },
+  { markdown: string; history: History },
   void
 >('gatepost/audit');
+
+/** The files that a commit changed, each with the URIs of its text before and after. */
+export const ChangesRequest = new RequestType<
+  RepositoryRef & { commit: string },
+  { path: string; oldPath: string; before?: string; after?: string }[],
+  void
+>('gatepost/changes');
+
+/** The text of the file `root` in the commit or tree `id`. */
+export const TextRequest = new RequestType<RepositoryRef & { id: string }, string, void>(
+  'gatepost/text',
+);
 
 export interface DraftedRule {
   name: string;
@@ -289,11 +330,15 @@ export interface DraftedRule {
   /** The commits that it would have blocked, `of` those that were judged. */
   fired: { commit: string; subject: string }[];
   of: number;
+  history: History;
 }
 
-/** A rule against `text`, seen on this 1-based line of the file `root`. Saves nothing. Can be cancelled. */
+/**
+ * A rule against `text`, seen on this 1-based line of the file `root`. `rules` is the editor's text
+ * of the rules file, where that is open. Saves nothing. Can be cancelled.
+ */
 export const DraftRuleRequest = new RequestType<
-  RepositoryRef & { line: number; text: string },
+  RepositoryRef & { line: number; text: string; rules?: string },
   DraftedRule,
   void
 >('gatepost/draftRule');

@@ -63,7 +63,6 @@ test('the verdict comes first, then what stops the commit', () => {
     'Signatures | passed | check',
     '  a.ts |  | file placed',
     '    Broke | overridden · x | finding placed',
-    'Rules | not run | check',
   ]);
 });
 

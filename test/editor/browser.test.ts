@@ -75,6 +75,7 @@ async function reloadUnsaved(code, repo) {
   await code.goTo(1, 1);
   await page.keyboard.type('// a\n// b\n// c\n// d\n');
   await code.reload();
+  await page.locator('.tab.active.dirty').waitFor();
   await page.locator('.squiggly-error').first().waitFor({ state: 'attached' });
   await code.goTo(10, 40);
   await code.quickFix('optional');
@@ -238,7 +239,11 @@ async function typeRule(code, repo) {
   repo.write({ '.gatepost/rules.md': '## forbidden/no-todo\n- category: forbidden\n' });
   await code.openFile('.gatepost/rules.md');
   await code.goTo(3, 1);
-  await page.keyboard.type('- check: forbid_a');
+  await page.keyboard.type('- che');
+  await page.locator('.suggest-widget .monaco-list-row.focused', { hasText: 'check' }).waitFor();
+  await page.keyboard.press('Enter');
+  await page.locator('.suggest-widget .monaco-list-row', { hasText: 'tests_pass' }).waitFor();
+  await page.keyboard.type('forbid_a');
   await page.locator('.suggest-widget .monaco-list-row', { hasText: 'forbid_added' }).waitFor();
   await page.locator('.squiggly-error').first().waitFor({ state: 'attached' });
   await code.screenshot('rule');
@@ -300,15 +305,12 @@ async function walkThrough(code) {
   const steps = await openWalkthrough(code);
   await steps.filter({ hasText: 'run the gate' }).click();
   await expect.poll(() => steps.locator('.complete').count()).toBe(3);
-  const media = code.page
-    .frameLocator('iframe.webview.ready:visible')
-    .frameLocator('#active-frame');
+  const media = code.webview;
   await media.getByText('The verdict describes what is staged').waitFor();
   await code.screenshot('walkthrough');
 
   await steps.filter({ hasText: 'would have caught' }).click();
   await steps.getByRole('button', { name: 'Audit the Last Commits' }).click();
   await code.page.locator('.tab.active', { hasText: 'Audit of shop' }).waitFor();
-  await media.getByText('Gatepost audit of').waitFor();
-  await code.screenshot('audit');
+  await media.getByRole('heading', { name: 'Audit of shop' }).waitFor();
 }

@@ -64,6 +64,17 @@ test.each(['console.log(`a`)', '"use strict"', '/tmp/', 'a  + [b]'])(
   },
 );
 
+test('a drafted rule holds for other spacing and kindred files, and is drafted once', async () => {
+  const repo = new Repo({ 'a.js': 'myconsole.log(1)' }).commit({ 'b.vue': 'console .log ( 1)' });
+  const gate = await Gate.open(repo.root);
+  const draft = (text, rules?) => draftRule(gate, { path: 'c.ts', line: 1, text, rules });
+  const { markdown, fired, name } = await draft('console.log(1');
+  expect(fired).toHaveLength(1);
+  expect(markdown).toContain('\nDo not add `console.log(1`.\n');
+  await expect(draft('console . log(1', markdown)).rejects.toThrow(`${name} already forbids`);
+  expect((await draft('console.log[1', markdown)).name).toBe(`${name}-2`);
+});
+
 test('a commit that cannot be read has no findings, and says nothing of the rules', () => {
   const repo = new Repo({ 'package.json': { scripts: { test: 'vitest' } } })
     .commit({ 'package.json': '{ bad' })

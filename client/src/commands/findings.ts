@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import { CheckRequest, type FindingRef } from '../../../server/src/protocol';
-import { gitApi } from '../git/extension';
 import type { Row } from '../panel/row';
 import type { Services } from '../services';
 import { blocks, unquoted } from '../situation';
@@ -8,8 +7,7 @@ import { answered, repositoryOf } from './target';
 
 export async function open({ server }: Services, { location }: Row): Promise<void> {
   if (!location) return;
-  const file = vscode.Uri.parse(location.uri);
-  const uri = location.gone ? ((await gitApi())?.toGitUri(file, 'HEAD') ?? file) : file;
+  const uri = vscode.Uri.parse(location.uri);
   const selection = server.client.protocol2CodeConverter.asRange(location.range);
   await vscode.commands.executeCommand('vscode.open', uri, { selection });
 }

@@ -8,7 +8,7 @@ import {
 import { sourceControlOf } from '../git/extension';
 import type { Row } from '../panel/row';
 import type { Services } from '../services';
-import { inert, unquoted } from '../situation';
+import { inert, plural, unquoted } from '../situation';
 import { tick } from '../walkthrough';
 import { repositoryOf, type Target } from './target';
 
@@ -35,7 +35,7 @@ export async function testTheTests(services: Services, target: Target): Promise<
   const { root, name, mutation } = repository;
   const rerun = mutation && ['mutation'];
   await panel.reveal(root);
-  const { state } = await runs.show(
+  const { state, unstagedTests = [] } = await runs.show(
     repository,
     (token) => server.ask(RunRequest, { root, rerun, mutate: true }, token),
     'Testing the tests',
@@ -43,6 +43,22 @@ export async function testTheTests(services: Services, target: Target): Promise<
   void offerToInstall(state);
   const reason = whyNotMutated(state);
   if (reason) void vscode.window.showInformationMessage(inert(unquoted(`${name}: ${reason}`)));
+  if (unstagedTests.length > 0 && !state.branch)
+    offerToStage(services, state, unstagedTests).catch(({ message }: Error) =>
+      vscode.window.showErrorMessage(inert(message)),
+    );
+}
+
+async function offerToStage(
+  { server }: Services,
+  { root, name }: RepositoryState,
+  paths: string[],
+): Promise<void> {
+  const more = paths.length > 1 ? ` and ${plural(paths.length - 1, 'more test file')}` : '';
+  const notice = `${name}: your edits to ${paths[0]}${more} are not staged, so they did not run.`;
+  if (!(await vscode.window.showWarningMessage(inert(notice), 'Stage and Test Again'))) return;
+  await server.ask(StageRequest, { root, paths });
+  await vscode.commands.executeCommand('gatepost.testTheTests', { root });
 }
 
 function whyNotMutated(state: RepositoryState): string | undefined {

@@ -9,18 +9,19 @@ import { repositoryOf, type Target } from './target';
 const SHOW_COMMITS = 'Show Commits';
 
 export async function audit(services: Services, target: Target): Promise<void> {
-  const { server, runs, documents } = services;
+  const { server, runs, histories } = services;
   const { root, name } = await repositoryOf(services, target);
-  const { markdown } = await runs.withProgress(root, inert(`Auditing ${name}`), (token) =>
+  const { history } = await runs.withProgress(root, inert(`Auditing ${name}`), (token) =>
     server.ask(AuditRequest, { root }, token),
   );
-  await documents.showMarkdown(`Audit of ${name}`, markdown);
+  const note = "Judged by today's policy, without tests, coverage and task contracts.";
+  histories.show({ root, title: `Audit of ${name}`, note, history });
   tick('audited');
 }
 
 /** Drafts a rule against the selected text, or the cursor's line, and leaves it unsaved. */
 export async function forbid(services: Services): Promise<void> {
-  const { server, runs, documents } = services;
+  const { server, runs, histories } = services;
   const { document, selection } = vscode.window.activeTextEditor ?? {};
   if (document?.uri.scheme !== 'file' || !selection)
     throw new Error('Open a file of the repository, and select the text to forbid.');
@@ -28,21 +29,28 @@ export async function forbid(services: Services): Promise<void> {
   const text = selection.isEmpty ? document.lineAt(line).text : document.getText(selection);
   const file = document.uri.toString();
   const { root, name } = await repositoryOf(services, { root: file });
+  const { path } = vscode.Uri.joinPath(vscode.Uri.parse(root), '.gatepost/rules.md');
+  const rules = vscode.workspace.textDocuments
+    .find(
+      ({ uri }) =>
+        /^(file|untitled)$/.test(uri.scheme) && uri.path.toLowerCase() === path.toLowerCase(),
+    )
+    ?.getText();
   const draft = await runs.withProgress(root, inert(`Trying the rule in ${name}`), (token) =>
-    server.ask(DraftRuleRequest, { root: file, line: line + 1, text }, token),
+    server.ask(DraftRuleRequest, { root: file, line: line + 1, text, rules }, token),
   );
   await append(draft);
 
-  const { fired, of } = draft;
+  const { fired, of, history } = draft;
   const record = `${draft.name} would have blocked ${fired.length} of the last ${plural(of, 'commit')} in ${name}.`;
-  const commits = fired.map(({ commit, subject }) => `${commit.slice(0, 8)} ${subject}\n`);
   void vscode.window
     .showInformationMessage(
       inert(`${record} Save and stage rules.md to keep it.`),
       ...(fired.length > 0 ? [SHOW_COMMITS] : []),
     )
-    .then(async (answer) => {
-      if (answer) await documents.showText(draft.name, `${record}\n\n${commits.join('')}`);
+    .then((answer) => {
+      const title = `${draft.name} in ${name}`;
+      if (answer) histories.show({ root, title, note: 'Judged by this rule alone.', history });
     });
 }
 

@@ -70,7 +70,10 @@ function detailRows(state: RepositoryState): Row[] {
   // A failing test leads: it is often the cause of the other findings.
   const rank = ({ name, state: outcome }: PanelCheck): number =>
     name === 'commands' && state.tests === 'failed' ? -1 : Object.keys(STATES).indexOf(outcome);
-  const ordered = checks.toSorted((a, b) => rank(a) - rank(b));
+  // A check that has not run is not configured, or has nothing to look at.
+  const ordered = checks
+    .filter((check) => check.state !== 'not_run')
+    .sort((a, b) => rank(a) - rank(b));
   const checkRows = ordered.map((check) => checkRow(check, state));
   return [
     ...rows,

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Gate } from '../gate/gate';
+import type { ChangedFile } from '../git/change';
 import { splitNul } from '../git/command';
 import { defaultBase as findDefaultBase } from '../git/select-change';
 import type { Judged, Verification } from '../protocol';
@@ -58,3 +59,36 @@ export async function defaultBase({ repository }: Gate): Promise<string> {
   if (ref) return ref;
   throw new GateError('There is no default branch to compare with. Choose the base of the branch.');
 }
+
+/** It comes from a URI, and must not reach git as an option. */
+const checked = (id: string): string => {
+  if (/^[\da-f]{40,64}$/.test(id)) return id;
+  throw new GateError(`"${id}" is not the full id of a commit.`);
+};
+
+export interface PastChange {
+  id: string;
+  parent: string;
+  files: Pick<ChangedFile, 'status' | 'path' | 'oldPath'>[];
+}
+
+/** Against its first parent, as the audit judges it. */
+export async function changesIn(
+  { repository, comparisons }: Gate,
+  id: string,
+): Promise<PastChange> {
+  const commit = await repository.commit(checked(id));
+  if (!commit)
+    throw new GateError(`The commit ${id.slice(0, 8)} is gone. Audit the commits again.`);
+  const parent = commit.parents[0] ?? repository.emptyTree;
+  const { files } = await comparisons.withTree(parent, id);
+  return {
+    id,
+    parent,
+    files: files.map(({ status, path, oldPath }) => ({ status, path, oldPath })),
+  };
+}
+
+/** Empty where the commit or tree has no such text file. */
+export const textAt = async ({ comparisons }: Gate, id: string, file: string): Promise<string> =>
+  (await comparisons.snapshot(checked(id))).read(file) ?? '';

@@ -32,6 +32,9 @@ export interface Judgements {
   stagedLines: Map<string, Lines>;
 }
 
+/** A branch is its commits, so what is only saved or staged gets no mark. */
+const isBranch = ({ staged }: Judgements): boolean => staged?.change.kind === 'commits';
+
 /** Lays the judgements of the index and of the working tree over the saved text of each file. */
 export function savedFiles(
   root: string,
@@ -42,7 +45,7 @@ export function savedFiles(
   markFindings(files, judgements);
   markFailures(files, judgements.staged);
   markStagedCoverage(files, judgements);
-  markUnstagedCoverage(files, judgements.measured);
+  if (!isBranch(judgements)) markUnstagedCoverage(files, judgements.measured);
   for (const { place } of problems) if (place) files.get(place.path);
   for (const file of Object.values(POLICY_FILES)) files.get(file);
   return files.all;
@@ -60,7 +63,7 @@ function markFindings(files: Files, judgements: Judgements): void {
     const twin = twinOf(finding);
     if (twin && unmatched.delete(twin))
       files.mark(asStaged(finding, fixes, twin, staged?.fixes.get(twin.id) ?? []));
-    else files.mark({ finding, staging: 'unstaged', fixes });
+    else if (!isBranch(judgements)) files.mark({ finding, staging: 'unstaged', fixes });
   }
   for (const finding of unmatched) {
     const related = finding.related?.map((place) => files.carrier(place.path).place(place));

@@ -17,6 +17,8 @@ const VALUES = new Map([
   ],
 ]);
 
+const SUGGEST_AGAIN = { title: 'Choose a value', command: 'editor.action.triggerSuggest' };
+
 /** Editors offer nothing unasked in Markdown, so in the rules file every letter asks. */
 export const AS_YOU_TYPE = {
   documentSelector: [{ scheme: 'file', pattern: `**/${POLICY_FILES.rules}` }],
@@ -24,7 +26,11 @@ export const AS_YOU_TYPE = {
 };
 
 /** Keys and values in the rules file. The JSON files have schemas, which editors read themselves. */
-export function completionsAt(document: TextDocument, at: Position): CompletionItem[] | null {
+export function completionsAt(
+  document: TextDocument,
+  at: Position,
+  isVsCode = false,
+): CompletionItem[] | null {
   if (!document.uri.endsWith(`/${POLICY_FILES.rules}`)) return null;
   const before = document.getText({ start: { line: at.line, character: 0 }, end: at });
   if (/^\s*[-*]\s+\w*$/.test(before))
@@ -32,6 +38,7 @@ export function completionsAt(document: TextDocument, at: Position): CompletionI
       label,
       kind: CompletionItemKind.Property,
       insertText: `${label}: `,
+      command: isVsCode && VALUES.has(label) ? SUGGEST_AGAIN : undefined,
     }));
   if (/^#+\s+\w*$/.test(before)) return RULE_CATEGORIES.map((name) => item(`${name}/`));
   const key = /^\s*[-*]\s+(\w+)\s*:\s*`?\w*$/.exec(before)?.[1];

@@ -34,7 +34,7 @@ export const canBeOverridden = ({ finding, staging }: Squiggle): boolean =>
 export function diagnosticOf(view: View, name: string, { finding, staging }: Squiggle): Diagnostic {
   const { id, code, detail, old_signature, new_signature, overridden, related } = finding;
   const message = [
-    `${detail} (${stagingText(view, staging)}${overridden ? ', overridden' : ''})`,
+    `${view.advice(detail)} (${stagingText(view, staging)}${overridden ? ', overridden' : ''})`,
     ...(finding.failures?.map(failureText) ?? []),
     ...(old_signature ? [`was: ${old_signature}`] : []),
     ...(new_signature ? [`now: ${new_signature}`] : []),

@@ -16,6 +16,8 @@ const TYPING_PAUSE_MS = 300;
 export class Editor {
   hasPanel = false;
   hasVersionedEdits = false;
+  /** By the URI of a repository that starts in the Branch view. */
+  bases: Record<string, string> = {};
   readonly uris = new Uris();
   readonly buffers: Buffers;
   readonly workspace: Workspace;
@@ -41,6 +43,10 @@ export class Editor {
       engine: this.engine,
       uris: this.uris,
       openFiles: () => this.buffers.files,
+      baseOf: (root) =>
+        Object.entries(this.bases).find(
+          ([uri]) => this.uris.within(root, this.uris.fileOf(uri) ?? '') === '',
+        )?.[1],
       onChange: (session, saved) => this.show(session, saved),
       onActivity: () => this.sendState(),
       onRepositories: (gone) => this.showRepositories(gone),
@@ -48,7 +54,7 @@ export class Editor {
   }
 
   viewOf({ root, analysis }: Pick<Session, 'root' | 'analysis'>): View {
-    return new View(root, analysis, this.uris, this.buffers);
+    return new View(root, analysis, this.uris, this.buffers, this.hasPanel);
   }
 
   stateOf(session: Session): RepositoryState {

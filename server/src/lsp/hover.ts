@@ -18,7 +18,7 @@ export function hoverAt(view: View, name: string, at: Position, hasPanel: boolea
     const command = `To let it through: \`gatepost override ${finding.id} --reason TEXT\``;
     return explain(finding) + (!hasPanel && canBeOverridden(squiggle) ? `\n\n${command}` : '');
   });
-  const value = [...new Set(texts)].join('\n\n---\n\n');
+  const value = view.advice([...new Set(texts)].join('\n\n---\n\n'));
   return { contents: { kind: MarkupKind.Markdown, value }, range: hits[0].range };
 }
 

@@ -121,7 +121,7 @@ function panelFinding(view: View, finding: Finding): PanelFinding {
     code,
     check: CATALOGUE[code].check,
     severity,
-    detail,
+    detail: view.advice(detail),
     overridden,
     clearedByRun: fixes.some(({ kind }) => kind === 'run'),
     failures: finding.failures?.map(failureIn(view)),
@@ -137,7 +137,7 @@ function panelFinding(view: View, finding: Finding): PanelFinding {
       path === undefined
         ? undefined
         : { ...view.locateStaged({ ...finding, path }), gone: view.file(path).text === undefined },
-    explanation: `${markdownText(detail)}\n\n${explain(finding)}`,
+    explanation: view.advice(`${markdownText(detail)}\n\n${explain(finding)}`),
   };
 }
 

@@ -16,12 +16,14 @@ import { type FixRef, SERVER_COMMANDS, stagesItsFile } from './code-actions';
 import type { Editor } from './editor';
 import {
   Audit,
+  Changes,
   DefaultBase,
   DraftRule,
   HasHook,
   Review,
   type Run,
   Summary,
+  Text,
   Verify,
 } from './thread/messages';
 import { marksOf } from './panel';
@@ -95,14 +97,40 @@ export function answerRequests(editor: Editor): void {
   );
   connection.onRequest(
     protocol.AuditRequest,
-    at(async ({ root }, { last }, token) => ({
-      markdown: await editor.engine.ask(Audit, { root, last }, token),
-    })),
+    at(({ root }, { last }, token) => editor.engine.ask(Audit, { root, last }, token)),
+  );
+  connection.onRequest(
+    protocol.ChangesRequest,
+    at(async (session, { commit }) => {
+      const { id, parent, files } = await editor.engine.ask(Changes, {
+        root: session.root,
+        commit,
+      });
+      const view = editor.viewOf(session);
+      return files.map(({ status, path, oldPath }) => ({
+        path,
+        oldPath,
+        before: status === 'added' ? undefined : protocol.pastUri(view.uriOf(oldPath), parent),
+        after: status === 'deleted' ? undefined : protocol.pastUri(view.uriOf(path), id),
+      }));
+    }),
+  );
+  connection.onRequest(
+    protocol.TextRequest,
+    at(({ root }, { root: file, id }) =>
+      editor.engine.ask(Text, { root, id, path: editor.find(file)?.name ?? '' }),
+    ),
   );
   connection.onRequest(
     protocol.DraftRuleRequest,
-    at(async (session, { root: file, line, text }, token) => {
-      const selection = { root: session.root, path: editor.find(file)?.name ?? '', line, text };
+    at(async (session, { root: file, line, text, rules }, token) => {
+      const selection = {
+        root: session.root,
+        path: editor.find(file)?.name ?? '',
+        line,
+        text,
+        rules,
+      };
       const draft = await editor.engine.ask(DraftRule, selection, token);
       return { ...draft, uri: editor.viewOf(session).uriOf(POLICY_FILES.rules) };
     }),

@@ -41,6 +41,7 @@ export function startLanguageServer(): void {
   connection.onInitialize((params) => {
     const options = params.initializationOptions as InitializationOptions | null | undefined;
     editor.hasPanel = options?.panel === true;
+    editor.bases = options?.bases ?? {};
     const { workspace, textDocument } = params.capabilities;
     editor.hasVersionedEdits = workspace?.workspaceEdit?.documentChanges === true;
     const isScoped = textDocument?.completion?.dynamicRegistration;
@@ -72,7 +73,7 @@ export function startLanguageServer(): void {
   });
   connection.onCompletion(({ textDocument, position }) => {
     const document = editor.buffers.ofUri(textDocument.uri);
-    return document && completionsAt(document, position);
+    return document && completionsAt(document, position, editor.hasPanel);
   });
   answerRequests(editor);
   connection.listen();

@@ -24,6 +24,8 @@ export interface SessionHost {
   uris: Uris;
   /** Absolute paths of the files that are open in the editor. */
   openFiles(): string[];
+  /** Where the repository starts in the Branch view. */
+  baseOf(root: string): string | undefined;
   /** `saved` names the files whose save or opening this analysis is the first to answer. */
   onChange(session: Session, saved: string[]): void;
   /** `running`, `checking` or `outsideRun` changed. */
@@ -39,7 +41,7 @@ export class Session {
 
   outsideRun?: OutsideRun;
 
-  private choice: Omit<Subject, 'message'> = {};
+  private choice: Omit<Subject, 'message'>;
   /** Where HEAD was when an amend was chosen. The choice ends when HEAD moves. */
   private amended?: string;
   private message?: string;
@@ -58,6 +60,7 @@ export class Session {
     readonly paths: RepositoryPaths,
     private readonly host: SessionHost,
   ) {
+    this.choice = { base: host.baseOf(paths.root) };
     this.stamps.watch(gitFiles(paths), Infinity);
     void this.refresh().then(() => this.poll());
     void this.followOutsideRuns();

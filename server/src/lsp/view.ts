@@ -5,6 +5,8 @@ import type { Buffers } from './buffers';
 import { Carrier } from '../analysis/carry';
 import { rangeOf } from './ranges';
 import type { Analysis, SavedFile, Squiggle } from '../analysis/analysis';
+import { adviceFor } from '../analysis/summary';
+import { pastUri } from '../protocol';
 import type { Uris } from './uris';
 
 /** One file of an analysis, as the editor shows it now. */
@@ -30,6 +32,8 @@ export class View {
     readonly analysis: Analysis | undefined,
     private readonly uris: Uris,
     private readonly buffers: Buffers,
+    /** Whether the client can open `PAST_SCHEME`. */
+    private readonly opensPast: boolean,
   ) {}
 
   get rootUri(): string {
@@ -69,9 +73,18 @@ export class View {
     return view;
   }
 
-  /** For a place in the saved text. */
+  /** Its commands then judge what this view shows. */
+  advice(text: string): string {
+    return adviceFor(this.analysis?.subject ?? {}, text);
+  }
+
+  /** For a place in the saved text. A file that is gone opens as it last was. */
   locate(place: Place): Location {
     const file = this.file(place.path);
+    const { tree, base } = this.analysis?.staged?.report ?? {};
+    const last = file.stagedText === undefined ? base : tree;
+    if (this.opensPast && last && file.text === undefined && this.analysis?.files.has(place.path))
+      return { uri: pastUri(file.uri, last), range: rangeOf(place) };
     return { uri: file.uri, range: file.rangeOf(place) };
   }
 

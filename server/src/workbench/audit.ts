@@ -118,7 +118,7 @@ export async function replay(
       const range = { base: parent ?? null, tip: about.commit };
       const judgement = await gate.check({ ...range, policy, only, signal, checkpoint });
       const findings = judgement.report.findings.filter(
-        ({ code, path }) => code !== 'rule.expired' && path !== POLICY_FILES.contract,
+        ({ code, path }) => !/^rule\.(expired|idle)$/.test(code) && path !== POLICY_FILES.contract,
       );
       const error = failureOf(judgement)?.message;
       commits.push({ ...about, passed: !error && !findings.some(blocks), findings, error });

@@ -8,6 +8,7 @@ import type { Gate } from '../gate/gate';
 import { failureOf } from '../gate/judgement';
 import { type Change, preloadFiles } from '../git/change';
 import { markdownBlock, markdownText } from '../render/escape';
+import { levelOf, placeText } from '../render/summary';
 import { loadPolicy } from '../policy/policy';
 import { BOOKKEEPING, type Config, POLICY_FILES, type WorkState } from '../policy/schemas';
 import { Cancelled, GateError } from '../support/errors';
@@ -19,7 +20,7 @@ export const RUBRIC = {
   scope_discipline: 'Does it touch only what the goal needs?',
   assumptions: 'Are the assumptions it rests on written down, and are they sound?',
   verification_quality:
-    'Would the commands and tests that ran have failed had the change been wrong? `verdict.mutation`, where present, has measured it.',
+    'Would the commands and tests that ran have failed had the change been wrong? A mutation result in the verdict has measured that.',
   handoff_readiness: 'Could someone else carry on from the recorded state and next action?',
 };
 type Dimension = keyof typeof RUBRIC;
@@ -211,21 +212,38 @@ export function packetMarkdown({
   state,
   failed_attempts,
 }: ReviewPacket): string {
-  const json = (value: unknown): string => markdownBlock(JSON.stringify(value, null, 2), 'json');
+  const list = (heading: string, items: unknown[]): string[] => {
+    const rows = items.filter((item) => typeof item === 'string' && item !== '') as string[];
+    return rows.length > 0 ? [heading, rows.map((row) => `- ${markdownText(row)}`).join('\n')] : [];
+  };
+  const { passed, tests, could_not_judge, coverage_percent: percent, mutation, findings } = verdict;
   const parts = [
     '## Review packet',
     ...leftOut(unstaged_files),
     'No scorer is configured, so there are no scores. Give each question 0 (no), 1 (partly) or 2 (yes), with a reason. A total under 7 is a soft fail; under 5, or any 0, a hard fail.',
     DIMENSIONS.map((dimension) => `- **${dimension}**: ${RUBRIC[dimension]}`).join('\n'),
     ...['### Goal', markdownText(goal ?? 'No task states one.')],
-    ...[
-      '### Verdict',
-      json(verdict),
-      '### State',
-      json(state),
+    ...list('### Verdict', [
+      could_not_judge ?? (passed ? 'Nothing blocks.' : 'The gate blocks it.'),
+      `Tests: ${tests.replace('_', ' ')}.`,
+      percent !== null && `Changed lines covered: ${Math.floor(percent)}%.`,
+      mutation &&
+        `Wrong versions that the tests noticed: ${mutation.killed} of ${mutation.killed + mutation.survived}.`,
+      ...findings.map(
+        (finding) =>
+          `${levelOf(finding)} \`${finding.code}\`${finding.path ? ` at ${placeText(finding)}` : ''}: ${finding.detail}`,
+      ),
+    ]),
+    ...list('### Assumptions', state.assumptions),
+    ...list('### Blockers', state.blockers),
+    ...list('### Next action', [state.next_action]),
+    ...list(
       '### Failed attempts',
-      json(failed_attempts),
-    ],
+      failed_attempts.map(
+        ({ command, error, exit_code, output }) =>
+          `${command} (${error ?? `exit code ${exit_code}`}): ${output.trim().replaceAll('\n', ' / ')}`,
+      ),
+    ),
     ...['### Diff', markdownBlock(diff, 'diff')],
   ];
   return `${parts.join('\n\n')}\n`;

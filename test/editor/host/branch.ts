@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import * as vscode from 'vscode';
-import { BREAK } from '../support/sample-files';
+import { BREAK, DISCOUNT, PRICE } from '../support/sample-files';
 import { cleanUps, click, eventually, execute, gatepost, shop, test, user } from './harness';
 
 test('the Branch view judges the commits since the default branch, or a chosen one', async () => {
@@ -34,6 +34,9 @@ test('the Branch view judges the commits since the default branch, or a chosen o
   });
   await execute('gatepost.copySummary', shop.target);
   assert.match(await vscode.env.clipboard.readText(), /major for shop.*taxRate/s);
+  const [tip, base] = ['HEAD', 'main'].map((ref) => shop.git('rev-parse', '--short=12', ref));
+  const summary = await vscode.env.clipboard.readText();
+  assert.ok(summary.includes(`The branch at ${tip}, since \`main\` (${base}).`), summary);
 
   user.answers = [[/^Judge the branch/, (items) => items.find(({ label }) => label === 'halfway')]];
   await execute('gatepost.chooseBase', shop.target);
@@ -44,4 +47,29 @@ test('the Branch view judges the commits since the default branch, or a chosen o
   await execute('gatepost.showStaged', shop.target);
   assert.equal(shop.state.verdict, 'nothing_staged');
   await eventually(() => assert.deepEqual(shop.diagnostics('src/price.ts'), []));
+});
+
+test('the Branch view advises for the branch, marks only its commits, and outlives a restart', async () => {
+  await vscode.env.clipboard.writeText('Mine');
+  await execute('gatepost.copySummary', shop.target);
+  assert.match(user.asked.at(-1), /no summary/);
+  assert.equal(await vscode.env.clipboard.readText(), 'Mine');
+
+  shop.git('checkout', '-qB', 'feature');
+  cleanUps.push(() => shop.git('checkout', '-qf', 'main'));
+  shop.commit({ 'src/price.ts': `${PRICE}${DISCOUNT}// Of the branch\n` });
+  shop.stage({ 'test/staged.test.ts': "test.only('a', () => {});\n" });
+  await shop.squiggle('test/staged.test.ts', 'tests.focused');
+  user.answers = [[/^Judge the branch/, (items) => items[0]]];
+  await execute('gatepost.chooseBase', shop.target);
+  await eventually(() => assert.deepEqual(shop.diagnostics('test/staged.test.ts'), []));
+  await execute('gatepost.copySummary', shop.target);
+  for (const text of [JSON.stringify(shop.state.findings), await vscode.env.clipboard.readText()]) {
+    assert.match(text, /gatepost check --base \w+ --run/);
+    assert.doesNotMatch(text, /gatepost check --run/);
+  }
+
+  await execute('gatepost.restart');
+  await shop.verdictIs('tests_not_run');
+  assert.equal(shop.state.branch.base, 'main');
 });

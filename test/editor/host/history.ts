@@ -16,8 +16,6 @@ test('the audit counts the commits as it goes, and opens as a page', async () =>
   await eventually(() =>
     assert.match(vscode.window.tabGroups.activeTabGroup.activeTab.label, /Audit of shop/),
   );
-  const page = vscode.Uri.parse('gatepost:/Audit of shop.md');
-  assert.match(gatepost().documents.provideTextDocumentContent(page), /1 would have.*taxRate/s);
 });
 
 test('Forbid This drafts a rule with its record, which blocks once it is saved and staged', async () => {
@@ -32,6 +30,9 @@ test('Forbid This drafts a rule with its record, which blocks once it is saved a
   assert.match(user.asked.at(-1), /no-console-log would have blocked 1 of the last 2 commits/);
   assert.match(draft.getText(), /origin: seen at src\/price\.ts:1/);
   assert.equal(fs.existsSync(shop.uri(RULES).fsPath), false);
+  await forbid(new vscode.Selection(0, 0, 0, 11));
+  assert.match(user.asked.at(-1), /no-console-log already forbids this/);
+  await vscode.window.showTextDocument(draft);
   await execute('workbench.action.files.save');
   await eventually(() => shop.git('add', RULES));
 
@@ -44,4 +45,19 @@ test('Forbid This drafts a rule with its record, which blocks once it is saved a
   assert.ok(rules.isDirty);
   shop.stage(logging('src/other.ts'));
   await shop.squiggle('src/other.ts', 'rule.failed');
+});
+
+test('what would switch a rule off is marked in rules.md', async () => {
+  const rule = (rest) => `## r\n- check: forbid_added\n${rest}\n`;
+  shop.write({ [RULES]: rule('- pattern: x\n- paths: scr/**') });
+  await shop.open(RULES);
+  await shop.squiggle(RULES, 'rule.idle');
+  for (const [text, words] of [
+    [`<!--\n${rule('- pattern: x')}`, /comment is not closed/],
+    [`~~~\n${rule('- pattern: x')}`, /fence is not closed/],
+    [rule('- pattern: x # why'), /end in a comment/],
+  ]) {
+    await shop.type(RULES, text);
+    await eventually(() => assert.match(shop.diagnostics(RULES, 'could_not')[0].message, words));
+  }
 });

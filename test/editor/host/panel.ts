@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { DISCOUNT, DISCOUNT_TEST, PRICE, TEST } from '../support/sample-files';
-import { click, eventually, execute, gatepost, present, shop, test } from './harness';
+import { DISCOUNT, DISCOUNT_TEST, LIMIT_TEST, PRICE, TEST } from '../support/sample-files';
+import { app, click, eventually, execute, gatepost, present, shop, test, user } from './harness';
 
 const FILE = 'src/price.ts';
 const activeText = () => vscode.window.activeTextEditor.document.getText();
@@ -24,7 +24,11 @@ test('Run Gate fills the panel, whose rows open, explain, show output and rerun'
     /^blocked · 66% covered/,
   );
   assert.match((await shop.row((row) => row.label === 'Signatures')).description, /^passed/);
-  assert.match((await shop.row((row) => row.label === 'Rules')).description, /^not run/);
+  const { children } = await shop.row((row) => row.kind === 'verdict');
+  assert.deepEqual(
+    children.filter(({ description }) => /not run/.test(description)),
+    [],
+  );
   await shop.row((row) => row.label === 'price.ts' && row.description.includes('2 of 3'));
 
   const uncovered = await shop.row((row) => row.finding?.code === 'coverage.uncovered');
@@ -94,4 +98,27 @@ test("a deleted file's finding opens its last committed text", async () => {
   await shop.squiggle('package.json', 'scope.forbidden');
   await click(await shop.row((row) => row.finding?.code === 'scope.forbidden'));
   await eventually(() => assert.equal(activeText(), 'Keep me\n'));
+});
+
+test('"was here" opens the old text, in an amend and where Source Control shows no repository', async () => {
+  app.git('rm', '-q', FILE);
+  const opensOldText = async () => {
+    const { relatedInformation } = await app.squiggle('src/main.ts', 'fence.stale_caller');
+    const { uri } = relatedInformation.find(({ message }) => /was here/.test(message)).location;
+    assert.equal((await vscode.workspace.openTextDocument(uri)).getText(), PRICE);
+  };
+  await opensOldText();
+  app.git('commit', '-qm', 'Drop prices');
+  await gatepost().server.ask('gatepost/select', { ...app.target, amend: true });
+  await opensOldText();
+});
+
+test('Test the Tests says that a better test is not staged, and offers to stage it', async () => {
+  shop.stage({ [FILE]: PRICE + DISCOUNT, 'test/price.test.ts': TEST + DISCOUNT_TEST });
+  shop.write({ 'test/price.test.ts': TEST + DISCOUNT_TEST + LIMIT_TEST });
+  user.answers = [[/price\.test\.ts are not staged/, 'Stage and Test Again']];
+  await execute('gatepost.testTheTests', shop.target);
+  await eventually(() => assert.equal(shop.state.coverage?.percent, 100));
+  await eventually(() => assert.ok(shop.state.mutation && !shop.state.running));
+  assert.equal(shop.git('diff'), '');
 });

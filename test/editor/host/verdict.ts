@@ -128,3 +128,18 @@ test('where the runner is not installed, a button types the command that install
   await execute('gatepost.install', row);
   assert.deepEqual(typed, Array(2).fill([linked.uri('.').fsPath, 'npm install']));
 });
+
+test('a restart during a run ends it without an error', async () => {
+  const hanging = `${TEST}test('hangs', () => new Promise(() => console.log('Hanging')), 1e6);\n`;
+  shop.stage({ [TEST_FILE]: hanging });
+  const started = new Promise((resolve) => {
+    const listener = gatepost().server.onOutput(({ text }) => text && resolve());
+    cleanUps.push(() => listener.dispose());
+  });
+  const run = execute('gatepost.runGate', shop.target);
+  await started;
+  await execute('gatepost.restart');
+  await run;
+  assert.deepEqual(user.asked, []);
+  await expectVerdict('tests_not_run', /tests not run/);
+});

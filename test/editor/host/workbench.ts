@@ -47,7 +47,8 @@ test('a review takes its scores from the command, else a model, and never invent
   };
   shop.stage({ 'notes.md': 'A line to review\n' });
   vscode.lm.selectChatModels = async () => [];
-  assert.match(await reviewed(), /no scores.*A line to review/s);
+  assert.match(await reviewed(), /no scores.*Nothing blocks.*A line to review/s);
+  assert.doesNotMatch(await reviewed(), /[{}]/);
 
   let reply = 'Looks good to me';
   let rubric;

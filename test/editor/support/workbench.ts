@@ -83,6 +83,7 @@ export class Workbench {
     this.status = page.locator('.statusbar-item[id^="gatepost."]');
     this.gate = this.pane('Gate');
     this.messageBox = page.locator('.scm-view .scm-editor');
+    this.webview = page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
     this.editor = page.locator('.editor-instance .monaco-editor').last();
   }
 
@@ -155,7 +156,6 @@ export class Workbench {
     const loaded = this.page.waitForEvent('load');
     await this.command('Developer: Reload Window');
     await loaded;
-    await this.page.locator('.tab.active.dirty').waitFor();
     await this.status.waitFor();
   }
 

@@ -10,9 +10,16 @@ import {
 } from 'vscode-languageserver/node';
 import type { MessagePort, Worker } from 'node:worker_threads';
 import type { Analysis, Order, Subject } from '../../analysis/analysis';
-import type { RepositoryPaths } from '../../analysis/git-state';
+import type { PastChange, RepositoryPaths } from '../../analysis/git-state';
 import type { ProgressEvent } from '../../gate/judgement';
-import type { CommitParams, Judged, ReviewResult, RunResult, Verification } from '../../protocol';
+import type {
+  CommitParams,
+  History,
+  Judged,
+  ReviewResult,
+  RunResult,
+  Verification,
+} from '../../protocol';
 import type { RuleDraft } from '../../workbench/draft-rule';
 
 // Between the thread that answers the editor and the thread that holds the gates.
@@ -43,9 +50,15 @@ export const Verify = new RequestType<At<{ judged: Judged }>, Verification, void
 export const Position = new RequestType<At, string | undefined, void>('position');
 export const DefaultBase = new RequestType<At, string, void>('defaultBase');
 export const Summary = new RequestType<At<{ subject: Subject }>, string, void>('summary');
-export const Audit = new RequestType<At<{ last?: number }>, string, void>('audit');
+export const Audit = new RequestType<
+  At<{ last?: number }>,
+  { markdown: string; history: History },
+  void
+>('audit');
+export const Changes = new RequestType<At<{ commit: string }>, PastChange, void>('changes');
+export const Text = new RequestType<At<{ id: string; path: string }>, string, void>('text');
 export const DraftRule = new RequestType<
-  At<{ path: string; line: number; text: string }>,
+  At<{ path: string; line: number; text: string; rules?: string }>,
   RuleDraft,
   void
 >('draftRule');

@@ -2,20 +2,23 @@ import type { MessagePort } from 'node:worker_threads';
 import { type CancellationToken, LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
 import { Analyst } from '../../analysis/analyst';
 import {
+  changesIn,
   defaultBase,
   headOf,
   ignoredAmong,
   pathsOf,
   positionOf,
+  textAt,
   verify,
 } from '../../analysis/git-state';
+import { summaryOf } from '../../analysis/summary';
 import { blocks } from '../../findings/report';
 import { Gate } from '../../gate/gate';
 import type { ProgressEvent } from '../../gate/judgement';
-import { renderMarkdown } from '../../render/markdown';
 import { Cancelled, GateError, messageOf } from '../../support/errors';
+import { isTest } from '../../support/file-kinds';
 import { audit, type AuditOptions } from '../../workbench/audit';
-import { auditMarkdown } from '../../workbench/audit-page';
+import { auditMarkdown, historyOf, tablesOf } from '../../workbench/audit-page';
 import { draftRule } from '../../workbench/draft-rule';
 import { hookStatus } from '../../workbench/hook';
 import { collectGarbage } from './garbage';
@@ -75,7 +78,8 @@ export function serveEngine(port: MessagePort): void {
           const { tree } = (
             await gate.check({ ...options, run: true, keep: true, witnesses: false })
           ).report;
-          return { judged: tree === null ? undefined : { tree, head } };
+          const unstagedTests = mutate ? (await gate.unstagedFiles()).filter(isTest) : undefined;
+          return { judged: tree === null ? undefined : { tree, head }, unstagedTests };
         }
         const made = await gate.commit({
           ...controls,
@@ -102,7 +106,7 @@ export function serveEngine(port: MessagePort): void {
   );
   connection.onRequest(
     messages.Summary,
-    at(async ({ gate }, { subject }) => renderMarkdown(await gate.check(subject))),
+    at(({ gate }, { subject }) => summaryOf(gate, subject)),
   );
   const overHistory = (root: string, token: CancellationToken): AuditOptions => ({
     checkpoint: checkpointOf(token),
@@ -118,9 +122,19 @@ export function serveEngine(port: MessagePort): void {
   });
   connection.onRequest(
     messages.Audit,
-    at(async ({ gate }, { root, last }, token) =>
-      auditMarkdown(await audit(gate, { last, ...overHistory(root, token) })),
-    ),
+    at(async ({ gate }, { root, last }, token) => {
+      const result = await audit(gate, { last, ...overHistory(root, token) });
+      const history = { commits: historyOf(result.commits), tables: tablesOf(result) };
+      return { markdown: auditMarkdown(result), history };
+    }),
+  );
+  connection.onRequest(
+    messages.Changes,
+    at(({ gate }, { commit }) => changesIn(gate, commit)),
+  );
+  connection.onRequest(
+    messages.Text,
+    at(({ gate }, { id, path }) => textAt(gate, id, path)),
   );
   connection.onRequest(
     messages.DraftRule,
