@@ -1,6 +1,7 @@
 import type { Fact } from '../findings/finding';
 import { type Change, type ChangedFile, pathsOf, preloadFiles } from '../git/change';
 import type { Step } from '../git/steps';
+import { whyIdle } from '../policy/idle-rules';
 import { type Policy, readPolicyFile } from '../policy/policy';
 import type { Rule, RuleCheck } from '../policy/rules';
 import { BOOKKEEPING, POLICY_FILES, stateSchema, type WorkState } from '../policy/schemas';
@@ -47,8 +48,17 @@ export function checkRules(input: RulesInput): Fact[] {
         line: rule.line,
       });
     }
-    return facts;
+    return [...facts, ...idleFacts(rule, input)];
   });
+}
+
+function idleFacts(rule: Rule, { change, policy }: RulesInput): Fact[] {
+  const path = POLICY_FILES.rules;
+  const end = policy.rules.find(({ line }) => line > rule.line)?.line ?? Infinity;
+  const edited = change.files.find((file) => file.path === path)?.changedLines() ?? [];
+  const isEdited = edited.some((line) => line >= rule.line && line < end);
+  const detail = isEdited && whyIdle(rule, change.target.list());
+  return detail ? [{ code: 'rule.idle', detail, identity: detail, path, line: rule.line }] : [];
 }
 
 const when = (fails: boolean, detail: string): Violation[] => (fails ? [{ detail }] : []);

@@ -244,6 +244,12 @@ export const CATALOGUE = {
     "A rule in `.gatepost/rules.md` does not hold. It has the rule's own severity.",
     'Follow the rule, or sign an override.',
   ),
+  'rule.idle': entry(
+    'rules',
+    'warn',
+    'The globs of a rule that the change adds or edits match no file, so the rule cannot do its work.',
+    'Correct them. They start at the root of the repository: `**/*.ts`, not `*.ts`.',
+  ),
   'rule.expired': entry(
     'rules',
     'info',

@@ -12,6 +12,8 @@ import type { Gate } from '../gate/gate';
 import type { Change } from '../git/change';
 import { allDependencies, manifestIn, packageFolders } from '../workspace/manifests';
 import { textUnchangedSince } from '../git/working-tree';
+import { CATALOGUE } from '../findings/catalogue';
+import { whyIdle } from '../policy/idle-rules';
 import { requiredCommands } from '../policy/least-privilege';
 import { type Policy, readPolicyFile, readPolicyText } from '../policy/policy';
 import { readBoard } from '../policy/board';
@@ -139,6 +141,8 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
         `The fence for ${listSome(idle.files)} matches no file.`,
         'Correct its `files`.',
       );
+    const idleRule = policy.rules.map((rule) => whyIdle(rule, files)).find(Boolean);
+    if (idleRule) return trouble('warn', idleRule, CATALOGUE['rule.idle'].remedy);
     return fine(
       change.target.blobId(POLICY_FILES.config)
         ? `Valid, with ${plural(policy.rules.length, 'rule')}.`
