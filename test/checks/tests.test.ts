@@ -103,6 +103,12 @@ test.each(['checkSum', 'waitForAsync(() => { page.open(); })', '() => {}'])(
   },
 );
 
+test('a suppression whose code was reformatted is not added', async () => {
+  const before = { 'src/a.ts': '  // @ts-ignore\n  send((item) => item, other);\n' };
+  const after = '// @ts-ignore\nsend(\n  item => item,\n  other,\n)\n';
+  expect(await found({ 'src/a.ts': after }, before)).toEqual([]);
+});
+
 test('suppressions are found in comments, unless they only moved', async () => {
   const old = '// @ts-ignore\nold();\n';
   const added = [

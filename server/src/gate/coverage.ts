@@ -24,7 +24,12 @@ export async function judgeCoverage(
         fingerprint: contentOf(change),
         policy: policy.config.coverage,
         evidence,
-        earlierTexts: earlierTexts(repository, change),
+        // With nothing measured no line can block, and a plain check need not wait for history.
+        earlierTexts: earlierTexts(
+          repository,
+          change,
+          !!evidence.ownRun || evidence.reports.length > 0,
+        ),
         checkpoint,
       }),
   );

@@ -25,9 +25,10 @@ export class LooseLineMap extends LineMap {
     super(oldText, newText);
     if (!this.toNew.includes(0) || !this.toOld.includes(0)) return;
     const [before, after] = [sideOf(oldText, this.toNew), sideOf(newText, this.toOld)];
-    pairEqual(before, after);
+    // First, since an argument on a line of its own looks like that of any other call.
     pairWrapped(before, after);
     pairWrapped(after, before);
+    pairEqual(before, after);
   }
 }
 

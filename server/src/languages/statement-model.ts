@@ -24,7 +24,7 @@ export interface Statement {
   texts: string;
   /** The lines that hold its tokens, ascending. */
   lines: number[];
-  /** The statement that it is nested in. */
+  /** The statement that it is nested in, within its function. */
   outer?: Statement;
   routine?: Routine;
 }

@@ -66,9 +66,12 @@ test('what a revert puts back is not new, though other work came between', async
   repo.commit({ 'src/toll.js': TOLL.replace('  if (lane > 4) return 0;\n', '') });
   repo.commit({ 'src/toll.js': `${repo.read('src/toll.js')}export const MORE = 1;\n` });
   repo.git('revert', '--no-commit', 'HEAD~1');
-  expect(codes(await run(repo))).toEqual([]);
+  expect(codes(await repo.check())).toEqual([]);
+  repo.git('revert', '--quit');
+  const message = `This reverts commit ${'1'.repeat(40)}.`;
+  expect(codes(await run(repo, { message }))).toEqual([]);
 
-  repo.git('revert', '--abort');
+  repo.git('reset', '--hard');
   const elsewhere = repo
     .read('src/toll.js')
     .replace('  return lane;\n', '$&  if (lane > 4) return 0;\n');

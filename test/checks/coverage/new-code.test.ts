@@ -123,6 +123,14 @@ test('in another language, a line that moved or changed its layout is not new', 
   ).toEqual(['added: log(1)', 'edited: return amount / rate']);
 });
 
+test('in another language, what a string interpolates is no mere text', async () => {
+  const [before, text, name] = ['Hi {a}', 'Bye {a}', 'Hi {b}'].map((words) => ({
+    'a.py': `say(f"${words}")\n`,
+  }));
+  expect(await newCode(before, text)).toEqual(['reworded: say(f"Bye {a}")']);
+  expect(await newCode(before, name)).toEqual(['edited: say(f"Hi {b}")']);
+});
+
 test('a formatter run over real source writes nothing new', async () => {
   const folder = path.join(PROJECT, 'server/src/checks');
   const style = { parser: 'typescript', printWidth: 50, semi: false, arrowParens: 'avoid' };

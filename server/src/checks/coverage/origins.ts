@@ -38,6 +38,8 @@ class Tracer {
   private readonly taken = new Set<Statement>();
   /** For a body of the target, the one that it was. */
   private readonly formerBodies = new Map<Body, Body>();
+  private readonly renamedKeys = new Map<Statement, string>();
+  private readonly keyNumbers = new Map<string, string>();
   private readonly olds: Body[];
   private readonly news: Body[];
   private readonly renames: Renames;
@@ -233,13 +235,12 @@ class Tracer {
     this.fates.delete(now);
   };
 
-  private readonly renamedKeys = new Map<Statement, string>();
-
-  /** Equal for statements that differ at most by a rename. */
+  /** Equal for statements that differ at most by a rename. A number, since a statement may be long. */
   private readonly renamedKey = (statement: Statement): string =>
     remember(this.renamedKeys, statement, () => {
       const { kind, shape, texts } = statement;
-      return `${kind} ${shape}\0${this.renames.fixedNames(statement)}\0${texts}`;
+      const key = `${kind} ${shape}\0${this.renames.fixedNames(statement)}\0${texts}`;
+      return remember(this.keyNumbers, key, () => String(this.keyNumbers.size));
     });
 
   private isRenamedIn(body: Body): Fits {

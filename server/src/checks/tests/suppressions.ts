@@ -16,12 +16,16 @@ const SUPPRESSION = new RegExp(
   'gm',
 );
 
+const GIST_WORDS = 3;
+
 interface Suppression {
   directive: string;
   line: number;
   column: number;
   /** The directive's line and the next, so that one that only moved with its code is known again. */
   context: string;
+  /** Its line's words and the next few, which no formatter changes. */
+  gist: string;
 }
 
 export async function checkSuppressions(
@@ -34,22 +38,24 @@ export async function checkSuppressions(
       added.push({ ...found, path: file.path });
   if (added.length === 0) return [];
 
-  const removed: string[] = [];
+  const removed: Suppression[] = [];
   for (const file of files) {
     const gone = (): Pick<Set<number>, 'has'> => ({ has: (line) => !file.lineMap().forward(line) });
-    removed.push(...(await suppressionsIn(base, file.oldPath, gone)).map(({ context }) => context));
+    removed.push(...(await suppressionsIn(base, file.oldPath, gone)));
   }
-  return added
-    .filter(
-      ({ context }) => !removed.includes(context) || !removed.splice(removed.indexOf(context), 1),
-    )
-    .map(({ directive, context, ...place }) => ({
-      code: 'suppression.added',
-      detail: `\`${directive}\` was added, which silences a check here.`,
-      identity: context,
-      ...place,
-      end_column: place.column + directive.length,
-    }));
+  const isNew = ({ context, gist }: Suppression): boolean => {
+    const at = removed.findIndex((old) => old.context === context || old.gist === gist);
+    return at < 0 || !removed.splice(at, 1);
+  };
+  return added.filter(isNew).map(({ directive, context, path, line, column }) => ({
+    code: 'suppression.added',
+    detail: `\`${directive}\` was added, which silences a check here.`,
+    identity: context,
+    path,
+    line,
+    column,
+    end_column: column + directive.length,
+  }));
 }
 
 async function suppressionsIn(
@@ -73,8 +79,21 @@ async function suppressionsIn(
       .slice(above.length - 1, above.length + 1)
       .join('')
       .replace(/[\s;'"]/g, '');
+    const wordsOf = (count: number, from: number): string[] =>
+      lines
+        .slice(from, from + count)
+        .join(' ')
+        .match(/\w+/g) ?? [];
+    const own = wordsOf(1, above.length - 1);
+    const gist = [...own, ...wordsOf(GIST_WORDS + 1, above.length).slice(0, GIST_WORDS)].join();
     if (isInComment(offset))
-      found.push({ directive, context, line: above.length, column: above.at(-1)!.length + 1 });
+      found.push({
+        directive,
+        context,
+        gist,
+        line: above.length,
+        column: above.at(-1)!.length + 1,
+      });
   }
   return found;
 }

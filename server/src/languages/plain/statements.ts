@@ -22,7 +22,11 @@ export function textStatements(text: string, file: string): Statements {
     while (open.length > 0 && indent <= open.at(-1)!.indent) open.pop();
     if (executable.has(line)) {
       const code = withoutLayout(raw);
-      const textless = code.replace(TEXT, '"');
+      // What a string interpolates is code.
+      const textless = code.replace(
+        TEXT,
+        (quoted) => `"${quoted.match(/\{[^{}]*\}/g)?.join() ?? ''}`,
+      );
       const names = textless.match(NAME) ?? [];
       append(bodies, open[0]?.label ?? '', {
         kind: KEYWORD.exec(code)?.[0] ?? '',

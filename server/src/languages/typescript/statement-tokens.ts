@@ -43,6 +43,7 @@ export function scriptStatements(snapshot: Snapshot, file: string): Statements {
   const bodies: Statements['bodies'] = new Map();
   const declared: string[] = [];
   const fields = new Set<string>();
+  const textPlaces = new Map<Statement, number>();
 
   const enter = (node: ts.Node, around: Context): Context => {
     let context = around;
@@ -72,13 +73,14 @@ export function scriptStatements(snapshot: Snapshot, file: string): Statements {
     const [label, line] = [labelOf(node), lineAt(tree, node.getStart(tree))];
     const routine = { name: around.routine ? `${around.routine.name}/${label}` : '', line };
     const body = around.routine ? around.body : label;
-    return { ...context, scope, functionScope: scope, routine, body };
+    return { ...context, scope, functionScope: scope, routine, body, outer: undefined };
   };
 
-  const mark = ({ lines }: Statement, start: number, end: number): void => {
-    const last = lineAt(tree, end);
-    for (let line = lineAt(tree, start); line <= last; line++)
-      if (line > lines.at(-1)!) lines.push(line);
+  const mark = ({ lines }: Statement, word: ts.Node): void => {
+    const last = lineAt(tree, word.end);
+    if (last === lines.at(-1)) return;
+    const first = Math.max(lineAt(tree, word.getStart(tree)), lines.at(-1)! + 1);
+    for (let line = first; line <= last; line++) lines.push(line);
   };
 
   const addName = (statement: Statement, name: string, scope?: Scope): void => {
@@ -98,9 +100,11 @@ export function scriptStatements(snapshot: Snapshot, file: string): Statements {
       else addName(statement, aliases.get(node.text) ?? node.text, scope);
     } else if (text !== undefined) {
       if (ts.isJsxText(node) || ts.isJsxExpression(node)) {
-        const place = `\0${statement.shape.length}:`;
-        // A formatter may part a text at any space.
-        if (text) statement.texts += statement.texts.includes(place) ? text : place + text;
+        // A formatter may part a text at any space, so only its first part says where it stands.
+        const place = statement.shape.length;
+        if (text && textPlaces.get(statement) !== place) statement.texts += `\0${place}:`;
+        if (text) textPlaces.set(statement, place);
+        statement.texts += text;
       } else {
         statement.shape += '"';
         statement.texts += `\0"${text}`;
@@ -108,7 +112,7 @@ export function scriptStatements(snapshot: Snapshot, file: string): Statements {
       if (!text && ts.isJsxText(node)) return true;
     } else if (ts.isToken(node)) statement.shape += ` ${spellingOf(node)} `;
     else return false;
-    mark(statement, node.getStart(tree), node.end);
+    mark(statement, node);
     return true;
   };
 
