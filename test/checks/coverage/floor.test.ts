@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { install } from '../../support/projects';
 import { APP, codes, Repo } from '../../support/repo';
 
 const TOLL = `export const toll = (axles) => axles * 2;
@@ -44,6 +45,24 @@ test('an old file that no test loads is old debt, unless the tests load no sourc
   expect((await run(project().stage(main))).passed).toBe(true);
   const idle = project({ 'test/toll.test.js': "import test from 'node:test';\ntest('a');\n" });
   expect(floorOf(await run(idle.stage(main)))).toBeDefined();
+});
+
+test('under Vitest, a file of uncalled functions is old debt only if no test imports it', async () => {
+  const one = 'export function one() {\n  return 1;\n}\n';
+  const repo = project({
+    'package.json': { ...APP['package.json'], scripts: { test: 'vitest run' } },
+    'test/toll.test.js': `import '../src/loaded.js';\n${SUITE.replace("test from 'node:test'", "{ test } from 'vitest'")}`,
+    'src/loaded.js': one,
+    'src/unloaded.js': one,
+  });
+  install(repo, ['vitest', '@vitest/coverage-v8']);
+  const grown = `${one}export function two() {\n  return 2;\n}\n`;
+  expect(codes(await run(repo.stage({ 'src/unloaded.js': grown })))).toEqual([
+    'coverage.uncovered',
+  ]);
+  expect(floorOf(await run(repo.stage({ 'src/loaded.js': grown }))).detail).toMatch(
+    /Not run: src\/loaded\.js:5\.$/,
+  );
 });
 
 test('the floor names the lines that count, stands on the first, and points at an unstaged test', async () => {
