@@ -1,8 +1,8 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
-import { noImportCycles } from './scripts/no-import-cycles.mjs';
 
 // Each layer may import only those before it. docs/architecture.md gives the reasons.
 const LAYERS = [
@@ -28,6 +28,11 @@ const LAYERS = [
 
 const forbid = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
 const onlyInGit = { regex: '^simple-git', message: 'Only server/src/git talks to git.' };
+const noProcess = {
+  regex: '^(node:child_process|execa)$|/(sandbox/|evidence/(signatures|verify-override))',
+  allowTypeImports: true,
+  message: 'A check turns facts into findings. The gate starts processes.',
+};
 
 const layerRules = LAYERS.flatMap((layers, index) =>
   layers.map((layer) => {
@@ -40,7 +45,11 @@ const layerRules = LAYERS.flatMap((layers, index) =>
     };
     return {
       files: [`server/src/${layer}/**`],
-      rules: forbid(upward, ...(layer === 'git' ? [] : [onlyInGit])),
+      rules: forbid(
+        upward,
+        ...(layer === 'git' ? [] : [onlyInGit]),
+        ...(layer === 'checks' ? [noProcess] : []),
+      ),
     };
   }),
 );
@@ -54,9 +63,13 @@ export default defineConfig(
     files: ['client/src/**/*.ts', 'server/src/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    plugins: { local: { rules: { 'no-import-cycles': noImportCycles } } },
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/resolver-next': [createNodeResolver({ extensions: ['.ts'] })],
+    },
     rules: {
-      'local/no-import-cycles': 'error',
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
     },
