@@ -16,7 +16,7 @@ const LAYERS = [
   ['sandbox'],
   ['evidence'],
   ['runners'],
-  ['mutation'],
+  ['mutation', 'proof'],
   ['checks'],
   ['gate'],
   ['render'],

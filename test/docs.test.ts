@@ -9,6 +9,7 @@ import { PROJECT } from './support/repo';
 
 const read = (file) => fs.readFileSync(path.join(PROJECT, file), 'utf8');
 const snapshotOf = (files) => ({
+  root: '/repo',
   preload() {},
   read: (file) => files[file],
   blobId: (file) => files[file] && file,

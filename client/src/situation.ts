@@ -28,12 +28,10 @@ const isRunning = ({ running, outsideRun }: RepositoryState): boolean =>
 
 /** The verdict, unless a newer one is on its way. */
 export function lookOf(state: RepositoryState): { label: string; icon: string } {
-  const { verdict, checking, branch, tests } = state;
+  const { verdict, checking, branch } = state;
   if (isRunning(state)) return { ...VERDICTS.pending, label: 'Running' };
   if (checking) return VERDICTS.pending;
   const look = VERDICTS[verdict];
-  // An override lifts the block, but does not make the tests pass.
-  if (verdict === 'tests_not_run' && tests === 'failed') return VERDICTS.tests_failed;
   return branch && verdict === 'nothing_staged' ? { ...look, label: 'Nothing changed' } : look;
 }
 

@@ -64,6 +64,8 @@ export interface PanelFinding {
   /** In the editor's text. For a file that is gone, in its last committed text. */
   location?: Location & { gone?: boolean };
   failures?: PanelFailure[];
+  /** `tests.left_out`: the script that could be included. */
+  script?: string;
   /** The command that installs what is missing, and the URI of the folder to run it in. */
   install?: { title: string; command: string; folder: string };
   /** Markdown: the detail, the signatures, the witness, and what the code means. */

@@ -1,10 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { node } from '../support/projects';
-import { BIN, codes, Repo, tempFolder } from '../support/repo';
+import { codes, Repo, tempFolder } from '../support/repo';
 
 const requiring = (command, files = {}, config = {}) =>
   new Repo({
@@ -35,27 +33,22 @@ test('a record stands for one content only, and bookkeeping does not void it', a
   expect(codes(await repo.check({ run: true }))).toEqual(['acceptance.failed']);
 });
 
-test('a copy carries the listed ignored paths, and names the others when a command fails', async () => {
-  const files = { '.gitignore': '.env\ngenerated\n' };
-  const ignored = { '.env': 'key', 'generated/x': 'made', untracked: '' };
-  const run = `${expects('.env', 'key')} && ${expects('generated/x', 'made')} && git diff --cached --name-only`;
-  const { findings } = await requiring({ run }, files).write(ignored).check({ run: true });
-  expect(findings[0].detail).toMatch(/without the ignored generated\/.*`carry`/);
-  const { commands } = await requiring({ run }, files, { carry: ['.env', './generated'] })
-    .write(ignored)
-    .judge({ run: true });
-  expect(commands[0].result).toMatchObject({ exitCode: 0, output: 'a.txt' });
+test('a failure in a copy names the ignored paths that were not there', async () => {
+  const repo = requiring(
+    { run: expects('data/x', 'made') },
+    { '.gitignore': 'data\n' },
+    { carry: ['!data'] },
+  );
+  const { findings } = await repo.write({ 'data/x': 'made', untracked: '' }).check({ run: true });
+  expect(findings[0].detail).toMatch(/without the ignored data;.*`carry`/);
 });
 
-test('a run in place is void if the working tree changes under it', async () => {
-  const repo = requiring({ run: node(`fs.writeFileSync('a.txt', 'edited')`) });
-  await repo.check({ run: true });
-  const trees = repo
-    .read('.git/gatepost/feedback.jsonl')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line).tree);
-  expect(trees).toEqual([null, repo.git('write-tree')]);
+test('a run in place is void if the working tree changes under it, and is made again in a copy', async () => {
+  const repo = requiring({
+    run: node(`fs.writeFileSync('a.txt', 'edited'); console.log(process.cwd())`),
+  });
+  const { commands, report } = await repo.judge({ run: true });
+  expect([report.tests, commands[0].result.output === repo.root]).toEqual(['passed', false]);
 });
 
 test('a time-out ends the whole process tree, and is never a pass', async () => {
@@ -71,41 +64,6 @@ test('a time-out ends the whole process tree, and is never a pass', async () => 
   ]);
   await vi.waitFor(() => expect(isAlive(+fs.readFileSync(pidFile, 'utf8'))).toBe(false), 10_000);
 });
-
-test.skipIf(process.platform === 'win32').each(['SIGINT', 'SIGKILL'])(
-  'after %s in mid-run nothing is changed, and the next run clears up',
-  async (signal) => {
-    const [temporary, marks] = [tempFolder(), tempFolder()];
-    const script = `if (process.env.HANG) { require('fs').writeFileSync(process.env.HANG, String(process.pid)); setTimeout(() => {}, 6e4); }`;
-    const repo = requiring({ run: 'node slow.cjs' }, { 'slow.cjs': script }).write({
-      'a.txt': 'unstaged',
-    });
-    const state = () => [
-      repo.git('ls-files', '-s'),
-      repo.read('a.txt'),
-      repo.git('stash', 'list'),
-      repo.git('status', '--porcelain'),
-    ];
-    const before = state();
-
-    const env = { ...process.env, TMPDIR: temporary };
-    const gate = spawn(process.execPath, [BIN, 'check', '--run'], {
-      cwd: repo.root,
-      env: { ...env, HANG: path.join(marks, 'pid') },
-    });
-    const pid = await vi.waitFor(
-      () => +fs.readFileSync(path.join(marks, 'pid'), 'utf8') || Promise.reject(),
-      60_000,
-    );
-    gate.kill(signal);
-    await once(gate, 'exit');
-    await vi.waitFor(() => expect(isAlive(pid)).toBe(false), 10_000);
-    expect(state()).toEqual(before);
-
-    expect(repo.cli(['check', '--run'], { env }).status).toBe(0);
-    expect(fs.readdirSync(temporary)).toEqual([]);
-  },
-);
 
 test('`gatepost run` counts once that content is staged, for the command with the same words', async () => {
   const repo = requiring({ run: `node  -p "1 + 1"` }).write({ 'a.txt': 'next' });

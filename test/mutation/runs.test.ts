@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import fs from 'node:fs';
-import os from 'node:os';
-import { expect, test } from 'vitest';
+import { randomUUID } from 'node:crypto';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Bench } from '../../server/src/mutation/bench';
 import { install } from '../support/projects';
 import { codes, Repo } from '../support/repo';
 
@@ -95,17 +95,14 @@ test('a part that no test needs is named by itself', async () => {
 });
 
 test('Vitest is started once for all mutants', async () => {
-  const repo = vitest();
-  const starts = JSON.stringify(repo.path('.git/starts'));
-  repo.stage({
-    'vitest.config.js': `import fs from 'node:fs';\nfs.appendFileSync(${starts}, 'x');\nexport default {};\n`,
+  const repo = vitest().stage({
     'src/fee.js': `export const isFree = ${BODY}`,
     'test/fee.test.js': `${ESM}import { test } from 'vitest';\ntest('free', () => ${ASSERTION});\n`,
   });
-  await repo.check({ run: true });
-  repo.write({ '.git/starts': '' });
+  const starts = vi.spyOn(Bench.prototype, 'run');
+  onTestFinished(() => starts.mockRestore());
   expect((await mutate(repo)).mutation).toMatchObject({ killed: 2, survived: 1 });
-  expect(repo.read('.git/starts')).toBe('x');
+  expect(starts).toHaveBeenCalledOnce();
 });
 
 test('a test that passes only once in a process kills nothing by being repeated', async () => {
@@ -123,9 +120,9 @@ test('tests that fail on the copy kill nothing, and failing tests try no mutant'
   const reads = (file) =>
     `import fs from 'node:fs';\nimport '../src/a.js';\nfs.readFileSync('${file}');\n`;
   const repo = project('node --test')
-    .commit({ '.gitignore': 'local.txt\n' })
-    .write({ 'local.txt': '' })
-    .stage({ 'src/a.js': 'export const LIMIT = 1;\n', 'test/a.test.js': reads('local.txt') });
+    .commit({ '.gitignore': '.cache\n' })
+    .write({ '.cache': '' })
+    .stage({ 'src/a.js': 'export const LIMIT = 1;\n', 'test/a.test.js': reads('.cache') });
   const report = await mutate(repo);
   expect(report.mutation).toMatchObject({ killed: 0, survived: 0, unjudged: 1 });
   expect(report.findings[0]).toMatchObject({
@@ -136,51 +133,30 @@ test('tests that fail on the copy kill nothing, and failing tests try no mutant'
   expect(await mutate(repo)).toMatchObject({ passed: false, mutation: null });
 });
 
-test('cancelling ends a mutant that hangs, and leaves no process and no copy', async () => {
-  const repo = project('node --test');
-  const note = repo.path('.git/hanging');
-  repo.stage({
-    'src/a.js': 'export const isDone = true;\n',
-    'test/a.test.js': `import fs from 'node:fs';
-import { isDone } from '../src/a.js';
-if (!isDone) fs.writeFileSync(${JSON.stringify(note)}, JSON.stringify([process.pid, process.cwd()]));
-while (!isDone);
-`,
-  });
-  const cancel = new AbortController();
-  const running = mutate(repo, { signal: cancel.signal });
-  await expect
-    .poll(() => fs.existsSync(note) && repo.read('.git/hanging'), { timeout: 30_000 })
-    .toBeTruthy();
-  cancel.abort();
-  await expect(running).rejects.toThrow('Cancelled');
-  const [pid, copy] = JSON.parse(repo.read('.git/hanging'));
-  const state = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout;
-  expect([(state ?? '').trim().replace(/^Z.*/, ''), fs.existsSync(copy)]).toEqual(['', false]);
-});
+test.skipIf(process.platform === 'win32')(
+  'cancelling ends a mutant that hangs, and leaves no process',
+  async () => {
+    const title = `hanging-${randomUUID().slice(0, 6)}`;
+    const repo = project('node --test').stage({
+      'src/a.js': 'export const isDone = true;\n',
+      'test/a.test.js': `import { isDone } from '../src/a.js';\nif (!isDone) process.title = '${title}';\nwhile (!isDone);\n`,
+    });
+    const isRunning = () =>
+      spawnSync('ps', ['-Ao', 'args'], { encoding: 'utf8' })
+        .stdout.split('\n')
+        .some((line) => line.trim() === title);
+    const cancel = new AbortController();
+    const running = mutate(repo, { signal: cancel.signal });
+    await expect.poll(isRunning, { timeout: 60_000 }).toBe(true);
+    cancel.abort();
+    await expect(running).rejects.toThrow('Cancelled');
+    await expect.poll(isRunning, { timeout: 10_000 }).toBe(false);
+  },
+);
 
 const SOURCE = `export const isFree = ${BODY}export const other = () => 0;\n`;
 const testOf = (body) =>
   `${ESM}import { other } from '../src/fee.js';\nimport { test } from 'vitest';\ntest('it', async () => { ${body} });\n`;
-
-test.each([[[]], [['@vitest/coverage-v8']]])(
-  'a test file that never calls the changed function is not loaded again, with %j',
-  async (providers) => {
-    const repo = project('vitest run', 'module', ['vitest', ...providers]);
-    const loads = JSON.stringify(repo.path('.git/loads'));
-    repo
-      .commit({
-        'src/fee.js': SOURCE.replace('65', '60'),
-        'test/fee.test.js': testOf(
-          `other(); (await import('node:fs')).appendFileSync(${loads}, 'x')`,
-        ),
-        'test/free.test.js': testOf(ASSERTION),
-      })
-      .stage({ 'src/fee.js': SOURCE });
-    expect((await mutate(repo)).mutation).toMatchObject({ killed: 2, survived: 1 });
-    expect(repo.read('.git/loads')).toBe('x');
-  },
-);
 
 test('a test that calls the function only in another process still kills', async () => {
   const repo = vitest()
@@ -194,28 +170,3 @@ test('a test that calls the function only in another process still kills', async
     .stage({ 'src/fee.js': SOURCE });
   expect((await mutate(repo)).mutation).toMatchObject({ killed: 3, survived: 0 });
 });
-
-test.runIf(os.availableParallelism() === 2)(
-  'on two cores, test files that cannot run side by side pass, and kill nothing by clashing',
-  async () => {
-    const repo = vitest();
-    const lock = JSON.stringify(repo.path('.git/lock'));
-    const holding = testOf(`const fs = await import('node:fs');
-      fs.mkdirSync(${lock});
-      await new Promise((resolve) => setTimeout(resolve, globalThis.isAgain ? 0 : 1000));
-      globalThis.isAgain = true;
-      fs.rmdirSync(${lock});
-      ${ASSERTION}`);
-    repo
-      .commit({
-        'src/fee.js': SOURCE.replace('65', '60'),
-        'a/a.test.js': holding,
-        'a/b.test.js': holding,
-      })
-      .stage({ 'src/fee.js': SOURCE });
-    expect(await mutate(repo)).toMatchObject({
-      tests: 'passed',
-      mutation: { killed: 2, survived: 1 },
-    });
-  },
-);

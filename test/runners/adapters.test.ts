@@ -57,7 +57,7 @@ const SAMPLES = {
     ],
   },
   'node:test': {
-    files: manifest('c8 --100 node --test test/*.test.js'),
+    files: manifest('c8 --all node --test test/*.test.js'),
     source: ['src/fee.js', ESM],
     test: ['test/fee.test.js', nodeTest('../src/fee.js')],
   },
@@ -90,7 +90,7 @@ const SAMPLES = {
   },
   ava: {
     packages: ['ava'],
-    files: manifest('xo && ava && tsd'),
+    files: manifest('xo && ava'),
     source: ['src/fee.js', ESM],
     test: ['test/fee.js', avaTest],
   },

@@ -17,9 +17,9 @@ const PROJECT = {
 const returning = (value) => ({ 'src/a.js': `module.exports = () => {\n  return ${value};\n};\n` });
 const stored = (repo, name) =>
   fs
-    .readdirSync(repo.path('.git/gatepost/runs'), { recursive: true })
+    .readdirSync(repo.path('.git/gatepost/results'), { recursive: true })
     .filter((file) => path.basename(file) === name)
-    .map((file) => repo.path(`.git/gatepost/runs/${file}`));
+    .map((file) => repo.path(`.git/gatepost/results/${file}`));
 
 test('a change to documents is not run until the gate has been, and then passes at no cost', async () => {
   const repo = new Repo(PROJECT).stage({ 'README.md': 'Hello.\n' });
@@ -29,16 +29,14 @@ test('a change to documents is not run until the gate has been, and then passes 
 });
 
 test.each([
-  ['run.json', 2, (text) => text.replace('"exit_code":1', '"exit_code":0')],
-  ['run.json', 2, (text) => text.replace(/"plans":\{"(\w+)":\[.*?\]/, '"plans":{"$1":[]')],
-  ['run.json', 1, (text) => text.slice(0, -9)],
-  ['run.json', 1, () => '[]'],
-  ['coverage-0.json', 1, (text) => text.replace('"s":{"0":1', '"s":{"0":0')],
+  ['results', 2, (text) => text.replace('exit_codeI\x02', 'exit_codeI\x00')],
+  ['results', 1, (text) => text.slice(0, -9)],
+  ['coverage.json', 1, (text) => text.replace('"s":{"0":1', '"s":{"0":0')],
 ])('a damaged %s is no evidence (%#)', async (name, value, damage) => {
   const repo = new Repo(PROJECT).stage(returning(value));
   const { tests } = await repo.check({ run: true, only });
   const [file] = stored(repo, name);
-  fs.writeFileSync(file, damage(fs.readFileSync(file, 'utf8')));
+  fs.writeFileSync(file, damage(fs.readFileSync(file, 'latin1')), 'latin1');
   expect((await repo.check({ only })).tests).toBe('not_run');
   expect((await repo.check({ run: true, only })).tests).toBe(tests);
 });
@@ -62,6 +60,7 @@ test.each([
     '.gitignore': 'node_modules\n',
     'package.json': { scripts: { test: 'jest' }, jest },
     'tools/start.js': `global.rate = require('../src/a')();\n`,
+    ...returning(1),
     'far.test.js': `test('far', () => ${assertion});\n`,
     ...(jest.setupFiles && { 'near.test.js': `test('near', () => void require('./src/a')());\n` }),
   });

@@ -17,7 +17,10 @@ const fromScripts = (scripts) =>
   );
 
 test.each([
-  [{ test: 'xo && ava --serial && tsd' }, [{ name: 'ava', args: ['--serial'], before: [] }]],
+  [
+    { test: 'xo && ava --serial && tsd' },
+    [{ name: 'ava', args: ['--serial'], before: [] }, { args: ['tsd'] }],
+  ],
   [
     {
       test: 'npm run lint && npm run test:unit -- --bail',
@@ -46,7 +49,7 @@ test.each([
   ],
   [
     { pretest: 'npm run build', build: 'tsc', test: 'node --test dist/; nyc report' },
-    [{ name: 'node:test', before: ['tsc'], args: ['dist/'] }],
+    [{ name: 'node:test', before: [{ line: 'tsc' }], args: ['dist/'] }],
   ],
   [
     {
@@ -67,18 +70,18 @@ test.each([
   ],
   [{ test: 'yarn jest -i', jest: 'jest -c ci.json' }, [{ args: ['-c', 'ci.json', '-i'] }]],
   [{ test: 'tsc -p tsconfig.spec.json && vitest' }, [{ name: 'vitest', before: [] }]],
-  [{ test: 'ava && rimraf dist && tsc' }, [{ name: 'ava' }]],
+  [{ test: 'ava && rimraf dist && tsc' }, [{ name: 'ava' }, { args: ['rimraf dist && tsc'] }]],
   [
     { test: 'nyc -i tsx/cjs mocha' },
     [{ name: 'mocha', env: { NODE_OPTIONS: '--require "tsx/cjs"' } }],
   ],
   [
     { test: 'npm run build --workspaces && node --conditions development test/index.js' },
-    [{ name: 'node:test', before: ['npm run build --workspaces'] }],
+    [{ name: 'node:test', before: [{ line: 'npm run build --workspaces' }] }],
   ],
   [
     { test: 'npm run tidy && tap || exit 1', tidy: 'prettier --write .' },
-    [{ name: 'test script', mayRewrite: true }],
+    [{ name: 'test script' }],
   ],
   [{ test: 'cd app && jest' }, [{ name: 'test script', args: ['cd app && jest'] }]],
   [{ test: 'jest $FLAGS' }, [{ name: 'test script', args: ['jest $FLAGS'] }]],
@@ -119,7 +122,7 @@ const WORKSPACE = {
 
 test.each([
   ['README.md', {}],
-  ['a/index.js', { 'jest (a)': ['a/index.js'], 'jest (b)': ['b/use.js'] }],
+  ['a/index.js', { 'jest (a)': ['a/index.js'], 'jest (b)': ['a/index.js'] }],
   ['a/__snapshots__/x.test.js.snap', { 'jest (a)': ['a/x.test.js'] }],
   ['a/mail.html', { 'jest (a)': 'all', 'jest (b)': 'all' }],
   ['a/src/prompt.md', { 'jest (a)': 'all', 'jest (b)': 'all' }],
@@ -156,7 +159,7 @@ test('more related files than cmd.exe takes make every test run', async () => {
     const request = { suite, home: root, root, work: root, measure: [] };
     const many = await suite.adapter.launch({ ...request, relatedTo });
     expect([many.isShortcut, fitsCommandLine(many.command)]).toEqual([false, true]);
-    expect(many).toEqual({ ...(await suite.adapter.launch(request)), isShortcut: false });
+    expect(many.command).toEqual((await suite.adapter.launch(request)).command);
     const few = await suite.adapter.launch({ ...request, relatedTo: relatedTo.slice(0, 3) });
     expect(few.isShortcut).toBe(true);
   }

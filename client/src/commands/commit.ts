@@ -82,8 +82,7 @@ export class CommitCommand {
       server.ask(RunRequest, { root, message }, token),
     );
     if (!judged || isRefused(state)) return this.explainRefusal(state);
-    const isUntested =
-      state.verdict === 'tests_not_run' && state.tests !== 'failed' && state.tree === judged.tree;
+    const isUntested = state.verdict === 'tests_not_run' && state.tree === judged.tree;
     if (isUntested) await confirmUntested(state);
     if (isUntested && repository) await confirmIfProtected(repository, name);
     await repository?.status();

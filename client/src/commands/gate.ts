@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import {
+  CheckRequest,
   CLIENT_COMMANDS,
   type RepositoryState,
   RunRequest,
@@ -26,6 +27,7 @@ export async function runGate(
   );
   if (state.commands.some(({ result }) => typeof result?.exitCode === 'number')) tick('ran');
   void offerToInstall(state);
+  void offerSuite(services, state);
 }
 
 /** Runs the gate, and then the tests again on wrong versions of the changed lines. */
@@ -80,6 +82,29 @@ async function offerToInstall({ root, name, findings }: RepositoryState): Promis
     (await vscode.window.showWarningMessage(inert(unquoted(`${name}: ${detail}`)), install.command))
   )
     await vscode.commands.executeCommand(CLIENT_COMMANDS.install, { root, findingId: id });
+}
+
+/** Until it is answered, for each script of a repository. */
+async function offerSuite(
+  { cli, context, server }: Services,
+  { root, name, findings }: RepositoryState,
+): Promise<void> {
+  const keyOf = (script: string): string => `suite ${root} ${script}`;
+  const script = findings
+    .map((finding) => finding.script)
+    .find((one) => one && !context.workspaceState.get(keyOf(one)));
+  if (!script) return;
+  const question = inert(
+    `${name}: ${script} runs other tests, and was left out. Run it in the gate too?`,
+  );
+  const answer = await vscode.window.showInformationMessage(question, 'Include', 'Leave Out');
+  if (answer === 'Leave Out') await context.workspaceState.update(keyOf(script), true);
+  if (answer !== 'Include') return;
+  const said = await cli
+    .run(root, ['init', `--suite=${script}`])
+    .catch(({ message }: Error) => message);
+  void vscode.window.showInformationMessage(inert(`${name}: ${said}`));
+  await server.ask(CheckRequest, { root });
 }
 
 export async function stageAll(services: Services, target: Target): Promise<void> {

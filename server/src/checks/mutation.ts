@@ -1,4 +1,4 @@
-import type { MutationRun } from '../evidence/mutation-runs';
+import type { MutationRun } from '../evidence/test-runs';
 import type { Fact } from '../findings/finding';
 import type { MutantResult, Mutation } from '../findings/report';
 import { append } from '../support/maps';

@@ -21,8 +21,11 @@ export async function check(flags: CheckFlags): Promise<void> {
     ...flags,
     target: flags.worktree ? 'worktree' : undefined,
     keep: true,
+    run: flags.run ?? flags.rerun === true,
+    // `gatepost commit` and the editor have shown what could not be run.
+    isUnseen: inHook && GATEPOST_MESSAGE === undefined,
     signal:
-      flags.run || flags.mutate
+      flags.run || flags.rerun || flags.mutate
         ? untilInterrupted(inHook ? untilAbandoned() : undefined)
         : undefined,
     onProgress: showProgress,
@@ -39,5 +42,6 @@ export async function check(flags: CheckFlags): Promise<void> {
   // `gatepost commit` has given this verdict already. Said again, it would head a later refusal.
   const isRepeat = inHook && GATEPOST_MESSAGE !== undefined;
   if ('words' in outcome) process.stdout.write(isRepeat ? '' : outcome.words);
-  else if (!(isRepeat && outcome.judgement.report.passed)) report(outcome.judgement, flags);
+  else if (!(isRepeat && outcome.judgement.report.passed))
+    report(outcome.judgement, { ...flags, isHook: inHook });
 }

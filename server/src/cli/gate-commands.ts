@@ -51,6 +51,7 @@ export function addGateCommands(program: Command): void {
     );
   withEvidenceFlags(checkCommand)
     .option('--run', 'first run the tests and required commands on exactly that content')
+    .option('--rerun', 'as --run, even where they have just passed')
     .option('--mutate', 'as --run, then see whether the tests notice wrong changed lines')
     .option('--strict', 'let every warning block')
     .option('--message <text>', 'the commit message, which may declare a break')

@@ -21,13 +21,18 @@ export const RENDERERS = {
 export interface Output {
   format?: keyof typeof RENDERERS;
   output?: string;
+  /** Git refuses the commit if this blocks. */
+  isHook?: boolean;
 }
 
 /** Prints the verdict and sets the exit code. Throws where the gate could not judge. */
-export function report(judgement: Judgement, { format = 'text', output }: Output = {}): void {
+export function report(
+  judgement: Judgement,
+  { format = 'text', output, isHook }: Output = {},
+): void {
   const failure = failureOf(judgement);
   if (failure) throw new GateError(failure.message);
-  const text = RENDERERS[format](judgement, output === undefined && useColour());
+  const text = RENDERERS[format](judgement, output === undefined && useColour(), isHook);
   if (output !== undefined) writeOutput(output, text);
   else if (format === 'markdown') say(text);
   else process.stdout.write(format === 'text' || format === 'github' ? text : inertJson(text));

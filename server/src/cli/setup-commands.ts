@@ -1,8 +1,17 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { printable } from '../render/escape';
 import { AGENT_NAMES, type AgentName } from '../workbench/agents/agents';
 import type { InitOptions } from '../workbench/setup';
-import { BIN, EXIT, formatOption, openGate, say, sayJson, untilInterrupted } from './context';
+import {
+  BIN,
+  collect,
+  EXIT,
+  formatOption,
+  openGate,
+  say,
+  sayJson,
+  untilInterrupted,
+} from './context';
 
 function addAgent(name: string, earlier: AgentName[] = []): AgentName[] {
   const agent = AGENT_NAMES.find((known) => known === name.toLowerCase());
@@ -43,6 +52,11 @@ export function addSetupCommands(program: Command): void {
       '--agent <name>',
       `also judge each turn of a coding agent: ${AGENT_NAMES.join(', ')}; repeatable`,
       addAgent,
+    )
+    .addOption(
+      new Option('--suite <script>', 'only add a further test script to the policy; repeatable')
+        .argParser(collect)
+        .conflicts(['hook', 'mcp', 'ci', 'agent']),
     )
     .option('--dry-run', 'say what would change, and change nothing')
     .action(async (flags: Omit<InitOptions, 'bin'>) => {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { TestFailure } from '../findings/finding';
+import { MOST_FAILURES, type TestFailure } from '../findings/finding';
 import type { TreeContent } from '../git/working-tree';
 import { patiently, readBytes, withLock } from '../support/files';
 import { MEGABYTE } from '../support/limits';
@@ -69,7 +69,6 @@ export class FeedbackLog {
     );
   }
 
-  /** The records that count for a content. */
   about(contentId: string): FeedbackRecord[] {
     return this.read(contentId).filter((record) => record.content_id === contentId);
   }
@@ -103,7 +102,7 @@ export class FeedbackLog {
         stderr_tail: outcome.stderr,
         agent_note: about.note === undefined ? null : redact(about.note),
         absent_paths: about.absentPaths,
-        failures: about.failures,
+        failures: about.failures?.length ? about.failures.slice(0, MOST_FAILURES) : undefined,
       };
       this.write(`${JSON.stringify(record)}\n`);
       return record;

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { textUnchangedSince } from '../git/working-tree';
-import { attempt, pruneFolder, readOwnJson, writeAtomically } from '../support/files';
+import { attempt, pruneFolder } from '../support/files';
+import { readSealed, writeSealed } from '../support/sealed';
 import { digest } from '../support/text';
 import type { ReportFile } from '../reports/report-files';
 
@@ -20,13 +21,11 @@ export class MeasuredTexts {
 
   /** Undefined where the file was modified after the report and the gate never saw it before. */
   textOf(report: ReportFile, file: string): string | undefined {
-    const place = path.join(this.folderOf(report), `${digest(file).slice(0, 32)}.json`);
-    type Kept = { text: string; digest: string };
-    const kept = readOwnJson<Kept>(place, (value) => digest(value.text) === value.digest);
-    if (kept) return kept.text;
+    const place = path.join(this.folderOf(report), digest(file).slice(0, 32));
+    const kept = readSealed<string>(place, file);
+    if (kept !== undefined) return kept;
     const text = textUnchangedSince(this.root, file, report.modified);
-    if (text !== undefined)
-      attempt(() => writeAtomically(place, JSON.stringify({ text, digest: digest(text) })));
+    if (text !== undefined) writeSealed(place, file, text);
     return text;
   }
 

@@ -1,83 +1,122 @@
-import fs from 'node:fs';
-import path from 'node:path';
+import type { TestFailure } from '../findings/finding';
+import type { MutantResult, ProvingTest } from '../findings/report';
 import type { ReportFile } from '../reports/report-files';
-import { listFolder, pruneFolder } from '../support/files';
 import type { FeedbackRecord } from './feedback-log';
-import { type SealedFile, sealedFile } from './sealed';
 
-/**
- * By test file, then by measured file that it loaded: the names of the functions that it called.
- * Nothing is known of a test file that is missing here.
- */
-export type Calls = Record<string, Record<string, string[]>>;
+// What the gate's runs found, as it is stored. Paths are from the repository root.
 
-/** One command of the gate's own test run. Paths are from the repository root. */
-export interface TestRunPart {
+export interface TestResult {
   name: string;
-  /** Changes with what the command is asked to run and measure. */
-  key: string;
-  /** Absent where the runner is not installed. */
+  path: string;
+  /** Where it is declared, if the runner says. */
+  line?: number;
+  status: 'passed' | 'failed' | 'skipped';
+}
+
+/** Whose the failing tests are. */
+export interface Blame {
+  own: TestFailure[];
+  /** They fail on the base in the same way. */
+  old: TestFailure[];
+  flaky: TestFailure[];
+  /** Why the base could not be asked. */
+  remark?: string;
+}
+
+/** Something that is not installed, or cannot be built. */
+export interface Obstacle {
+  /** The cause and the remedy. */
+  problem: string;
+  /** The shell line that mends it, to run in `folder`. */
+  install?: { command: string; folder: string };
+}
+
+/** One suite of the gate's own test run. With a `problem`, it measured nothing. */
+export interface TestRunPart extends Partial<Obstacle> {
+  name: string;
+  /** Absent where it could not be run. */
   record?: FeedbackRecord;
   reports: ReportFile[];
   /** The test files that ran, where the runner names them. */
   testFiles?: string[];
-  calls?: Calls;
-  /** They ran two at a time, where the runner would have run one. */
-  usedSpareCore?: boolean;
+  /** How many it has. */
+  fileCount?: number;
+  tests?: TestResult[];
+  /** Set where named tests failed. */
+  blame?: Blame;
   /** The files it answers for. Absent for `coverage.command`, the only run that gives totals. */
   measures?: string[];
   /** Of those, the ones that the runner's own settings leave out. */
   excluded?: string[];
   /** Of those, the ones that a test may have run although the reports omit them. */
   unseen?: string[];
-  /** Why it measured nothing, and the remedy. */
-  problem?: string;
-  /** The remedy as a shell line. */
-  install?: { command: string; folder: string };
+  /** Files of which more lines may have run than the reports show, and why. */
+  doubted?: Record<string, string>;
 }
 
-/** What ran on one content. */
-export interface TestRun {
+export interface TypeProblem {
+  /** Absent for an error in the checker's settings. */
+  path?: string;
+  line?: number;
+  column?: number;
+  message: string;
+}
+
+/** One run of a type checker. With a `problem`, it gave no answer. */
+export interface TypeCheck extends Partial<Obstacle> {
+  name: string;
+  /** It is a step of the `test` script, which fails with it. */
+  isInTests: boolean;
+  added: TypeProblem[];
+  /** How many errors the base has too. */
+  oldCount: number;
+  /** Those may be the doing of a dependency that the change moves to another version. */
+  isBaseInDoubt?: boolean;
+}
+
+/** An old test that fails on the new code. */
+export interface Regression {
+  failure: TestFailure;
+  /** Where its test is now, or was. */
+  place: { path: string; line?: number };
+  fate: 'skipped' | 'deleted' | 'loosened' | 'not run' | 'replaced';
+}
+
+/** What running the tests crosswise showed. */
+export interface ProofRun {
+  tests: ProvingTest[];
+  regressions: Regression[];
+  /** Whether any old test fails on the new code, for whatever reason. */
+  oldTestsFail: boolean;
+  /** The old tests whose fate is known. */
+  settled: { name: string; path: string }[];
+  /** Why a crosswise run could not be made. */
+  problems: string[];
+}
+
+/** All that `--run` does for one change, but for required commands and mutants. */
+export interface GateRun {
   parts: TestRunPart[];
-  /** For each change that led to this content, the keys of the parts that it needs. */
-  plans: Record<string, string[]>;
+  types: TypeCheck[];
+  proof?: ProofRun;
+  /** When the oldest of its runs ended, in milliseconds since 1970. */
+  time: number;
 }
 
-const RUNS_KEPT = 30;
-
-/** The gate's own test runs and their reports, by the content they ran on. */
-export class TestRuns {
-  private readonly folder: string;
-
-  constructor(evidenceDir: string) {
-    this.folder = path.join(evidenceDir, 'runs');
-  }
-
-  isEmpty(): boolean {
-    return listFolder(this.folder).length === 0;
-  }
-
-  /** A run that was damaged, or whose reports were, is no evidence and runs again. */
-  load(contentId: string): TestRun {
-    const stored = this.file(contentId).read();
-    return { parts: stored?.parts ?? [], plans: stored?.plans ?? {} };
-  }
-
-  save(contentId: string, run: TestRun): void {
-    this.file(contentId).write(run);
-    pruneFolder(this.folder, RUNS_KEPT);
-  }
-
-  /** An empty folder of its own for one command's reports, so that two gates cannot collide. */
-  newReportFolder(contentId: string): string {
-    fs.mkdirSync(path.join(this.folder, contentId), { recursive: true });
-    return fs.mkdtempSync(path.join(this.folder, contentId, 'report-'));
-  }
-
-  private file(contentId: string): SealedFile<TestRun> {
-    return sealedFile(path.join(this.folder, contentId, 'run.json'), ({ parts, plans }) => [
-      JSON.stringify([contentId, parts, plans]),
-      ...parts.flatMap(({ reports }) => reports.map(({ file }) => fs.readFileSync(file))),
-    ]);
-  }
+export interface MutationRun {
+  time: number;
+  mutants: MutantResult[];
+  /** The changed source that could not be judged, and why. */
+  obstacles: { path: string; line: number; problem: string }[];
 }
+
+/** The newest run that failed, kept until the same command passes. */
+export interface FailedRun {
+  name: string;
+  output: string;
+  failures: TestFailure[];
+}
+
+/** Whether a part ran and has no failure that the change answers for. */
+export const isExcused = ({ record, blame }: Pick<TestRunPart, 'record' | 'blame'>): boolean =>
+  record?.exit_code === 0 || blame?.own.length === 0;

@@ -2,8 +2,10 @@ export type Severity = 'block' | 'warn' | 'info';
 
 export const CHECK_TITLES = {
   fences: 'Signatures',
+  types: 'Types',
   coverage: 'Coverage',
   commands: 'Commands',
+  proof: 'Proof',
   mutation: 'Mutation',
   tests: 'Test integrity',
   scope: 'Scope',
@@ -88,6 +90,24 @@ export const CATALOGUE = {
     'A changed file imports a file that is on disk but would not be in the commit.',
     'Stage the imported file, or remove the import.',
   ),
+  'source.type_error': entry(
+    'types',
+    'block',
+    "The project's own type checker reports this error, and does not on the base.",
+    'Fix the error, and stage the fix.',
+  ),
+  'types.already_failing': entry(
+    'types',
+    'info',
+    'The type checker reports errors that the base has too. They block nothing.',
+    'Fix them in a change of their own.',
+  ),
+  'types.not_run': entry(
+    'types',
+    'warn',
+    "A package's type checker could not start, or its output could not be read, so nothing is known about its types. It blocks in a git hook.",
+    'Mend the cause that the finding names, and run the gate again.',
+  ),
   'coverage.uncovered': entry(
     'coverage',
     'warn',
@@ -151,8 +171,50 @@ export const CATALOGUE = {
   'tests.not_run': entry(
     'commands',
     'warn',
-    "The gate was asked to run a package's tests and could not start them, so nothing is known about them.",
+    "The gate was asked to run a package's tests and could not start them, so nothing is known about them. It blocks in a git hook, whose output nobody sees when it passes.",
     "Install the project's dependencies, or name the command under `coverage.command`, and run the gate again.",
+  ),
+  'tests.already_failing': entry(
+    'commands',
+    'warn',
+    'These tests fail on the base in the same way, and the change does not touch them. They cover no line, and the tests do not count as passed.',
+    'Fix them, in this change or in one of their own.',
+  ),
+  'tests.flaky': entry(
+    'commands',
+    'warn',
+    'These tests failed and then passed on the same content, and the change does not touch them.',
+    'Find what they depend on beside the code: time, order, the network or leftover files.',
+  ),
+  'tests.left_out': entry(
+    'commands',
+    'info',
+    'A further `test:*` script runs other tests. The gate never runs one unasked, as it may need services.',
+    'Add it to `tests.scripts` in `.gatepost/config.json`, or run `gatepost init --suite NAME`.',
+  ),
+  'tests.silenced': entry(
+    'proof',
+    'block',
+    'An old test fails on the new code, and no new or changed test in its place fails on the old: behaviour changed, and the test that noticed was skipped, loosened or deleted.',
+    'Restore the test and fix the code. If the new behaviour is meant, make the test expect it.',
+  ),
+  'tests.behaviour_changed': entry(
+    'proof',
+    'warn',
+    'An old test fails on the new code, and the test in its place fails on the old: the change alters behaviour that was tested.',
+    'Check that the new behaviour is meant.',
+  ),
+  'tests.prove_nothing': entry(
+    'proof',
+    'info',
+    'The new and changed tests pass on the old code too. It warns where the commit message calls the change a fix.',
+    'If the change alters behaviour, add a test that fails without it.',
+  ),
+  'tests.unproved': entry(
+    'proof',
+    'info',
+    'The tests could not be run crosswise, so it is not known what the edits to them hide or prove.',
+    'Mend the cause that the finding names, or read those edits with care.',
   ),
   'mutation.survived': entry(
     'mutation',

@@ -37,6 +37,9 @@ export interface TestFailure {
   received?: string;
 }
 
+/** Enough to read, and a bound on a report however many tests fail. */
+export const MOST_FAILURES = 100;
+
 interface Statement extends Partial<Place> {
   code: Code;
   detail: string;
@@ -45,6 +48,8 @@ interface Statement extends Partial<Place> {
   package?: string;
   /** The commit of a branch that caused it, where commits are judged one by one. */
   commit?: string;
+  /** `tests.left_out`: the script's name. */
+  script?: string;
   /** The name of the rule that failed. */
   rule?: string;
   old_signature?: string;
@@ -54,8 +59,10 @@ interface Statement extends Partial<Place> {
   /** Caller code that compiled against the base and does not against the target. */
   witness?: string;
   related?: (Place & { note: string })[];
-  /** `acceptance.failed`: the failing tests, where the runner names them. */
+  /** The failing tests that it is about, where the runner names them. */
   failures?: TestFailure[];
+  /** How many there are, where `failures` is cut. */
+  failure_count?: number;
   /** `mutation.survived`: the wrong code that the tests accept, and the tests that run it. */
   mutant?: { original: string; replacement: string; covered_by: string[] };
 }
@@ -72,6 +79,8 @@ export interface Fact extends Statement {
   isAboutChange?: boolean;
   /** The change is open about it, as with a declared break. Such a fact warns at most. */
   isAnnounced?: boolean;
+  /** It warns, where its code would by default only inform. */
+  isPressing?: boolean;
   fixes?: Fix[];
 }
 

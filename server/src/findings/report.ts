@@ -30,6 +30,14 @@ export interface Mutation extends Record<MutantResult['status'], number> {
   mutants: MutantResult[];
 }
 
+/** A new or changed test, and what it does on the old code. */
+export interface ProvingTest {
+  name: string;
+  path: string;
+  line?: number;
+  on_base: 'failed' | 'passed';
+}
+
 /** The release that the change needs, for one published package that it touches. */
 export interface VersionBump {
   package: string;
@@ -50,10 +58,14 @@ export interface Report {
   base: string | null;
   tree: string | null;
   tests: TestsState;
+  /** Of the suites that the change can affect. Null where no runner has named its files. */
+  test_files: { ran: number; total: number } | null;
   findings: Finding[];
   coverage: PatchCoverage | null;
   /** Null when it was not run. */
   mutation: Mutation | null;
+  /** Null when it was not run. */
+  proof: { tests: ProvingTest[] } | null;
   bumps: VersionBump[];
 }
 
@@ -62,3 +74,7 @@ export const blocks = (finding: Finding): boolean =>
 
 export const isBreak = ({ code }: Finding): boolean =>
   code === 'fence.breaking' || code === 'fence.frozen';
+
+/** What a reviewer wants first: the tested behaviour that the change alters. */
+export const behaviourChanges = ({ findings }: Report): Finding[] =>
+  findings.filter(({ code }) => code === 'tests.behaviour_changed');

@@ -1,6 +1,10 @@
 import { checkBranchScope } from '../checks/branch/scope';
 import { type Branch, branchOf } from '../checks/branch/terms';
 import { checkCommands } from '../checks/commands';
+import { declarationsAmong } from '../checks/fences/declarations';
+import { checkLeftOut } from '../checks/left-out';
+import { checkProof, isSettledBy } from '../checks/proof';
+import { checkTypeErrors } from '../checks/types';
 import { checkMutation } from '../checks/mutation';
 import { checkRules } from '../checks/rules';
 import { checkBudget, checkRecords, checkScope } from '../checks/scope';
@@ -22,9 +26,13 @@ import { mutationRun } from './mutation';
 import { judgePolicy } from './policy';
 
 /** Without `facts` where the check has nothing to judge by. */
-export interface CheckResult extends Partial<Pick<Report, 'coverage' | 'bumps' | 'mutation'>> {
+export interface CheckResult extends Partial<
+  Pick<Report, 'coverage' | 'bumps' | 'mutation' | 'proof'>
+> {
   facts?: Fact[];
   signed?: OverrideRow[];
+  /** Whether a fact of another check would only repeat what this one found. */
+  settles?: (fact: Fact) => boolean;
 }
 
 /** Hands each check what it needs of a case. */
@@ -57,9 +65,30 @@ export function checksFor(
   });
 
   let measured: Report['coverage'] = null;
+  let fenced: Fact[] = [];
 
   return {
-    fences: () => judgeFences(subject, checkpoint),
+    async fences() {
+      const result = await judgeFences(subject, checkpoint);
+      fenced = result.facts;
+      return result;
+    },
+    async types() {
+      const { types = [] } = (await evidence.gateRun()) ?? {};
+      return types[0] ? { facts: checkTypeErrors(types, change.target, fenced, fingerprint) } : {};
+    },
+    async proof() {
+      const { proof } = (await evidence.gateRun()) ?? {};
+      if (!proof) return {};
+      const isDeclared =
+        fenced.some(({ code, isAnnounced }) => code === 'fence.breaking' && isAnnounced) ||
+        (await declarationsAmong(change.messages, () => Promise.resolve([]))).length > 0;
+      return {
+        facts: checkProof(proof, change.messages, isDeclared),
+        proof: { tests: proof.tests },
+        settles: (fact) => isSettledBy(proof, fact),
+      };
+    },
     async coverage() {
       const result = await judgeCoverage(subject, checkpoint);
       measured = result.coverage;
@@ -67,7 +96,10 @@ export function checksFor(
     },
     async commands() {
       const commands = await evidence.commands();
-      return commands.length > 0 ? { facts: checkCommands(commands, fingerprint) } : {};
+      const isOwnRun = !config.coverage.command && (await evidence.gateRun()) !== undefined;
+      const leftOut = isOwnRun ? checkLeftOut(change, config.tests.scripts) : [];
+      const facts = [...checkCommands(commands, fingerprint), ...leftOut];
+      return commands.length + facts.length > 0 ? { facts } : {};
     },
     async mutation() {
       const run = await mutationRun(subject, measured);

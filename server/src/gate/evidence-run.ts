@@ -1,20 +1,32 @@
 import type { FeedbackRecord } from '../evidence/feedback-log';
-import type { TestRunPart, TestRuns } from '../evidence/test-runs';
+import type { Results } from '../evidence/results';
+import { type GateRun, isExcused, type TestRunPart } from '../evidence/test-runs';
 import { type Change, fingerprintOf } from '../git/change';
 import { type RequiredCommand, requiredCommands } from '../policy/least-privilege';
 import type { Policy } from '../policy/policy';
 import { BOOKKEEPING } from '../policy/schemas';
+import { prove } from '../proof/prove';
 import { mayBeMeasurableIn } from '../reports/measurable';
+import { checkTypes } from '../runners/check-types';
 import { type TestJob, testJobs } from '../runners/run-tests';
-import { type RunContext, TargetRunner } from '../runners/target-runner';
-import { assertWritable } from '../support/files';
+import type { Trials } from '../runners/trials';
+import { typeCheckersFor } from '../runners/type-checkers';
+import { execute } from '../sandbox/execute';
 import { globMatcher } from '../support/globs';
 import { redact } from '../support/redact';
 import { commandKey } from '../support/shell-words';
+import { digest } from '../support/text';
+import type { CheckOptions } from './judgement';
 
-/** Equal for changes that need the same tests, so that a later check need not plan them again. */
-export const planKey = (change: Change): string =>
-  fingerprintOf(change.parents[0]!.files.filter(({ path }) => !BOOKKEEPING.includes(path)));
+/** Among the results for one content: equal for changes and policies that need the same runs. */
+export function runKey(change: Change, { config }: Policy): string {
+  const files = change.parents[0]!.files.filter(({ path }) => !BOOKKEEPING.includes(path));
+  const { command, exclude } = config.coverage;
+  return `run ${digest(fingerprintOf(files), JSON.stringify([config.tests, command, exclude]))}`;
+}
+
+export const recordKey = (command: string | readonly string[]): string =>
+  `command ${commandKey(command)}`;
 
 /** The required commands, without those whose `paths` the change leaves alone. */
 export function commandsFor(change: Change, policy: Policy): RequiredCommand[] {
@@ -24,63 +36,81 @@ export function commandsFor(change: Change, policy: Policy): RequiredCommand[] {
   return requiredCommands(policy).filter(({ paths }) => !paths || changed.some(globMatcher(paths)));
 }
 
-export const latest = (records: FeedbackRecord[], command: string): FeedbackRecord | undefined =>
-  records.findLast((record) => record.command_key === commandKey(command) && record.cwd === '.');
+// Long enough for the hook that follows a run. Tests may also depend on the time, or on a service.
+const REUSED_FOR_MS = 10 * 60_000;
 
-/** Runs the tests and the required commands that have not passed on the target, and stores the results. */
+/** Whether a result of this time may stand in for running `name` again. */
+export const isReusable = (rerun: CheckOptions['rerun'], name: string, time = 0): boolean =>
+  rerun !== true && !rerun?.includes(name) && Date.now() - time < REUSED_FOR_MS;
+
+const endOf = (record?: FeedbackRecord): number | undefined =>
+  record && Date.parse(record.started_at) + record.duration_ms;
+
+/** Runs the tests, type checks, proof and required commands that have not just passed, and stores the results. */
 export async function gatherEvidence(
-  context: Omit<RunContext, 'carry' | 'taskId'>,
+  trials: Trials,
+  results: Results,
+  change: Change,
   policy: Policy,
-  runs: TestRuns,
-  rerun: string[] = [],
+  rerun: CheckOptions['rerun'],
 ): Promise<void> {
-  const { change, log, repository } = context;
-  const { contentId } = context.content;
-  const { carry, coverage } = policy.config;
-  assertWritable(repository.evidenceDir);
-  const isSettled = (name: string, record?: FeedbackRecord): boolean =>
-    record?.exit_code === 0 && !rerun.includes(name);
+  const { config } = policy;
+  const put = async (key: string, value: unknown, files?: string[]): Promise<void> =>
+    results.put(key, value, (await trials.places.surroundings()).stamp, files);
+  const key = runKey(change, policy);
+  const earlier = results.get<GateRun>(key);
+  const holds = (name: string): boolean => isReusable(rerun, name, earlier?.time);
+  const hasPassed = (part: TestRunPart): boolean => isExcused(part) && holds(part.name);
   // A run that could not measure is worth repeating once what it lacked has been installed.
   const stillHolds = async (job: TestJob, part: TestRunPart): Promise<boolean> =>
-    isSettled(job.name, part.record) &&
-    (!part.problem || part.problem === (await job.lack())?.problem);
+    hasPassed(part) && (!part.problem || part.problem === (await job.lack())?.problem);
 
-  const runner = new TargetRunner({ ...context, carry, taskId: policy.contract?.task_id });
-  try {
-    const run = runs.load(contentId);
-    const plan = (): TestJob[] => {
-      const measurable = change.files
-        .map(({ path }) => path)
-        .filter((path) => change.target.blobId(path))
-        .filter(mayBeMeasurableIn(change.target, coverage.exclude));
-      const jobs = testJobs(change, coverage, measurable);
-      // That there is nothing to run is a result too.
-      run.plans[planKey(change)] = jobs.map(({ key }) => key);
-      runs.save(contentId, run);
-      return jobs;
-    };
-    const hasPassed = (key: string): boolean =>
-      run.parts.some(
-        (part) => part.key === key && !part.problem && isSettled(part.name, part.record),
-      );
-    const jobs = run.plans[planKey(change)]?.every(hasPassed) ? [] : plan();
-
-    // The tests go first: where a required command is the same line, their record serves for it.
-    const ranNow = new Set<string>();
-    for (const job of jobs) {
-      const { name, key } = job;
-      const earlier = run.parts.find((part) => part.key === key);
-      if (earlier && (await stillHolds(job, earlier))) continue;
-      const part = { name, key, ...(await job.run(runner, runs.newReportFolder(contentId))) };
-      if (part.record?.cwd === '.') ranNow.add(job.command);
-      if (part.record?.content_id === null) continue;
-      run.parts = [...run.parts.filter((other) => other !== earlier), part];
-      runs.save(contentId, run);
+  const isSettled =
+    earlier &&
+    holds('proof') &&
+    earlier.parts.every((part) => hasPassed(part) && !part.problem) &&
+    earlier.types.every(({ name, added, problem }) => holds(name) && !added[0] && !problem);
+  if (!isSettled) {
+    const measurable = change.files
+      .map(({ path }) => path)
+      .filter((path) => change.target.blobId(path))
+      .filter(mayBeMeasurableIn(change.target, config.coverage.exclude));
+    const run: GateRun = { parts: [], types: [], time: Date.now() };
+    let isAllNew = true;
+    for (const job of testJobs(change, config, measurable)) {
+      const known = earlier?.parts.find(({ name }) => name === job.name);
+      const isKept = known && (await stillHolds(job, known));
+      const part = isKept
+        ? known
+        : { name: job.name, ...(await job.run(trials, results.newReportFolder())) };
+      isAllNew &&= !isKept;
+      run.parts.push(part);
+      // Where a required command is the same line, this record serves for it.
+      if (!isKept && part.record && job.command) await put(recordKey(job.command), part.record);
     }
-    for (const { name, run: command, timeoutSeconds } of commandsFor(change, policy))
-      if (!ranNow.has(command) && !isSettled(redact(name), latest(log.about(contentId), command)))
-        await runner.run({ name: redact(name), command, folder: '', timeoutSeconds });
-  } finally {
-    runner.dispose();
+    for (const checker of typeCheckersFor(change, config.tests.scripts))
+      run.types.push(await checkTypes(trials, change, checker));
+    run.proof = await prove(trials, change, config.tests.scripts, run.parts);
+    run.time = isAllNew ? Date.now() : earlier!.time;
+    await put(
+      key,
+      run,
+      run.parts.flatMap(({ reports }) => reports.map(({ file }) => file)),
+    );
+  }
+
+  for (const { name, run: command, timeoutSeconds } of commandsFor(change, policy)) {
+    const known = results.get<FeedbackRecord>(recordKey(command));
+    const isOwnRun = !isSettled && command === config.coverage.command;
+    if (
+      known &&
+      (isOwnRun || (known.exit_code === 0 && isReusable(rerun, redact(name), endOf(known))))
+    )
+      continue;
+    const trial = { name: redact(name), command, folder: '' };
+    const result = await trials.perform(trial, async (place) => ({
+      outcome: await execute({ ...place, command, timeoutSeconds, cwd: place.root }),
+    }));
+    await put(recordKey(command), await trials.record(trial, result));
   }
 }

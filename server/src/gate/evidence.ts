@@ -1,33 +1,36 @@
 import type { CommandEvidence } from '../checks/commands';
 import type { CoverageEvidence } from '../checks/coverage';
 import { FeedbackLog, type FeedbackRecord } from '../evidence/feedback-log';
-import { type FailedRun, LastFailure } from '../evidence/last-failure';
-import type { TestsState } from '../findings/report';
+import { lastFailure, Results } from '../evidence/results';
+import type { Report, TestsState } from '../findings/report';
 import { suitesIn } from '../runners/suites';
 import { MeasuredTexts } from '../evidence/measured-texts';
 import { redact } from '../support/redact';
 import { findReports, namedReports, type ReportFile } from '../reports/report-files';
 import { commandKey } from '../support/shell-words';
-import { type TestRun, type TestRunPart, TestRuns } from '../evidence/test-runs';
+import type { FailedRun, GateRun, TestRunPart } from '../evidence/test-runs';
+import { Trials } from '../runners/trials';
+import { Places } from '../sandbox/places';
+import { assertWritable } from '../support/files';
 import type { Change } from '../git/change';
 import type { Comparisons } from '../git/comparisons';
 import { packageFolders } from '../workspace/manifests';
 import type { Repository } from '../git/repository';
-import { identify, textUnchangedSince, type TreeContent } from '../git/working-tree';
+import { identify, textUnchangedSince } from '../git/working-tree';
 import type { Policy } from '../policy/policy';
 import { BOOKKEEPING } from '../policy/schemas';
 import { isCode } from '../support/file-kinds';
 import { once } from '../support/once';
-import { commandsFor, gatherEvidence, latest, planKey } from './evidence-run';
+import { commandsFor, gatherEvidence, recordKey, runKey } from './evidence-run';
 import type { CheckOptions } from './judgement';
 
 /** The evidence about one target: what ran on it, and which reports describe it. */
 export class Evidence {
   private readonly log: FeedbackLog;
-  private readonly runs: TestRuns;
-  readonly content: () => Promise<TreeContent>;
+  private readonly places: Places;
+  private readonly failed = new AbortController();
   private running?: Promise<void>;
-  private stored?: TestRun;
+  private onStart?: () => void;
 
   constructor(
     private readonly repository: Repository,
@@ -37,22 +40,42 @@ export class Evidence {
     private readonly options: CheckOptions,
   ) {
     this.log = new FeedbackLog(repository.evidenceDir);
-    this.runs = new TestRuns(repository.evidenceDir);
-    this.content = once(() => identify(repository, change.tree, BOOKKEEPING));
+    this.places = new Places(repository, change, policy.config.carry);
   }
+
+  private readonly content = once(() => identify(this.repository, this.change.tree, BOOKKEEPING));
+
+  readonly results = once(async () =>
+    new Results(this.repository.evidenceDir, (await this.content()).contentId).load(
+      async () => (await this.places.surroundings()).stamp,
+    ),
+  );
+
+  /** Only within `runWhile`. */
+  readonly trials = once(async () => {
+    const { repository, change, policy, options, places, log, failed } = this;
+    return new Trials({
+      ...{ repository, places, log, target: change.target, content: await this.content() },
+      timeoutSeconds: policy.config.coverage.timeout_s,
+      taskId: policy.contract?.task_id,
+      signal: AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]),
+      onStart: () => this.onStart?.(),
+      onProgress: options.onProgress,
+    });
+  });
 
   /**
    * Runs the required commands and the tests that have not passed on this content, and does `work`
    * meanwhile. Whatever it asks about them waits for their end.
    */
   async runWhile<T>(work: () => Promise<T>): Promise<T> {
-    const { repository, change, policy, options, log, runs } = this;
-    const failed = new AbortController();
-    const signal = AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]);
-    const context = { ...options, repository, change, log, signal, content: await this.content() };
+    const { repository, change, policy, options } = this;
+    assertWritable(repository.evidenceDir);
+    const [trials, results] = await Promise.all([this.trials(), this.results()]);
     // The compiler holds this thread, so it must not begin before the first command has.
     await new Promise<void>((onStart) => {
-      this.running = gatherEvidence({ ...context, onStart }, policy, runs, options.rerun);
+      this.onStart = onStart;
+      this.running = gatherEvidence(trials, results, change, policy, options.rerun);
       this.running.then(onStart, () => onStart());
     });
     try {
@@ -60,44 +83,74 @@ export class Evidence {
       await this.running;
       return result;
     } finally {
-      failed.abort();
+      this.failed.abort();
       await this.running?.catch(() => undefined);
+      this.places.release();
     }
+  }
+
+  /** A result for this content and its surroundings. Finding one means hashing a working tree. */
+  async stored<Value>(key: string): Promise<Value | undefined> {
+    await this.running;
+    return Results.existIn(this.repository.evidenceDir)
+      ? (await this.results()).get(key)
+      : undefined;
+  }
+
+  /** What `--run` found, where it has run all that this change needs. */
+  readonly gateRun = once(() => this.stored<GateRun>(runKey(this.change, this.policy)));
+
+  async ownRun(): Promise<TestRunPart[] | undefined> {
+    return (await this.gateRun())?.parts;
   }
 
   async commands(): Promise<CommandEvidence[]> {
     const required = commandsFor(this.change, this.policy);
-    const records = required.length > 0 ? await this.records() : [];
-    const tests = (await this.ownRun()) ?? [];
+    const isRequired = ({ command_key }: FeedbackRecord): boolean =>
+      required.some(({ run }) => commandKey(run) === command_key);
+    const commands = required.map(async ({ name, run }) => ({
+      name: redact(name),
+      command: redact(run),
+      isRequired: true,
+      record: await this.stored<FeedbackRecord>(recordKey(run)),
+    }));
     return [
-      ...required.map(({ name, run }) => ({
-        name: redact(name),
-        command: redact(run),
-        isRequired: true,
-        record: latest(records, run),
-      })),
-      ...tests.flatMap(({ name, record, problem, install }): CommandEvidence[] =>
-        !record
-          ? [{ name, command: name, isRequired: false, obstacle: problem, install }]
-          : !required.some(({ run }) => commandKey(run) === record.command_key)
-            ? [{ name, command: record.command, isRequired: false, record }]
-            : [],
+      ...(await Promise.all(commands)),
+      ...((await this.ownRun()) ?? []).flatMap(
+        ({ name, record, blame, ...obstacle }): CommandEvidence[] => {
+          if (!record) return [{ name, command: name, obstacle }];
+          return isRequired(record) ? [] : [{ name, command: record.command, record, blame }];
+        },
       ),
     ];
   }
 
   async testsState(): Promise<TestsState> {
-    const commands = await this.commands();
-    if (commands.some(({ record }) => record && record.exit_code !== 0)) return 'failed';
-    if (commands.some(({ record }) => !record)) return 'not_run';
-    if ((await this.ownRun())?.length) return 'passed';
-    if (!this.policy.config.coverage.command && suitesIn(this.change.target).length === 0)
+    const { coverage, tests } = this.policy.config;
+    const [commands, run] = [await this.commands(), await this.gateRun()];
+    const types = run?.types.filter(({ isInTests }) => isInTests) ?? [];
+    const hasFailed = ({ record, blame }: CommandEvidence): boolean =>
+      blame ? blame.own.length + blame.old.length > 0 : !!record && record.exit_code !== 0;
+    if (commands.some(hasFailed) || types.some(({ added, oldCount }) => added[0] ?? oldCount))
+      return 'failed';
+    if (commands.some(({ record }) => !record) || types.some(({ problem }) => problem))
+      return 'not_run';
+    if (run?.parts[0] ?? types[0]) return 'passed';
+    if (!coverage.command && suitesIn(this.change.target, tests.scripts).length === 0)
       return commands.length > 0 ? 'passed' : 'none';
-    return (await this.ownRun()) ? 'passed' : 'not_run';
+    return run ? 'passed' : 'not_run';
+  }
+
+  async testFiles(): Promise<Report['test_files']> {
+    const parts = (await this.ownRun()) ?? [];
+    const total = parts.reduce((sum, { fileCount = 0 }) => sum + fileCount, 0);
+    return total > 0
+      ? { ran: parts.flatMap(({ testFiles = [] }) => testFiles).length, total }
+      : null;
   }
 
   lastFailure(): FailedRun | undefined {
-    return new LastFailure(this.repository.evidenceDir).read();
+    return lastFailure(this.repository.evidenceDir);
   }
 
   /** The task's records; without a task, those of the target. */
@@ -105,7 +158,7 @@ export class Evidence {
     await this.running;
     const task = this.policy.contract?.task_id;
     return task === undefined
-      ? this.records()
+      ? this.log.about((await this.content()).contentId)
       : this.log.read(JSON.stringify(task)).filter((record) => record.task_id === task);
   }
 
@@ -157,33 +210,17 @@ export class Evidence {
     };
   }
 
-  /** The gate's own test run on the target, where it has run all that this change needs. */
-  async ownRun(): Promise<TestRunPart[] | undefined> {
-    await this.running;
-    if (this.runs.isEmpty()) return undefined;
-    const { parts, plans } = (this.stored ??= this.runs.load((await this.content()).contentId));
-    const needed = plans[planKey(this.change)]?.map((key) =>
-      parts.find((part) => part.key === key),
-    );
-    return needed?.every((part) => part !== undefined) ? needed : undefined;
-  }
-
-  private async records(): Promise<FeedbackRecord[]> {
-    await this.running;
-    return this.log.about((await this.content()).contentId);
-  }
-
   private async baseReports(): Promise<ReportFile[]> {
     const { repository, change, options } = this;
     if (options.baseCoverage !== undefined)
       return namedReports(repository.root, [options.baseCoverage]);
-    if (!change.baseCommit || this.runs.isEmpty()) return [];
+    if (!change.baseCommit || !Results.existIn(repository.evidenceDir)) return [];
     const { contentId } = await identify(repository, change.baseCommit.id, BOOKKEEPING);
-    return this.runs
-      .load(contentId)
-      .parts.flatMap((part) =>
-        !part.measures && part.record?.exit_code === 0 ? part.reports : [],
-      );
+    // A total is worth comparing with, whatever has been installed since.
+    const [run] = new Results(repository.evidenceDir, contentId).everLike<GateRun>('run ');
+    return (run?.parts ?? []).flatMap((part) =>
+      !part.measures && part.record?.exit_code === 0 ? part.reports : [],
+    );
   }
 
   private async editedFiles(): Promise<string[]> {

@@ -1,15 +1,12 @@
-import { execute } from '../sandbox/execute';
-import { FeedbackLog, type FeedbackRecord } from '../evidence/feedback-log';
+import type { FeedbackRecord } from '../evidence/feedback-log';
 import { Comparisons } from '../git/comparisons';
 import { editedChange } from '../git/edited-change';
 import { Repository } from '../git/repository';
 import { selectChange } from '../git/select-change';
 import { stoppedStep } from '../git/sequencer';
-import { identify } from '../git/working-tree';
 import { loadPolicy, type Policy } from '../policy/policy';
-import { BOOKKEEPING } from '../policy/schemas';
 import { GateError } from '../support/errors';
-import { assertWritable, relativeInside } from '../support/files';
+import { assertWritable } from '../support/files';
 import { commitTree } from './commit';
 import { Evidence } from './evidence';
 import { judge } from './judge';
@@ -23,6 +20,7 @@ import {
 import { keepVerdict } from './kept-verdicts';
 import { type OverrideOptions, type OverrideOutcome, signOverride } from './override';
 import { policyInForce } from './policy';
+import { recordedRun } from './recorded-run';
 
 /** The one object that the CLI, the language server and MCP call. Keep it: it holds the caches. */
 export class Gate {
@@ -101,19 +99,8 @@ export class Gate {
   ): Promise<FeedbackRecord> {
     const { repository } = this;
     assertWritable(repository.evidenceDir);
-    const before = await identify(repository, undefined, BOOKKEEPING);
     const { target } = await selectChange(repository, this.comparisons, { target: 'worktree' });
-    const taskId = loadPolicy(target).contract?.task_id;
-    const outcome = await execute({ ...options, command, attached: true });
-    const after = await identify(repository, undefined, BOOKKEEPING);
-    return new FeedbackLog(repository.evidenceDir).append(outcome, {
-      command,
-      cwd: relativeInside(repository.root, options.cwd) || '.',
-      content: after.contentId === before.contentId ? before : undefined,
-      taskId,
-      branch: await repository.branch(),
-      note: options.note,
-    });
+    return recordedRun(repository, loadPolicy(target), command, options);
   }
 
   /** Signs and stages an override. ssh-keygen may ask for a passphrase on this process's terminal. */

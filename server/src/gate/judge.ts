@@ -47,8 +47,16 @@ export async function judge(subject: Case): Promise<Judgement> {
     isWanted('commands') && policy.errors.length === 0 ? await evidence.testsState() : 'not_run';
   const { findings, facts, overrides, passed, state } = verifyWithOverrides(
     subject,
-    NAMES.flatMap((name) => results[name]?.facts ?? []),
-    { severity: config.severity, rules, strict, signed: results.policy?.signed ?? [] },
+    NAMES.flatMap((name) => results[name]?.facts ?? []).filter(
+      (fact) => !results.proof?.settles?.(fact),
+    ),
+    {
+      severity: config.severity,
+      rules,
+      strict,
+      isUnseen: options.isUnseen,
+      signed: results.policy?.signed ?? [],
+    },
     { tests, isWhole: !statuses.some(({ error }) => error), hasMutated: !!results.mutation?.facts },
   );
   return {
@@ -60,9 +68,11 @@ export async function judge(subject: Case): Promise<Judgement> {
       base: change.baseCommit?.id ?? null,
       tree: change.tree ?? null,
       tests,
+      test_files: results.commands?.facts ? await evidence.testFiles() : null,
       findings,
       coverage: results.coverage?.coverage ?? null,
       mutation: results.mutation?.mutation ?? null,
+      proof: results.proof?.proof ?? null,
       bumps: results.fences?.bumps ?? [],
     },
     state,

@@ -1,5 +1,5 @@
 import type { Binding } from '../checks/branch/terms';
-import type { ProgressEvent } from '../runners/target-runner';
+import type { ProgressEvent } from '../runners/trials';
 import type { OverrideRow } from '../evidence/override-log';
 import type { CheckName } from '../findings/catalogue';
 import type { Fact, Finding, Fix, Place, TestFailure } from '../findings/finding';
@@ -18,8 +18,10 @@ export interface CheckOptions extends Selection {
   run?: boolean;
   /** As `run`, and then try wrong versions of the changed lines. */
   mutate?: boolean;
-  /** With `run`: these commands run again although they passed. */
-  rerun?: string[];
+  /** With `run`: these commands, or with true all, run again although they have just passed. */
+  rerun?: string[] | true;
+  /** Nobody sees what a hook prints when it passes, so there tests that cannot start block. */
+  isUnseen?: boolean;
   strict?: boolean;
   /** Absolute paths. */
   coverage?: string[];

@@ -1,6 +1,4 @@
-import { measurableFiles } from '../checks/coverage';
-import { FeedbackLog } from '../evidence/feedback-log';
-import { type MutationRun, MutationRuns } from '../evidence/mutation-runs';
+import { isExcused, type MutationRun } from '../evidence/test-runs';
 import type { PatchCoverage } from '../findings/report';
 import { executableLines } from '../languages/executable';
 import type { Mutant } from '../languages/typescript/mutants';
@@ -9,12 +7,12 @@ import { type Outcome, runMutants, type TestedSuite } from '../mutation/run-muta
 import { isProgram } from '../reports/measurable';
 import { script } from '../runners/adapters/script';
 import { JAVASCRIPT } from '../runners/node-tools';
-import { TargetRunner } from '../runners/target-runner';
 import { planTests } from '../runners/test-plan';
 import { isScript } from '../support/file-kinds';
-import { digest, plural } from '../support/text';
+import { plural } from '../support/text';
 import type { Case } from './case';
-import { planKey } from './evidence-run';
+import { newCodeOf } from './coverage';
+import { isReusable, runKey } from './evidence-run';
 
 const NAME = 'mutation';
 
@@ -23,17 +21,17 @@ export async function mutationRun(
   subject: Case,
   coverage: PatchCoverage | null,
 ): Promise<MutationRun | undefined> {
-  const { repository, change, policy, evidence, options } = subject;
+  const { change, policy, evidence, options } = subject;
   const { enabled, max_mutants } = policy.config.mutation;
   const isAsked = options.mutate === true || (enabled && options.run === true);
-  const runs = new MutationRuns(repository.evidenceDir);
-  if (!isAsked && runs.isEmpty()) return undefined;
-  const tests = await evidence.testsState();
-  if (tests === 'failed') return undefined;
-
-  const key = digest((await evidence.content()).contentId, planKey(change));
-  const earlier = runs.load(key);
-  if (!isAsked || (earlier?.obstacles.length === 0 && !options.rerun?.includes(NAME)))
+  const key = `mutation ${runKey(change, policy)}`;
+  const earlier = await evidence.stored<MutationRun>(key);
+  if (!isAsked && !earlier) return undefined;
+  if ((await evidence.testsState()) === 'failed') return undefined;
+  if (
+    !isAsked ||
+    (earlier?.obstacles.length === 0 && isReusable(options.rerun, NAME, earlier.time))
+  )
     return earlier;
 
   const { candidates, obstacles } = await candidatesOf(subject, coverage);
@@ -41,7 +39,7 @@ export async function mutationRun(
   const suites = await testedSuites(subject, chosen);
   const outcomes =
     chosen.length > 0 && suites.length > 0
-      ? await inCopy(subject, chosen, suites)
+      ? await tryAll(subject, chosen, suites)
       : chosen.map(withoutTests);
 
   // Where coverage did not say that the line ran, a mutant that nothing reaches says only that.
@@ -60,8 +58,10 @@ export async function mutationRun(
     const place = { path, line, column, end_line, end_column };
     return { ...place, kind, original, replacement, status, killed_by, covered_by };
   });
-  runs.save(key, { mutants, obstacles });
-  return { mutants, obstacles };
+  const run = { mutants, obstacles, time: Date.now() };
+  const { stamp } = await (await evidence.trials()).places.surroundings();
+  (await evidence.results()).put(key, run, stamp);
+  return run;
 }
 
 const withoutTests = (mutant: Mutant): Outcome => ({
@@ -73,20 +73,20 @@ const withoutTests = (mutant: Mutant): Outcome => ({
   problem: 'No JavaScript tests have passed on this content.',
 });
 
-/** Every mutant of the changed lines that are not known to be uncovered. */
+/** Every mutant of the new code that is not known to be uncovered. */
 async function candidatesOf(
-  { change, policy, evidence }: Case,
+  subject: Case,
   coverage: PatchCoverage | null,
 ): Promise<{ candidates: Mutant[]; obstacles: MutationRun['obstacles'] }> {
+  const { change, evidence } = subject;
   const { target } = change;
   const excluded = (await evidence.ownRun())?.flatMap((part) => part.excluded ?? []) ?? [];
   const candidates: Mutant[] = [];
   const obstacles: MutationRun['obstacles'] = [];
-  for (const file of measurableFiles(change, policy.config.coverage)) {
-    const { path } = file;
+  for (const [path, novelties] of await newCodeOf(subject)) {
     if (excluded.includes(path) || !isProgram(path)) continue;
     const uncovered = new Set(coverage?.files.find((other) => other.path === path)?.uncovered);
-    const lines = file.changedLines().filter((line) => !uncovered.has(line));
+    const lines = [...novelties.keys()].filter((line) => !uncovered.has(line));
     if (isScript(path)) {
       const { mutantsOf } = await import('../languages/typescript/mutants');
       for (const mutant of mutantsOf(target, path, new Set(lines))) candidates.push(mutant);
@@ -104,11 +104,12 @@ async function testedSuites(
   { change, policy, evidence }: Case,
   mutants: Mutant[],
 ): Promise<TestedSuite[]> {
-  const passed = (await evidence.ownRun())?.filter(({ record }) => record?.exit_code === 0) ?? [];
+  const passed = (await evidence.ownRun())?.filter(isExcused) ?? [];
   const { command } = policy.config.coverage;
   const planned = planTests(
     change,
     mutants.map(({ path }) => path),
+    policy.config.tests.scripts,
   ).filter(
     ({ suite, measures, alsoMeasures }) =>
       suite.adapter.language === JAVASCRIPT && measures.length + alsoMeasures.length > 0,
@@ -118,49 +119,22 @@ async function testedSuites(
       { suite: { adapter: script, folder: '', name: 'coverage', args: [command], reason: '' } },
     ];
   return planned.flatMap(({ suite }) =>
-    passed
-      .filter(({ name }) => name === suite.name)
-      .map(({ testFiles, calls, usedSpareCore }) => ({
-        suite: { ...suite, mayUseSpareCore: usedSpareCore },
-        testFiles,
-        calls,
-      })),
+    passed.filter(({ name }) => name === suite.name).map(({ testFiles }) => ({ suite, testFiles })),
   );
 }
 
-/** Never in place: an editor is open on the working tree, and the gate may be killed. */
-async function inCopy(
-  { repository, change, policy, evidence, options }: Case,
+async function tryAll(
+  { change, evidence, options }: Case,
   mutants: Mutant[],
   suites: TestedSuite[],
 ): Promise<Outcome[]> {
-  const { signal, onProgress } = options;
-  const { carry, coverage } = policy.config;
+  const { onProgress } = options;
   const total = mutants.length;
   onProgress?.({ kind: 'started', name: NAME, command: plural(total, 'mutant') });
-  const runner = new TargetRunner({
-    repository,
-    change,
-    carry,
-    log: new FeedbackLog(repository.evidenceDir),
-    content: await evidence.content(),
-    mustCopy: true,
+  let shown = 0;
+  return runMutants(await evidence.trials(), change, mutants, suites, (done) => {
+    const text = `${done} of ${plural(total, 'mutant')} tried`;
+    if (done > shown) onProgress?.({ kind: 'files', name: NAME, done, total, text });
+    shown = Math.max(shown, done);
   });
-  try {
-    const bench = { home: repository.root, root: await runner.root(), signal };
-    let shown = 0;
-    return await runMutants(
-      { ...bench, timeoutSeconds: coverage.timeout_s },
-      change,
-      mutants,
-      suites,
-      (done) => {
-        const text = `${done} of ${plural(total, 'mutant')} tried`;
-        if (done > shown) onProgress?.({ kind: 'files', name: NAME, done, total, text });
-        shown = Math.max(shown, done);
-      },
-    );
-  } finally {
-    runner.dispose();
-  }
 }

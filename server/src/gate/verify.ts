@@ -10,12 +10,17 @@ export interface Standards {
   severity: Config['severity'];
   rules: readonly Rule[];
   strict: boolean;
+  /** See `CheckOptions`. */
+  isUnseen?: boolean;
   /** The valid overrides that the change adds. */
   signed: readonly OverrideRow[];
 }
 
-/** `tests_not_run`: nothing blocks, but no passing run of the tests vouches for this content. */
-export type GateState = 'blocked' | 'tests_not_run' | 'passed' | 'could_not_judge';
+/**
+ * Nothing blocks in `tests_not_run` and `tests_failed`. In the first no run vouches for this content,
+ * and in the second the failures are old, or overridden.
+ */
+export type GateState = 'blocked' | 'tests_not_run' | 'tests_failed' | 'passed' | 'could_not_judge';
 
 export interface Verdict {
   findings: Finding[];
@@ -40,10 +45,12 @@ export function verify(
   const overrides = new Map<string, OverrideRow[]>();
   const seen = new Map<string, number>();
   for (const fact of facts.toSorted(byPlace)) {
-    const { code, detail, identity, formerIdentity, lines, isAnnounced, ...rest } = fact;
+    const { code, detail, identity, formerIdentity, lines, ...rest } = fact;
     delete rest.fixes;
+    delete rest.isAnnounced;
+    delete rest.isPressing;
     delete rest.isAboutChange;
-    const severity = severityOf({ code, isAnnounced, rule: fact.rule }, standards);
+    const severity = severityOf(fact, standards);
     if (severity === 'off') continue;
     // Identical facts are numbered, so that one override never lifts two.
     const path = fact.isAboutChange ? '' : (fact.path ?? '');
@@ -63,19 +70,14 @@ export function verify(
   }
   findings.sort((a, b) => RANK[a.severity] - RANK[b.severity]);
   const isBlocked = findings.some(blocks);
-  const isTested = tests === 'passed' || tests === 'none';
+  const isUnchecked = tests === 'not_run' || findings.some(({ code }) => code === 'types.not_run');
+  const unblocked = tests === 'failed' ? 'tests_failed' : isUnchecked ? 'tests_not_run' : 'passed';
   return {
     findings,
     facts: factsById,
     overrides,
     passed: isWhole && !isBlocked,
-    state: !isWhole
-      ? 'could_not_judge'
-      : isBlocked
-        ? 'blocked'
-        : isTested
-          ? 'passed'
-          : 'tests_not_run',
+    state: !isWhole ? 'could_not_judge' : isBlocked ? 'blocked' : unblocked,
   };
 }
 
@@ -89,11 +91,13 @@ function areSigned(lines: Fact['lines'], rows: OverrideRow[]): boolean {
 }
 
 function severityOf(
-  { code, isAnnounced, rule }: Pick<Fact, 'code' | 'isAnnounced' | 'rule'>,
-  { severity, rules, strict }: Standards,
+  { code, isAnnounced, isPressing, rule }: Fact,
+  { severity, rules, strict, isUnseen }: Standards,
 ): Severity | 'off' {
   const configured = code === 'policy.weakened' ? undefined : severity[code];
-  const general = configured ?? CATALOGUE[code].severity;
+  const isUnmeasured = isUnseen && (code === 'tests.not_run' || code === 'types.not_run');
+  const general =
+    configured ?? (isUnmeasured ? 'block' : isPressing ? 'warn' : CATALOGUE[code].severity);
   if (general === 'off') return 'off';
   const ceiling = isAnnounced ? 'warn' : rules.find(({ name }) => name === rule)?.severity;
   const level = ceiling && RANK[ceiling] > RANK[general] ? ceiling : general;

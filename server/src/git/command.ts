@@ -12,9 +12,21 @@ export interface GitOptions {
 
 const MOST_OUTPUT = 1 << 30;
 
+/** The environment for a program that works elsewhere: no `GIT_*`, and nothing meant for this process alone. */
+export const withoutGitVariables = (): NodeJS.ProcessEnv =>
+  Object.fromEntries(
+    Object.entries(process.env).map(([name, value]) => [
+      name,
+      /^(GIT_|GATEPOST_(MESSAGE|AMEND))/i.test(name) ? undefined : value,
+    ]),
+  );
+
 /** Runs git in one folder, with the caller's `GIT_*` variables: a hook depends on them. */
 export class GitCommand {
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly env?: NodeJS.ProcessEnv,
+  ) {}
 
   /** For commands that always print. */
   async ask(...args: string[]): Promise<string> {
@@ -64,7 +76,7 @@ export class GitCommand {
   } {
     return {
       cwd: this.folder,
-      env: { ...process.env, GIT_OPTIONAL_LOCKS: '0', ...env },
+      env: { ...process.env, GIT_OPTIONAL_LOCKS: '0', ...this.env, ...env },
       maxBuffer: MOST_OUTPUT,
       windowsHide: true,
     };

@@ -4,9 +4,10 @@ import path from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { errorCode, GateError } from '../support/errors';
 import { discard } from '../support/files';
+import { temporaryFolder } from '../support/temporary';
 import { listSome } from '../support/text';
 import { BlobStore } from './blobs';
-import { GitCommand, type GitOptions, GitRefusal, splitNul } from './command';
+import { GitCommand, type GitOptions, GitRefusal, splitNul, withoutGitVariables } from './command';
 
 export interface Commit {
   id: string;
@@ -43,15 +44,16 @@ export class Repository {
     /** Where refs live; differs from `gitDir` in a linked worktree. */
     readonly commonDir: string,
     readonly indexFile: string,
-    hashName: string,
+    readonly hashName: string,
+    env?: NodeJS.ProcessEnv,
   ) {
-    this.git = new GitCommand(root);
+    this.git = new GitCommand(root, env);
     this.blobs = new BlobStore(this.git, root, hashName);
   }
 
-  static async open(folder: string): Promise<Repository> {
+  static async open(folder: string, env?: NodeJS.ProcessEnv): Promise<Repository> {
     const questions = ['--show-toplevel', '--git-dir', '--git-common-dir', '--git-path', 'index'];
-    const answer = await new GitCommand(folder)
+    const answer = await new GitCommand(folder, env)
       // In English, so that "no repository" can be told from the other refusals.
       .run(['rev-parse', '--show-object-format', '--path-format=absolute', ...questions], {
         env: { LC_ALL: 'C' },
@@ -65,7 +67,15 @@ export class Repository {
     const [hashName = '', ...places] = answer.trimEnd().split(/\r?\n/);
     if (places.length !== 4) throw new GateError('This git is too old. Install 2.34 or later.');
     const [root, gitDir, commonDir, index] = places.map((place) => path.resolve(place));
-    return new Repository(root!, gitDir!, commonDir!, index!, hashName);
+    return new Repository(root!, gitDir!, commonDir!, index!, hashName, env);
+  }
+
+  /** Undefined where it is not checked out. A hook's `GIT_*` variables are not meant for it. */
+  async submodule(folder: string): Promise<Repository | undefined> {
+    const place = path.join(this.root, folder);
+    return fs.existsSync(path.join(place, '.git'))
+      ? Repository.open(place, withoutGitVariables())
+      : undefined;
   }
 
   /** Local evidence. Safe to delete. */
@@ -161,7 +171,7 @@ export class Repository {
     use: (git: IndexCommand, folder: string) => Promise<T>,
     index = this.readIndex(),
   ): Promise<T> {
-    const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'gatepost-index-'));
+    const folder = temporaryFolder();
     const copy = path.join(folder, 'index');
     try {
       if (index) {

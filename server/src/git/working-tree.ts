@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readSmallFile, toContent } from './blobs';
 import { splitNul } from './command';
-import type { Repository } from './repository';
+import type { IndexCommand, Repository } from './repository';
 
 /** The text of a file on disk, unless it was modified after `time`. */
 export function textUnchangedSince(root: string, file: string, time: number): string | undefined {
@@ -19,11 +19,6 @@ export function textUnchangedSince(root: string, file: string, time: number): st
 export async function ignoredPaths({ git }: Repository): Promise<string[]> {
   const flags = ['--others', '--ignored', '--exclude-standard', '--directory', '-z'];
   return splitNul(await git.run(['ls-files', ...flags]));
-}
-
-/** Whether git has been told not to look at some file: `assume-unchanged`, or a sparse checkout. */
-export async function hasUnwatchedFiles({ git }: Repository): Promise<boolean> {
-  return /(^|\0)[a-zS] /.test(await git.run(['ls-files', '-v', '-z']));
 }
 
 export interface TreeContent {
@@ -51,6 +46,16 @@ export function identify(
   };
   if (tree) return describe(tree);
 
+  return withAllStaged(repository, async (git, env) =>
+    describe((await git(['write-tree'], { env })).trim(), env),
+  );
+}
+
+/** Gives `use` a copy of the index in which the whole working tree is staged. */
+export function withAllStaged<T>(
+  repository: Repository,
+  use: (git: IndexCommand, env: Record<string, string>) => Promise<T>,
+): Promise<T> {
   return repository.withIndexCopy(async (git, folder) => {
     // Unstaged content goes to a throw-away object store, not into the user's repository.
     const objects = path.join(folder, 'objects');
@@ -60,7 +65,7 @@ export function identify(
       env,
       allow: [1],
     });
-    return describe((await git(['write-tree'], { env })).trim(), env);
+    return use(git, env);
   });
 }
 

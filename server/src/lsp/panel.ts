@@ -113,7 +113,7 @@ function branchOf(view: View, base: string): PanelBranch {
 }
 
 function panelFinding(view: View, finding: Finding): PanelFinding {
-  const { id, code, severity, detail, overridden, path, symbol, commit } = finding;
+  const { id, code, severity, detail, overridden, path, symbol, commit, script } = finding;
   const fixes = view.analysis?.staged?.fixes.get(id) ?? [];
   const install = fixes.find((fix) => fix.kind === 'install');
   return {
@@ -132,6 +132,7 @@ function panelFinding(view: View, finding: Finding): PanelFinding {
     },
     path,
     symbol,
+    script,
     commit,
     location:
       path === undefined

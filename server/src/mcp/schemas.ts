@@ -43,7 +43,7 @@ export const runInput = targetInput.extend({
 
 export const verdictOutput = z.looseObject({
   summary: z.string().describe('The verdict, and what to do next.'),
-  state: z.enum(['blocked', 'tests_not_run', 'passed', 'could_not_judge']),
+  state: z.enum(['blocked', 'tests_not_run', 'tests_failed', 'passed', 'could_not_judge']),
   schema_version: z.number(),
   passed: z.boolean().describe('Nothing blocks, and the tests have run on this content.'),
   tests: z.enum(['passed', 'failed', 'not_run', 'none']),

@@ -1,24 +1,22 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import type { Calls } from '../evidence/test-runs';
 import type { MutantResult } from '../findings/report';
 import type { Change } from '../git/change';
 import type { Mutant } from '../languages/typescript/mutants';
 import type { Suite } from '../runners/adapter';
-import { callersAmong } from '../runners/calls';
-import { loadsUnseen } from '../runners/test-reach';
+import { loadsUnseen } from '../runners/shortcut';
+import type { Trials } from '../runners/trials';
 import { append, unique } from '../support/maps';
 import { redact } from '../support/redact';
 import { workspaceOf } from '../workspace/workspace';
+import { Bench } from './bench';
 import { instrument, type NumberedMutant } from './instrument';
-import { NEVER_ENDS, patienceMs, type Survey, survey } from './survey';
-import { type Bench, trial } from './trial';
+import { OwnRuns } from './own-runs';
+import { type Survey, survey } from './survey';
 
 export interface TestedSuite {
   suite: Suite;
   /** The test files of its passing run, where the runner names them. */
   testFiles?: string[];
-  calls?: Calls;
 }
 
 export interface Outcome extends Pick<MutantResult, 'status' | 'killed_by' | 'covered_by'> {
@@ -30,37 +28,49 @@ export interface Outcome extends Pick<MutantResult, 'status' | 'killed_by' | 'co
 
 const MOST_TEST_NAMES = 20;
 
-/** Writes the mutants into the copy at `bench.root`, and has each suite try those that still live. */
+/** Writes the mutants into the copy, and has each suite try those that still live. */
 export async function runMutants(
-  bench: Bench,
+  trials: Trials,
   change: Change,
   chosen: Mutant[],
   suites: TestedSuite[],
   onProgress: (done: number) => void,
 ): Promise<Outcome[]> {
-  const mutants = chosen.map((mutant, index) => ({ ...mutant, id: index + 1 }));
   const byFile = new Map<string, NumberedMutant[]>();
+  const mutants = chosen.map((mutant, index) => ({ ...mutant, id: index + 1 }));
   for (const mutant of mutants) append(byFile, mutant.path, mutant);
-  for (const [file, own] of byFile)
-    fs.writeFileSync(path.join(bench.root, file), instrument(change.target.read(file)!, file, own));
+  const texts = new Map(
+    [...byFile].map(([file, own]) => [file, instrument(change.target.read(file)!, file, own)]),
+  );
+  const bench = await Bench.open(trials, texts);
+  try {
+    return await judgeAll(bench, change, mutants, suites, onProgress);
+  } finally {
+    bench.close();
+  }
+}
 
+async function judgeAll(
+  bench: Bench,
+  change: Change,
+  mutants: NumberedMutant[],
+  suites: TestedSuite[],
+  onProgress: (done: number) => void,
+): Promise<Outcome[]> {
   const killers = new Map<number, string>();
   const problems = new Map<number, string>();
   const surveys: Survey[] = [];
   const isLoaded = ({ reach }: Survey, { path }: Mutant): boolean =>
-    byFile.get(path)!.some(({ id }) => reach.has(id) || reach.has(-id));
+    mutants.some((one) => one.path === path && (reach.has(one.id) || reach.has(-one.id)));
 
-  for (const { suite, testFiles, calls = {} } of suites) {
+  for (const { suite, testFiles } of suites) {
     const live = mutants.filter(({ id }) => !killers.has(id));
     if (live.length === 0) break;
-    const look = (which: Suite, files?: string[]): Promise<Survey> =>
+    const look = (files?: string[]): Promise<Survey> =>
       survey(
         bench,
-        which,
-        live.map(({ id, path, within }) => ({
-          id,
-          files: files && callersAmong(files, calls, path, within),
-        })),
+        suite,
+        live.map(({ id }) => id),
         files,
         (kills) => onProgress(killers.size + kills),
       );
@@ -68,21 +78,20 @@ export async function runMutants(
       !found.problem &&
       live.every((mutant) => found.killers.has(mutant.id) || isLoaded(found, mutant));
 
-    // The script's build step, and the tests that import no mutant, are mostly not needed.
-    const unbuilt = { ...suite, before: [] };
+    // The tests that import no mutant are mostly not needed.
     const near = nearestTests(change, unique(live.map(({ path }) => path)), testFiles);
-    let found = await look(unbuilt, near);
-    const couldDoMore =
-      !!suite.before?.length || (!found.problem && near && near.length < testFiles!.length);
-    if (!isEnough(found) && couldDoMore) found = await look(suite);
+    let found = await look(near);
+    if (!isEnough(found) && !found.problem && near && near.length < testFiles!.length)
+      found = await look();
     surveys.push(found);
 
     for (const [id, killer] of found.killers) killers.set(id, killer);
+    const alone = new OwnRuns(bench, suite, found, near);
     for (const [index, { id }] of live.entries()) {
       if (killers.has(id)) continue;
       const { killer, problem } = found.problem
         ? { ...found, killer: undefined }
-        : await tryAlone(bench, unbuilt, id, found, near);
+        : await alone.try(id);
       if (killer) killers.set(id, killer);
       if (problem) problems.set(id, problem);
       onProgress(
@@ -114,7 +123,7 @@ export async function runMutants(
       status: problem ? 'unjudged' : 'survived',
       killed_by: null,
       covered_by: unique(names).sort().slice(0, MOST_TEST_NAMES).map(redact),
-      problem,
+      problem: problem && redact(problem),
     };
   });
 }
@@ -140,38 +149,10 @@ function nearestTests(
     .sort((a, b) => likeness(b) - likeness(a) || isChanged(b) - isChanged(a));
   if (importers.length === 0) return undefined;
   target.preload(tests);
-  const others = [...tests].filter((file) => loadsUnseen(target.read(file) ?? ''));
+  const others = [...tests].filter((file) =>
+    [...workspaceOf(target).imports.closureOf([file])].some((one) =>
+      loadsUnseen(target.read(one) ?? ''),
+    ),
+  );
   return unique([...importers, ...others]);
-}
-
-/** Starts the runner with one mutant on, for the test files that reach it and have not tried it. */
-async function tryAlone(
-  bench: Bench,
-  suite: Suite,
-  id: number,
-  { reach, passedIn, hot, durationMs }: Survey,
-  order: string[] = [],
-): Promise<{ killer?: string; problem?: string }> {
-  const rankOf = (file: string): number => order.indexOf(file) >>> 0;
-  const files = [...(reach.get(id)?.keys() ?? [])]
-    .filter((file) => file === '' || !passedIn.get(id)?.has(file))
-    .sort()
-    .sort((a, b) => rankOf(a) - rankOf(b));
-  const rounds = files.includes('') ? [undefined] : [files.slice(0, 1), files.slice(1)];
-  const timeoutSeconds = Math.min(bench.timeoutSeconds, Math.ceil(patienceMs(durationMs) / 1000));
-  for (const round of rounds.filter((round) => round?.length !== 0)) {
-    const { result, events } = await trial({ ...bench, timeoutSeconds }, suite, {
-      files: round,
-      mutant: { id, isHot: hot.has(id) },
-    });
-    const { exitCode } = result.outcome;
-    // A failure that the mutant had no part in kills nothing.
-    if (events.length === 0)
-      return {
-        problem: `${suite.name} did not reach the line again when it ran with the mutant on.`,
-      };
-    if (exitCode !== 0)
-      return { killer: result.failures[0]?.name ?? (exitCode === null ? NEVER_ENDS : suite.name) };
-  }
-  return {};
 }

@@ -1,7 +1,7 @@
 import type { Suite } from '../runners/adapter';
 import { pathIn } from '../runners/events';
-import { remember } from '../support/maps';
-import { type Bench, type MutationEvent, trial } from './trial';
+import { remember, unique } from '../support/maps';
+import { type Bench, type MutationEvent, refusalsIn } from './bench';
 
 /** What one run of a suite shows of the mutants. */
 export interface Survey {
@@ -14,13 +14,12 @@ export interface Survey {
   /** The test files that have passed with it on, by mutant. */
   passedIn: Map<number, Set<string>>;
   hot: Set<number>;
+  /** What the tests reach, and are refused, with no mutant on. */
+  hosts: string[];
+  refusals: string[];
+  /** They pass only where other machines, or this one's servers, can be reached. */
+  isOnline: boolean;
   durationMs: number;
-}
-
-/** A mutant to try, and the test files that may reach it. Undefined for all. */
-interface Candidate {
-  id: number;
-  files?: string[];
 }
 
 export const NEVER_ENDS = 'the tests never end';
@@ -32,16 +31,16 @@ export const patienceMs = (baselineMs = 0): number => 10_000 + 3 * baselineMs;
 export async function survey(
   bench: Bench,
   suite: Suite,
-  live: Candidate[],
-  nearest: string[] | undefined,
+  live: number[],
+  files: string[] | undefined,
   onKills: (count: number) => void,
-  mayRepeat = true,
+  { mayRepeat = true, isOnline = false } = {},
 ): Promise<Survey> {
-  const files = nearest?.filter((file) => live.some(({ files }) => files?.includes(file)));
   const stall = stallWatch();
-  const { result, events } = await trial(bench, suite, {
+  const { result, events } = await bench.run(suite, {
     files,
-    live: mayRepeat ? live.map(({ id }) => id) : undefined,
+    isOnline,
+    live: mayRepeat ? live : undefined,
     isEnough(events) {
       const { killers, isWhole, isDecided } = verdictsIn(events, live);
       onKills(killers.size);
@@ -55,15 +54,17 @@ export async function survey(
   const endless = isSettled ? undefined : (stall(events) ?? crashed);
   if (endless !== undefined) {
     // That mutant took its worker with it, so the others start again without it.
-    const rest = live.filter(({ id }) => id !== endless);
-    const again = await survey(bench, suite, rest, files, (count) => onKills(count + 1));
+    const rest = live.filter((id) => id !== endless);
+    const again = await survey(bench, suite, rest, files, (count) => onKills(count + 1), {
+      isOnline,
+    });
     again.killers.set(endless, NEVER_ENDS);
     return again;
   }
 
   const testFiles = new Set([...(files ?? []), ...result.testFiles]);
   const fileOf = ({ file = '' }: MutationEvent): string => {
-    const inside = pathIn(bench.root, file) ?? '';
+    const inside = pathIn(result.root, file) ?? '';
     return testFiles.has(inside) ? inside : '';
   };
   const reach: Survey['reach'] = new Map();
@@ -80,16 +81,28 @@ export async function survey(
   const { exitCode, error, durationMs } = result.outcome;
   const broken = events.find(({ isBroken }) => isBroken);
   const isGreen = isDecided || (!broken && (isWhole || exitCode === 0));
+  const hosts = unique(events.flatMap(({ host }) => host ?? []));
+  const refusals = refusalsIn(events);
+  const again = (options: { mayRepeat: boolean; isOnline: boolean }): Promise<Survey> =>
+    survey(bench, suite, live, files, onKills, options);
+  if (!isGreen && hosts[0] && !isOnline && bench.hasSandbox)
+    return again({ mayRepeat, isOnline: true });
   // The fault may lie in how this Vitest takes being rearranged, and not in the tests.
   if (!isGreen && !broken && mayRepeat && suite.adapter.name === 'vitest')
-    return survey(bench, suite, live, files, onKills, false);
+    return again({ mayRepeat: false, isOnline });
   const why = result.failures[0]?.message.split('\n')[0];
   const what = result.failures[0]?.name ?? (broken && fileOf(broken));
   const ending = what ? `failed in "${what}"${why ? ` (${why})` : ''}` : (error ?? 'failed');
+  const cause = refusals[0]
+    ? `Its tests ${refusals[0]}, which no run with mutants may do.`
+    : 'There nothing outside the copy can be changed. If it needs caches or large ignored folders, list them under `carry`.';
   return {
     problem: isGreen
       ? undefined
-      : `${suite.name} ${ending} on a copy of the code with every mutant off. If it needs ignored files, list them under \`carry\`.`,
+      : `${suite.name} ${ending} on a copy of the code with every mutant off. ${cause}`,
+    hosts,
+    refusals,
+    isOnline,
     reach,
     killers,
     passedIn,
@@ -101,7 +114,7 @@ export async function survey(
 /** Reads Vitest's files in their order, as far as they are finished, so that no race decides. */
 function verdictsIn(
   events: MutationEvent[],
-  live: Candidate[],
+  live: number[],
 ): { killers: Map<number, string>; isWhole: boolean; isDecided: boolean } {
   const order = events.findLast(({ order }) => order)?.order;
   const finished = new Map(
@@ -114,10 +127,7 @@ function verdictsIn(
   for (; finished.has(rank); rank++)
     for (const [id, killer] of Object.entries(finished.get(rank)!.verdicts ?? {}))
       if (killer && !killers.has(Number(id))) killers.set(Number(id), killer);
-  const open = new Set(order?.filter((_, at) => at >= rank || finished.get(at)!.isBroken));
-  const isDecided = live.every(
-    ({ id, files }) => killers.has(id) || (rank > 0 && files?.every((file) => !open.has(file))),
-  );
+  const isDecided = live.every((id) => killers.has(id));
   return { killers, isWhole: rank === order?.length, isDecided };
 }
 

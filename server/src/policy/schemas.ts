@@ -133,6 +133,14 @@ const mutation = z.strictObject({
   floor: preset('The least share of them that the tests must notice.', z.nullable(percent), null),
 });
 
+const tests = z.strictObject({
+  scripts: preset(
+    "The scripts that run a package's tests. All run, and count for coverage.",
+    texts.check(z.minLength(1)),
+    ['test'],
+  ),
+});
+
 const command = z.strictObject({
   name: optional('What to call it in reports.', text),
   run: about('The shell command, run in the repository root.', text),
@@ -150,10 +158,11 @@ export const configSchema = z.strictObject({
   coverage: preset('Coverage of changed lines.', coverage, {}),
   mutation: preset('Whether the tests would notice a wrong changed line.', mutation, {}),
   commands: preset('Commands that must pass on the content being committed.', z.array(command), []),
+  tests: preset('Which tests the gate runs.', tests, {}),
   carry: preset(
-    'Git-ignored paths that commands need when they run outside the working tree.',
+    'Git-ignored paths that a copy must have, even if they are caches or very large.',
     texts,
-    ['.env*'],
+    [],
   ),
   scope: preset(
     "Limits for every task, merged with the task's contract by least privilege.",

@@ -80,6 +80,12 @@ export function configLoosenings(
     }),
     ...mutationLoosenings(before.mutation, after.mutation),
     ...each('exclude', 'gains', reachGained(was.exclude, is.exclude, files), measureAgain),
+    ...each(
+      'scripts',
+      'loses',
+      lost(before.tests.scripts, after.tests.scripts),
+      ({ config }, script) => (config.tests = { scripts: [...config.tests.scripts, script] }),
+    ),
     ...each('reports', 'loses', reachGained(is.reports, was.reports, [])),
     ...each(
       'commands',

@@ -1,4 +1,5 @@
 import type { Finding } from '../findings/finding';
+import { behaviourChanges } from '../findings/report';
 import type { Judgement } from '../gate/judgement';
 import { listSome } from '../support/text';
 import { markdownBlock, markdownCode, markdownText } from './escape';
@@ -14,21 +15,30 @@ import {
 } from './summary';
 
 // GitHub refuses a comment of over 65,536 characters.
-const MOST_CHARS = 50_000;
+const MOST_CHARS = 40_000;
+const MOST_CHANGES = 50;
+
+export const changeLine = (finding: Finding): string =>
+  `- ${markdownText(finding.detail)} (${markdownCode(placeText(finding))}, \`${finding.id}\`)`;
 
 export function renderMarkdown(judgement: Judgement): string {
   const { report, commands } = judgement;
   const items: string[] = [];
   let length = 0;
-  for (const finding of report.findings) {
+  const changes = behaviourChanges(report);
+  for (const finding of report.findings.filter((finding) => !changes.includes(finding))) {
     const item = describe(finding);
     if ((length += item.length) > MOST_CHARS) break;
     items.push(item);
   }
-  const left = report.findings.length - items.length;
+  const left = report.findings.length - Math.min(changes.length, MOST_CHANGES) - items.length;
   const parts = [
     `## Gatepost${report.passed && judgement.state !== 'passed' ? ',' : ''} ${stateText(judgement)}: ${tally(report)}`,
     ...[...figures(report), ...untestedNotes(judgement, '')].map(markdownText),
+    ...(changes[0]
+      ? ['### Behaviour changes', changes.slice(0, MOST_CHANGES).map(changeLine).join('\n')]
+      : []),
+    ...(changes[0] && items[0] ? ['### Other findings'] : []),
     ...items,
     ...(left > 0 ? [`${left} more findings are in the JSON report.`] : []),
     ...commands.flatMap((command) => [

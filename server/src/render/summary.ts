@@ -1,5 +1,5 @@
 import { percentText } from '../checks/coverage/facts';
-import type { Finding, Place, TestFailure } from '../findings/finding';
+import type { Finding, Place } from '../findings/finding';
 import { blocks, type Report } from '../findings/report';
 import type { CommandStatus, Judgement } from '../gate/judgement';
 import { listSome, plural } from '../support/text';
@@ -24,29 +24,29 @@ export function tally({ findings }: Report): string {
 }
 
 /** "passed", "blocked", "tests not run" */
-export function stateText({ state, report }: Judgement): string {
-  if (state === 'tests_not_run' && report.tests === 'failed') return 'tests failed';
-  return state.replaceAll('_', ' ');
-}
+export const stateText = ({ state }: Judgement): string => state.replaceAll('_', ' ');
 
-export const failuresOf = ({ findings }: Report): TestFailure[] =>
-  findings.flatMap((finding) => finding.failures ?? []);
+/** The findings that list failing tests: those of this change, those from before it, the flaky ones. */
+export const FAILURE_CODES = ['acceptance.failed', 'tests.already_failing', 'tests.flaky'] as const;
 
 /** The whole verdict in one line, since an editor's dialog shows no more of a hook's output. */
-export function headline(judgement: Judgement): string {
+export function headline(judgement: Judgement, isHook = false): string {
   const { report, change, state } = judgement;
   if (change.isEmpty)
     return `Gatepost has nothing to judge: ${change.kind === 'staged' ? 'nothing is staged' : 'nothing changed'}.`;
   if (state === 'passed') return `Gatepost passed: ${tally(report)}.`;
   const blocking = report.findings.filter(blocks);
-  const first = blocking.find(({ path }) => path) ?? blocking[0];
+  // Code that does not compile is the cause of much else.
+  const typeError = blocking.find(({ code }) => code === 'source.type_error');
+  const first = typeError ?? blocking.find(({ path }) => path) ?? blocking[0];
   if (!first) return `Gatepost: ${stateText(judgement)}. Nothing else blocks (${tally(report)}).`;
   const at = (place: Partial<Place>): string => (place.path ? ` at ${placeText(place)}` : '');
-  const [failure] = blocking.flatMap((finding) => finding.failures ?? []);
+  const failed = typeError ? undefined : blocking.find(({ code }) => code === 'acceptance.failed');
+  const [failure] = failed?.failures ?? [];
   const cause = failure
     ? `the test "${failure.name}" failed${at(failure)}`
     : `${first.code}${at(first)}: ${first.detail}`;
-  return `Gatepost blocked (${tally(report)}): ${cause}`;
+  return `Gatepost ${isHook ? 'refused the commit' : 'blocked'} (${tally(report)}): ${cause}`;
 }
 
 /** What is known of tests that have not run on this content. `run` says how to run them. */
@@ -75,8 +75,12 @@ export function withOwnBase(
   return advice.replaceAll('`gatepost check --run`', `\`gatepost check ${flags} --run\``);
 }
 
+export const provedText = (tests: { name: string }[]): string =>
+  `Proved: ${listSome(tests.map(({ name }) => `\`${name}\``))} ${tests.length === 1 ? 'fails' : 'fail'} without this change.`;
+
 /** The figures that follow the findings. */
-export function figures({ coverage, mutation, bumps }: Report): string[] {
+export function figures({ test_files, proof, coverage, mutation, bumps }: Report): string[] {
+  const proving = proof?.tests.filter(({ on_base }) => on_base === 'failed') ?? [];
   const ran =
     coverage?.files.reduce((sum, file) => sum + file.covered.length + file.partial.length, 0) ?? 0;
   const rest =
@@ -85,6 +89,8 @@ export function figures({ coverage, mutation, bumps }: Report): string[] {
   const old = coverage?.files.reduce((sum, file) => sum + file.inherited.length, 0);
   const debt = old ? `; old debt, which the floor leaves out: ${old}` : '';
   return [
+    ...(test_files ? [`Test files run: ${test_files.ran} of ${test_files.total}`] : []),
+    ...(proving[0] ? [provedText(proving)] : []),
     ...(typeof coverage?.percent === 'number'
       ? [`Changed lines covered: ${ran} of ${ran + rest} (${percentText(coverage.percent)})${debt}`]
       : []),

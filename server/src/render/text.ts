@@ -6,8 +6,8 @@ import { listSome, splitLines } from '../support/text';
 import { inertInLogs, printable, printableLines } from './escape';
 import { groupByFile, linesText } from './grouped-findings';
 import {
+  FAILURE_CODES,
   failureOutput,
-  failuresOf,
   figures,
   untestedNotes,
   headline,
@@ -23,6 +23,7 @@ type Paint = (style: keyof typeof STYLES, text: string) => string;
 const STATE_STYLES = {
   passed: 'passed',
   tests_not_run: 'warn',
+  tests_failed: 'warn',
   blocked: 'block',
   could_not_judge: 'block',
 } as const;
@@ -31,18 +32,26 @@ const MESSAGE_LINES = 8;
 const FRAME_LINES = 5;
 const FRAME_WIDTH = 160;
 
-export function renderText(judgement: Judgement, useColour: boolean): string {
+export function renderText(judgement: Judgement, useColour: boolean, isHook = false): string {
   const paint: Paint = (style, text) => (useColour ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text);
   const { report, commands, change, state } = judgement;
   const { inFull, byFile } = groupByFile(report.findings);
+  const blocking = report.findings.find(blocks);
   const blocksOfLines = [
     [
       paint(
         change.isEmpty ? 'dim' : STATE_STYLES[state],
-        printable(withOwnBase(headline(judgement), judgement)),
+        printable(withOwnBase(headline(judgement, isHook), judgement)),
       ),
     ],
-    ...failuresOf(report).map((failure) => describeFailure(failure, paint)),
+    ...FAILURE_CODES.flatMap((code) =>
+      report.findings
+        .filter((finding) => finding.code === code)
+        .flatMap(({ failures = [], failure_count: count }) => [
+          ...failures.map((failure) => describeFailure(failure, code, paint)),
+          count ? [`And ${count - failures.length} more, of ${count}.`] : [],
+        ]),
+    ),
     ...inFull.map((finding) => describe(finding, judgement, paint)),
     ...[...byFile].map(([path, findings]) => describeFile(path, findings, judgement, paint)),
     commands.flatMap((command) => {
@@ -57,6 +66,9 @@ export function renderText(judgement: Judgement, useColour: boolean): string {
       ...figures(report),
       ...untestedNotes(judgement, withOwnBase('Run `gatepost check --run`.', judgement)),
     ].map(printable),
+    isHook && blocking
+      ? [`A person can lift a finding: gatepost override ${blocking.id} --reason "…"`]
+      : [],
   ];
   const text = blocksOfLines
     .filter((lines) => lines.length > 0)
@@ -71,8 +83,18 @@ const labelledLines = (paint: Paint, label: string, text?: string): string[] =>
       )
     : [];
 
-const describeFailure = (failure: TestFailure, paint: Paint): string[] => [
-  `${paint('block', 'FAIL')} ${paint('bold', printable(failure.name))} ${printable(placeText(failure))}`.trimEnd(),
+const FAILURE_LABELS = {
+  'acceptance.failed': ['block', 'FAIL'],
+  'tests.already_failing': ['warn', 'ALREADY FAILING'],
+  'tests.flaky': ['warn', 'FLAKY'],
+} as const;
+
+const describeFailure = (
+  failure: TestFailure,
+  code: keyof typeof FAILURE_LABELS,
+  paint: Paint,
+): string[] => [
+  `${paint(FAILURE_LABELS[code][0], FAILURE_LABELS[code][1])} ${paint('bold', printable(failure.name))} ${printable(placeText(failure))}`.trimEnd(),
   ...printableLines(failure.message)
     .slice(0, MESSAGE_LINES)
     .map((line) => `  ${line}`),

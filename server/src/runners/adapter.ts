@@ -1,3 +1,4 @@
+import type { Obstacle } from '../evidence/test-runs';
 import type { Workspace } from '../workspace/workspace';
 import type { RunEvent } from './events';
 
@@ -14,8 +15,15 @@ export interface Call {
   loader?: string;
   /** The options of a c8 or nyc in front of it. */
   coverageFlags?: string[];
-  /** Shell lines that come first in the script, such as a build. */
-  before?: string[];
+}
+
+/** A shell line of a package's script. */
+export interface ScriptLine {
+  /** From the repository root. */
+  folder: string;
+  script: string;
+  line: string;
+  isBuild?: boolean;
 }
 
 /** The tests of one package under one runner. */
@@ -27,10 +35,10 @@ export interface Suite extends Call {
   name: string;
   /** The command of the script that calls the runner. */
   line?: string;
-  /** Its shell lines may rewrite source, so it never runs in the working tree. */
-  mayRewrite?: boolean;
-  /** On two cores, Vitest may run a second test file on the one that it would keep free. */
-  mayUseSpareCore?: boolean;
+  /** The script that it comes from, if any does. */
+  script?: string;
+  /** What comes first in that script, and in a script above that hands over to it. */
+  before?: ScriptLine[];
   /** Why it is this runner, to follow "because". */
   reason: string;
 }
@@ -43,14 +51,12 @@ export interface LaunchRequest {
   root: string;
   /** An empty folder outside the checkout, for helpers and raw reports. */
   work: string;
-  /** What the checkout needs in the environment. */
+  /** The environment of the run. */
   env?: NodeJS.ProcessEnv;
   /** Files to measure, from the root. With none, the tests run without coverage. */
   measure: string[];
   /** Absolute. A shortcut: only the tests that reach these files need run. */
   relatedTo?: string[];
-  /** From the root. The test files that belong to that shortcut, though no import shows it. */
-  findHiddenTests?: () => string[];
   /** Absolute. Only these test files need run. */
   only?: string[];
   /** Stop at the first failure, where the runner can. */
@@ -61,13 +67,7 @@ export interface LaunchRequest {
   isUnaided?: boolean;
 }
 
-/** Something that is not installed. */
-export interface Lack {
-  /** The cause and the remedy. */
-  problem: string;
-  /** The shell line that mends it, to run in `folder`. */
-  install?: { command: string; folder: string };
-}
+export type Lack = Obstacle;
 
 export interface Launch {
   /** A program and its arguments, or a shell line. It runs in the suite's folder. */
@@ -79,8 +79,8 @@ export interface Launch {
   refusal?: RegExp;
   /** Whether it took the shortcut of `relatedTo`. */
   isShortcut?: boolean;
-  /** Whether its helpers refine that shortcut by `reach.json`, which they wait for. */
-  takesReach?: boolean;
+  /** Those of `helpers` that every Node process of the run loads first. */
+  preloads?: string[];
   /**
    * A report's name in `work`; or V8's raw counts, which the gate has every Node process write
    * (`v8`), or which a helper writes to `work/v8` (`v8-by-helper`).
@@ -99,6 +99,10 @@ export interface Adapter {
   name: string;
   /** The files of its language. */
   language: RegExp;
+  /** It can run only the tests that are related to some files. */
+  findsRelated?: boolean;
+  /** Its test files run in one process, so one can make another fail. */
+  sharesProcess?: boolean;
   /** It has no coverage of its own, so c8's and nyc's settings say what is measured. */
   usesV8?: boolean;
   /** Recognises a command of a `test` script. `program` has no folder and no extension. */
@@ -115,4 +119,4 @@ export interface Detection {
   isWeak?: boolean;
 }
 
-export const isLack = (launch: Launch | Lack): launch is Lack => 'problem' in launch;
+export const isLack = <Other extends object>(one: Other | Lack): one is Lack => 'problem' in one;

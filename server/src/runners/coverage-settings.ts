@@ -3,6 +3,7 @@ import { globMatcher, type PathMatcher } from '../support/globs';
 import { manifestIn, readLoosely } from '../workspace/manifests';
 import { isRecord } from '../workspace/packages';
 import { joinPath } from '../workspace/paths';
+import { workspaceOf } from '../workspace/workspace';
 import type { Call, Suite } from './adapter';
 
 const FILES = ['.c8rc', '.c8rc.json', '.nycrc', '.nycrc.json'];
@@ -47,4 +48,24 @@ export function leftOutByWrapper(snapshot: Snapshot, suite: Suite): PathMatcher 
     const inPackage = folder ? file.slice(folder.length + 1) : file;
     return !isIncluded(inPackage) || isExcluded(inPackage);
   };
+}
+
+const SETTINGS = /^((vite|vitest|jest)\b.*\.config\..*|\.(c8|nyc)rc.*|(c8|nyc)\.config\..*)$/;
+const SETS_A_FLOOR = /threshold|check-?coverage|--100\b/i;
+const MEASURES =
+  /--(collect-?)?coverage\b(?!\S*=false)|(collectCoverage|enabled)['"]?\s*:\s*(?!false)\S/i;
+
+/** Whether the project's own line may fail for too little coverage. It errs towards yes, which only runs more. */
+export function judgesCoverage(
+  snapshot: Snapshot,
+  { folder, line, coverageFlags }: Suite,
+): boolean {
+  if (line === undefined) return false;
+  const { jest, c8, nyc } = manifestIn(snapshot, folder);
+  const files = workspaceOf(snapshot)
+    .namesIn(folder)
+    .filter((name) => SETTINGS.test(name));
+  const texts = files.map((name) => snapshot.read(joinPath(folder, name)));
+  const text = [line, coverageFlags, JSON.stringify([jest, c8, nyc]), ...texts].join('\n');
+  return SETS_A_FLOOR.test(text) && (coverageFlags !== undefined || MEASURES.test(text));
 }

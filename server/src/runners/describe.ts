@@ -19,9 +19,12 @@ export const dryLaunch = (suite: Suite, home: string, measure: string[]): Promis
   suite.adapter.launch({ suite, home, root: home, work: '$TMP', measure });
 
 /** Which runner each package gets, why, and the exact command. */
-export function describeSuites(snapshot: Snapshot): Promise<SuiteDescription[]> {
+export function describeSuites(
+  snapshot: Snapshot,
+  scripts?: string[],
+): Promise<SuiteDescription[]> {
   return Promise.all(
-    suitesIn(snapshot).map(async (suite) => {
+    suitesIn(snapshot, scripts).map(async (suite) => {
       const { name, folder, reason, before = [], env = {} } = suite;
       const sample = snapshot.list().filter((file) => suite.adapter.language.test(file));
       const own = sample.filter((file) => file.startsWith(folder)).slice(0, 1);
@@ -33,7 +36,13 @@ export function describeSuites(snapshot: Snapshot): Promise<SuiteDescription[]> 
       const line = [...variables, commandText(launch.command)]
         .join(' ')
         .replace(pathToFileURL('$TMP').href, () => 'file://$TMP');
-      return { name, folder, reason, command: [...before, line].join(' && '), lack: launch.lack };
+      return {
+        name,
+        folder,
+        reason,
+        command: [...before.map((step) => step.line), line].join(' && '),
+        lack: launch.lack,
+      };
     }),
   );
 }

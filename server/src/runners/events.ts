@@ -2,11 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
+import type { TestResult } from '../evidence/test-runs';
 import type { TestFailure } from '../findings/finding';
 import { isVendored } from '../support/file-kinds';
 import { readBytes, readText, relativeInside } from '../support/files';
 import { redact } from '../support/redact';
-import { compareText, splitLines } from '../support/text';
+import { compareText } from '../support/text';
+import { lineOfTitle } from './test-lines';
 
 /** A failing test as a reporter saw it. Files are absolute paths or URLs. */
 export interface RawFailure {
@@ -38,13 +40,21 @@ export interface RunEvent {
   setup?: string;
   /** The runner's search for related tests cannot see a changed file. */
   isBlind?: boolean;
-  /** The functions of the measured files that a test file called. */
-  calls?: { test: string; functions: [file: string, name: string][] };
-  /** A test started a process or a thread, so `calls` may lack some. */
-  hasOffspring?: boolean;
-  /** See `mayUseSpareCore` of a suite. */
-  usesSpareCore?: boolean;
+  /** Every test file that the runner would run with no shortcut. */
+  listed?: string[];
+  /** A test has passed or was skipped. */
+  test?: Pick<RawFailure, 'name' | 'file' | 'line'> & { isSkipped?: boolean };
+  /** In a copy, this source file of the working tree was loaded. */
+  stray?: string;
+  /** A process read a measured file. Unless it later says `counted`, what ran there is not known. */
+  loaded?: { file: string; pid: number };
+  counted?: number;
 }
+
+/** A runner that fails for want of tests. Named, so that it can be told whose failure that is. */
+export const NO_TESTS: RunEvent = {
+  failure: { name: 'no test files', message: 'The runner found no test file.' },
+};
 
 /** Reads the events that were added to a file since the last call. */
 export function eventReader<Event = RunEvent>(file: string): () => Event[] {
@@ -79,10 +89,14 @@ export function pathIn(root: string, file: string, system = path): string | unde
   }
 }
 
-// Enough to read, and a bound on the log however many tests fail.
-const MOST_FAILURES = 100;
 const LONGEST_TEXT = 1000;
 const FRAME = /^\s*at (?:async )?(?:.*? \()?(.+?):(\d+):(\d+)\)?$/gm;
+
+export function cleaned(text: string, root: string): string {
+  const plain = stripVTControlCharacters(text).replaceAll(root, '');
+  const safe = redact(plain.slice(0, 4 * LONGEST_TEXT)).trim();
+  return safe.length > LONGEST_TEXT ? `${safe.slice(0, LONGEST_TEXT)}…` : safe;
+}
 
 /** In a fixed order, with no secret and no path that differs from run to run. */
 export function placeFailures(
@@ -90,11 +104,7 @@ export function placeFailures(
   raw: RawFailure[],
   system = path,
 ): TestFailure[] {
-  const clean = (text: string): string => {
-    const plain = stripVTControlCharacters(text).replaceAll(root + system.sep, '');
-    const safe = redact(plain.slice(0, 4 * LONGEST_TEXT)).trim();
-    return safe.length > LONGEST_TEXT ? `${safe.slice(0, LONGEST_TEXT)}…` : safe;
-  };
+  const clean = (text: string): string => cleaned(text, root + system.sep);
   const failures = raw.map((failure): TestFailure => {
     const testFile = failure.file && pathIn(root, failure.file, system);
     const frames = [...stripVTControlCharacters(failure.stack ?? '').matchAll(FRAME)]
@@ -112,7 +122,7 @@ export function placeFailures(
     const place = testFile
       ? (frames.find(({ path }) => path === testFile) ?? {
           path: testFile,
-          line: failure.line ?? lineOfTitle(system.join(root, testFile), failure.name),
+          line: failure.line ?? lineOfTitle(readText(system.join(root, testFile)), failure.name),
         })
       : frames[0];
     const { expected, received } = failure;
@@ -124,21 +134,28 @@ export function placeFailures(
         received !== undefined && { expected: clean(expected), received: clean(received) }),
     };
   });
-  return [...new Map(failures.map((failure) => [JSON.stringify(failure), failure])).values()]
-    .sort(
-      (a, b) =>
-        compareText(a.path ?? '', b.path ?? '') ||
-        (a.line ?? 0) - (b.line ?? 0) ||
-        compareText(a.name, b.name),
-    )
-    .slice(0, MOST_FAILURES);
+  return [...new Map(failures.map((failure) => [JSON.stringify(failure), failure])).values()].sort(
+    (a, b) =>
+      compareText(a.path ?? '', b.path ?? '') ||
+      (a.line ?? 0) - (b.line ?? 0) ||
+      compareText(a.name, b.name),
+  );
 }
 
-/** Where a test is declared, for a failure that has no place of its own, such as a time-out. */
-function lineOfTitle(file: string, name: string): number | undefined {
-  const title = name.split(' > ').at(-1)!;
-  const at = splitLines(readText(file) ?? '').findIndex((line) =>
-    [...`'"\``].some((quote) => line.includes(quote + title + quote)),
-  );
-  return title && at >= 0 ? at + 1 : undefined;
+/** Each test that the runner named, once. */
+export function placeTests(root: string, events: RunEvent[]): TestResult[] {
+  const tests = new Map<string, TestResult>();
+  for (const { test, failure } of events) {
+    const { name = '', file = '', line } = test ?? failure ?? {};
+    const place = pathIn(root, file);
+    if (!name || !place) continue;
+    const status = failure ? 'failed' : test?.isSkipped ? 'skipped' : 'passed';
+    const one: TestResult = { name: cleaned(name, root + path.sep), path: place, status };
+    const earlier = tests.get(keyOf(one));
+    if (earlier?.status !== 'failed') tests.set(keyOf(one), { ...one, line: test && line });
+  }
+  return [...tests.values()].sort((a, b) => compareText(keyOf(a), keyOf(b)));
 }
+
+/** Equal for the same test in two runs. */
+export const keyOf = ({ path, name }: { path?: string; name: string }): string => `${path} ${name}`;

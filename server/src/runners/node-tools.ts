@@ -36,11 +36,21 @@ const MANAGERS = [
   { lock: 'package-lock.json', name: 'npm', add: 'install -D' },
 ];
 
+/** The package manager that `packageManager` names, or else the one whose lock file is there. */
+export function managerOf(home: string, folder: string): (typeof MANAGERS)[number] {
+  const named = placesAbove(home, folder, 'package.json')
+    .map((file) => readOwnJson<{ packageManager?: unknown }>(file, Boolean)?.packageManager)
+    .find(Boolean);
+  return (
+    MANAGERS.find(({ name }) => String(named).startsWith(`${name}@`)) ??
+    MANAGERS.find(({ lock }) => placesAbove(home, folder, lock).some(fs.existsSync)) ??
+    MANAGERS.at(-1)!
+  );
+}
+
 /** The line that adds a dev dependency, or with none installs them all, in the project's own manager. */
 export function installLine(home: string, folder: string, dependency?: string): Lack['install'] {
-  const { name, add } =
-    MANAGERS.find(({ lock }) => placesAbove(home, folder, lock).some(fs.existsSync)) ??
-    MANAGERS.at(-1)!;
+  const { name, add } = managerOf(home, folder);
   const isPnpmRoot = fs.existsSync(path.join(home, folder, 'pnpm-workspace.yaml'));
   const words = dependency ? [name, add, isPnpmRoot && '-w', dependency] : [name, 'install'];
   return { command: words.filter(Boolean).join(' '), folder };
@@ -55,7 +65,7 @@ export function notInstalled(what: string, home: string, folder: string): Lack {
 
 /** The words that start a package's program as the script would; with no `program`, Node itself. */
 export async function startNode(
-  { suite, home }: LaunchRequest,
+  { suite, home, root }: LaunchRequest,
   program?: string,
 ): Promise<{ words: string[]; env: NodeJS.ProcessEnv } | Lack> {
   const scripts = new Map<string | undefined, string>();
@@ -64,11 +74,20 @@ export async function startNode(
     const { bin } = installedManifest(home, suite.folder, name);
     const script = typeof bin === 'object' ? bin[name] : bin;
     if (!script) return notInstalled(`${name} is`, home, suite.folder);
-    scripts.set(name, path.join(installedAt(home, suite.folder, name)!, script));
+    scripts.set(
+      name,
+      path.join(root, path.relative(home, installedAt(home, suite.folder, name)!), script),
+    );
   }
   // The project's own Node where there is one: native modules are built for it, not for an editor's.
   const { default: which } = await import('which');
   const node = await which('node', { nothrow: true });
+  // pnpm's launcher sets the search path for modules. Any other is a link, or on Windows a batch file.
+  const launcher = placesAbove(root, suite.folder, `node_modules/.bin/${program}`).find(
+    fs.existsSync,
+  );
+  const isPlain = !suite.loader && !suite.nodeFlags?.length && process.platform !== 'win32';
+  if (isPlain && launcher && fs.lstatSync(launcher).isFile()) return { words: [launcher], env: {} };
   const words = [
     node ?? process.execPath,
     scripts.get(suite.loader),

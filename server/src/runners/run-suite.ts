@@ -1,38 +1,65 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
+import { stripVTControlCharacters } from 'node:util';
+import type { TestResult } from '../evidence/test-runs';
 import type { TestFailure } from '../findings/finding';
 import { execute, type Execution, type Outcome } from '../sandbox/execute';
-import { pathWith } from '../sandbox/node-shim';
-import { attempt, discard, foldersAbove, writeAtomically } from '../support/files';
+import { discard } from '../support/files';
 import { unique } from '../support/maps';
+import { assertRoom, temporaryFolder } from '../support/temporary';
 import { isLack, type Lack, type Launch, type LaunchRequest, type Suite } from './adapter';
-import { eventReader, pathIn, placeFailures, type RunEvent } from './events';
+import { eventReader, NO_TESTS, pathIn, placeFailures, placeTests, type RunEvent } from './events';
 import eventsHelper from './injected/events.cjs?raw';
-import sourcesHelper from './injected/v8-sources.cjs?raw';
-import type { TestReach } from './test-reach';
+import observer from './injected/observer.cjs?raw';
+import v8Counts from './injected/v8-counts.cjs?raw';
+import type { watchReports } from './written-reports';
+
+/** Further code for the run to load, as mutation needs. */
+export interface Addition {
+  helpers: Record<string, string>;
+  preloads: string[];
+  /** Of the helpers, a further reporter for Vitest. */
+  reporter: string;
+  /** For the helpers to read. */
+  request: object;
+  env: NodeJS.ProcessEnv;
+  /** The command that stands in for the runner's. It must be able to write to `folders`. */
+  wrap(command: Launch['command'], folders: string[]): Launch['command'];
+  /** Called often, with all events so far. True ends the run. */
+  isEnough(events: RunEvent[]): boolean;
+}
+
+/** What to run of a suite, and how to observe it. Paths are from the root. */
+export interface Selection extends Pick<
+  LaunchRequest,
+  'relatedTo' | 'only' | 'bail' | 'isUnaided'
+> {
+  /** The files to measure, and the folder that keeps the reports. */
+  coverage?: { files: string[]; folder: string };
+  addition?: Addition;
+}
 
 export interface SuiteRequest
   extends
-    Pick<LaunchRequest, 'home' | 'root' | 'bail' | 'reporter' | 'isUnaided' | 'findHiddenTests'>,
+    Selection,
+    Pick<LaunchRequest, 'home' | 'root'>,
     Pick<Execution, 'timeoutSeconds' | 'signal' | 'onOutput' | 'onStart' | 'env'> {
-  /** As in `LaunchRequest`, but all paths are from the root. */
-  relatedTo?: string[];
-  only?: string[];
-  findReach?: () => Promise<TestReach>;
-  /** The files to measure, and the folder that keeps the reports. */
-  coverage?: { files: string[]; folder: string };
   onFile?: (done: number, total?: number) => void;
+  /** For a script that may write reports of its own. */
+  watchReports?: () => ReturnType<typeof watchReports>;
 }
 
 export interface SuiteResult {
   outcome: Outcome;
   failures: TestFailure[];
+  tests: TestResult[];
   /** The test files that ran, from the root. */
   testFiles: string[];
   /** Absolute. */
   reports: string[];
+  /** The files that ran with no source map. Undefined where the runner's own coverage does not tell. */
+  unmapped?: string[];
   /** Whether only related tests ran. */
   isShortcut: boolean;
   /** What coverage needs and does not have. */
@@ -40,24 +67,17 @@ export interface SuiteResult {
   events: RunEvent[];
 }
 
-const POLL_MS = 200;
+/** Whether it ran to its end, and passed or named what failed. */
+export const isNamed = ({ outcome: { exitCode }, failures }: SuiteResult): boolean =>
+  exitCode === 0 || (exitCode !== null && failures.length > 0);
 
-/** Runs a suite once in a checkout, after the commands that its script has before it. */
+const POLL_MS = 25;
+
+/** Starts a suite's runner once in a checkout, and observes it. */
 export async function runSuite(suite: Suite, request: SuiteRequest): Promise<SuiteResult | Lack> {
-  const { root, coverage } = request;
+  const { root, home, coverage, addition } = request;
   const cwd = path.join(root, suite.folder);
-  const env = { ...scriptEnvironment(root, suite), ...request.env };
-  const build = suite.before?.length
-    ? await execute({ ...request, cwd, env, command: suite.before.join(' && ') })
-    : undefined;
-  const nothing = { failures: [], testFiles: [], reports: [], isShortcut: false, events: [] };
-  if (build && build.exitCode !== 0) {
-    const note = `${suite.name} did not start: \`${suite.before!.join(' && ')}\` comes first in the script, and failed.`;
-    return { ...nothing, outcome: { ...build, stderr: `${build.stderr}\n${note}`.trim() } };
-  }
-
-  // Not in the git directory: Vitest and Jest skip every path with `.git` in it.
-  const parent = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'gatepost-work-')));
+  const parent = temporaryFolder();
   // Vite may refuse to load a file outside the project, but leaves a dependency to Node.
   const work = path.join(parent, 'node_modules', 'gatepost');
   try {
@@ -69,44 +89,58 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
       suite: { ...suite, args: await expandGlobs(suite, cwd) },
       work,
       measure: coverage?.files ?? [],
-      // Imports do not tell what the output of a build reaches.
-      relatedTo: build ? undefined : absolute(request.relatedTo),
+      relatedTo: absolute(request.relatedTo),
       only: absolute(request.only),
+      reporter: addition && path.join(work, addition.reporter),
     });
     if (isLack(launch)) return launch;
 
-    const asked = {
-      measure: absolute(coverage?.files) ?? [],
-      related: absolute(request.relatedTo),
-      mayUseSpareCore: suite.mayUseSpareCore,
-    };
     const helpers = {
       'events.cjs': eventsHelper,
-      'v8-sources.cjs': sourcesHelper,
-      'request.json': JSON.stringify({ root, ...asked }),
+      'observer.cjs': observer,
+      'v8-counts.cjs': v8Counts,
+      'request.json': JSON.stringify({
+        ...{ root, home, measure: absolute(coverage?.files) ?? [] },
+        related: launch.isShortcut ? absolute(request.relatedTo) : undefined,
+        preloads: [...(launch.preloads ?? []), ...(addition?.preloads ?? [])],
+        ...addition?.request,
+      }),
       ...launch.helpers,
+      ...addition?.helpers,
     };
     for (const [name, text] of Object.entries(helpers))
       fs.writeFileSync(path.join(work, name), text);
 
-    const { outcome, events } = await watch(launch, work, request, {
-      cwd,
-      env: withPreloads({ ...env, ...suite.env, ...launch.env }, launch, work),
-    });
-    if (!request.isUnaided && launch.refusal?.test(outcome.stderr)) {
+    const env = { ...request.env, ...suite.env, ...launch.env, ...addition?.env };
+    const preloads = ['observer.cjs', ...(launch.coverage === 'v8' ? ['v8-counts.cjs'] : [])];
+    env.NODE_OPTIONS = [
+      ...preloads.map((name) => `--require ${JSON.stringify(path.join(work, name))}`),
+      env.NODE_OPTIONS ?? process.env.NODE_OPTIONS ?? '',
+    ].join(' ');
+    const collect = await request.watchReports?.();
+    const { outcome, events } = await watch(launch, work, { ...request, cwd, env });
+    assertRoom(parent);
+    if (!request.isUnaided && launch.refusal?.test(outcome.stderr))
       // With no reporter, nothing could confirm a shortcut. Such settings break coverage too.
-      const unaided = { ...request, isUnaided: true, relatedTo: undefined, coverage: undefined };
-      return await runSuite({ ...suite, before: [] }, unaided);
-    }
-    const reports = await keepReports(launch, work, request, events);
+      return await runSuite(suite, {
+        ...request,
+        isUnaided: true,
+        relatedTo: undefined,
+        coverage: undefined,
+      });
+
+    if (/^No test files found, exiting with code 1/m.test(outcome.stderr)) events.push(NO_TESTS);
     const failures = outcome.exitCode === 0 ? [] : events.flatMap(({ failure }) => failure ?? []);
+    const finished = events.flatMap((event) => pathIn(root, event.finished ?? '') ?? []);
+    const { reports, unmapped } = await keepReports(launch, work, request, events);
+    const written = (coverage && (await collect?.(coverage.folder))) ?? [];
     return {
       outcome,
       failures: placeFailures({ root, folder: suite.folder }, failures),
-      testFiles: unique(
-        events.flatMap(({ finished }) => pathIn(root, finished ?? '') ?? []),
-      ).sort(),
-      reports,
+      tests: placeTests(root, events),
+      testFiles: unique(finished).sort(),
+      reports: [...reports, ...written.map(({ file }) => file)],
+      unmapped,
       isShortcut: launch.isShortcut === true,
       lack: launch.lack,
       events,
@@ -120,9 +154,9 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
 async function watch(
   launch: Launch,
   work: string,
-  request: SuiteRequest,
-  place: Pick<Execution, 'cwd' | 'env'>,
+  request: SuiteRequest & { cwd: string },
 ): Promise<{ outcome: Outcome; events: RunEvent[] }> {
+  const { addition } = request;
   const events: RunEvent[] = [];
   const finished = new Set<string>();
   let total: number | undefined;
@@ -142,20 +176,20 @@ async function watch(
   const onStdout = (chunk: Buffer): void => {
     const lines = (rest + decoder.write(chunk)).split(/\r?\n/);
     rest = lines.pop()!;
-    take(lines.flatMap((line) => readLine!(line)));
+    take(lines.flatMap((line) => readLine!(stripVTControlCharacters(line))));
   };
   const read = eventReader(path.join(work, 'events.jsonl'));
-  const timer = setInterval(() => take(read()), POLL_MS);
+  const enough = new AbortController();
+  const timer = setInterval(() => {
+    take(read());
+    if (addition?.isEnough(events)) enough.abort();
+  }, POLL_MS);
   try {
     const outcome = await execute({
       ...request,
-      ...place,
-      command,
+      command: addition?.wrap(command, [request.root, work]) ?? command,
+      signal: AbortSignal.any([enough.signal, ...(request.signal ? [request.signal] : [])]),
       onStdout: readLine && onStdout,
-      // Worked out while the runner starts, and before the checks that wait for that start.
-      onStart: launch.takesReach
-        ? () => void handOverReach(work, request).finally(request.onStart)
-        : request.onStart,
     });
     take(read());
     return { outcome, events };
@@ -164,66 +198,30 @@ async function watch(
   }
 }
 
-/** Null where the gate cannot tell, and then every test runs. */
-async function handOverReach(work: string, { findReach }: SuiteRequest): Promise<void> {
-  const text = JSON.stringify((await findReach?.().catch(() => null)) ?? null);
-  attempt(() => writeAtomically(path.join(work, 'reach.json'), text));
-}
-
+/** The runner's own report, and those of the processes that V8 counted. */
 async function keepReports(
   launch: Launch,
   work: string,
   { root, coverage }: SuiteRequest,
   events: RunEvent[],
-): Promise<string[]> {
-  if (!launch.coverage || !coverage) return [];
-  const place = (name: string): string => path.join(coverage.folder, name);
-  if (typeof launch.coverage === 'object') {
-    const written = path.join(work, launch.coverage.report);
-    if (!fs.existsSync(written)) return [];
-    fs.copyFileSync(written, place(path.basename(written)));
-    return [place(path.basename(written))];
-  }
+): Promise<Pick<SuiteResult, 'reports' | 'unmapped'>> {
+  if (!launch.coverage || !coverage) return { reports: [] };
+  const reports: string[] = [];
+  const keep = (name: string, write: (place: string) => void): void => {
+    reports.push(path.join(fs.mkdtempSync(path.join(coverage.folder, 'run-')), name));
+    write(reports.at(-1)!);
+  };
+  const own = typeof launch.coverage === 'object' && path.join(work, launch.coverage.report);
+  if (own && fs.existsSync(own)) keep(path.basename(own), (place) => fs.copyFileSync(own, place));
+  if (own && !fs.existsSync(path.join(work, 'v8'))) return { reports };
+
   const { mapV8Coverage } = await import('./v8-coverage');
-  const { reports, unseen } = await mapV8Coverage(path.join(work, 'v8'), root, coverage.files);
-  events.push(...unseen.map((file) => ({ unseen: path.join(root, file) })));
-  return reports.map((report, index) => {
-    fs.writeFileSync(place(`coverage-${index}.json`), JSON.stringify(report));
-    return place(`coverage-${index}.json`);
-  });
-}
-
-/** What a package manager gives a script. */
-function scriptEnvironment(root: string, { folder }: Suite): NodeJS.ProcessEnv {
-  const programs = foldersAbove(path.posix.join(folder, '_')).map((above) =>
-    path.join(root, above, 'node_modules', '.bin'),
-  );
-  return {
-    ...pathWith(programs),
-    npm_lifecycle_event: 'test',
-    npm_config_update_notifier: 'false',
-    // Under CI a runner neither watches nor writes snapshots, so it leaves the user's files alone.
-    CI: 'true',
-    NO_COLOR: '1',
-    // Set when the gate itself runs under node:test, whose children report in a private format.
-    NODE_TEST_CONTEXT: undefined,
-  };
-}
-
-/** Helpers named `*.preload.cjs` are loaded into every Node process of the run. */
-function withPreloads(env: NodeJS.ProcessEnv, launch: Launch, work: string): NodeJS.ProcessEnv {
-  const isV8 = launch.coverage === 'v8';
-  const names = Object.keys(launch.helpers ?? {}).filter((name) => name.endsWith('.preload.cjs'));
-  const preloads = [...names, ...(isV8 ? ['v8-sources.cjs'] : [])].map(
-    (name) => `--require ${JSON.stringify(path.join(work, name))}`,
-  );
-  if (preloads.length === 0) return env;
-  const options = [...preloads, env.NODE_OPTIONS ?? process.env.NODE_OPTIONS ?? ''];
-  return {
-    ...env,
-    NODE_OPTIONS: options.join(' ').trim(),
-    ...(isV8 && { NODE_V8_COVERAGE: path.join(work, 'v8') }),
-  };
+  const counted = await mapV8Coverage(path.join(work, 'v8'), root, coverage.files);
+  for (const report of counted.reports)
+    keep('coverage.json', (place) => fs.writeFileSync(place, JSON.stringify(report)));
+  if (own) return { reports };
+  events.push(...counted.unseen.map((file) => ({ unseen: path.join(root, file) })));
+  return { reports, unmapped: counted.unmapped };
 }
 
 /** As `sh` does: `**` is `*`, and a pattern that matches nothing stays. cmd.exe expands nothing. */

@@ -1,89 +1,78 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import type { TestRunPart } from '../evidence/test-runs';
+import type { FeedbackRecord } from '../evidence/feedback-log';
+import { isExcused, type TestRunPart } from '../evidence/test-runs';
 import type { Change } from '../git/change';
 import type { Config } from '../policy/schemas';
-import { findReports, namedReports, type ReportFile } from '../reports/report-files';
-import { GateError } from '../support/errors';
-import { digest } from '../support/text';
-import { packageFolders } from '../workspace/manifests';
-import { isInside } from '../workspace/paths';
+import { execute } from '../sandbox/execute';
+import { unique } from '../support/maps';
 import { workspaceOf } from '../workspace/workspace';
 import { isLack, type Lack, type Suite } from './adapter';
 import { script } from './adapters/script';
-import { callsIn } from './calls';
-import { leftOutByWrapper } from './coverage-settings';
+import { blame } from './blame';
+import { buildsIn } from './builds';
+import { judgesCoverage } from './coverage-settings';
 import { dryLaunch } from './describe';
-import { pathIn, type RunEvent } from './events';
-import { testsOnHiddenRoutes } from './hidden-routes';
-import { runSuite, type SuiteResult } from './run-suite';
-import { shortcutHeld } from './shortcut';
-import type { TargetRunner } from './target-runner';
+import { pathIn } from './events';
+import { measurementOf, withoutOldFailures } from './measurement';
+import { shortcutFor } from './shortcut';
 import { type PlannedRun, planTests } from './test-plan';
-import { testReach } from './test-reach';
+import { wholeScript } from './test-script';
+import type { Trials } from './trials';
+import { watchReports } from './written-reports';
 
 export interface TestJob {
   name: string;
-  key: string;
-  command: string;
+  /** The shell line, where it is one that a policy could require too. */
+  command?: string;
   /** What is not installed now. An earlier run that lacked something else is out of date. */
   lack(): Promise<Lack | undefined>;
-  run(runner: TargetRunner, reportFolder: string): Promise<Omit<TestRunPart, 'name' | 'key'>>;
+  run(trials: Trials, reportFolder: string): Promise<Omit<TestRunPart, 'name'>>;
 }
 
 /** `coverage.command`, or else each suite that the change can affect. */
 export function testJobs(
   change: Change,
-  coverage: Config['coverage'],
+  { coverage, tests }: Config,
   measurable: string[],
 ): TestJob[] {
-  return coverage.command
-    ? [configuredJob(change, coverage, coverage.command)]
-    : planTests(change, measurable).map((planned) => suiteJob(change, planned, coverage.timeout_s));
-}
-
-// File times come from a coarser clock than `Date`, on some file systems by whole seconds.
-const CLOCK_TICK_MS = 2000;
-
-/** Call before a command. What it returns copies the reports that the command wrote into a folder. */
-async function watchReports(
-  { target }: Change,
-  configured: string[],
-): Promise<(root: string, folder: string) => Promise<ReportFile[]>> {
-  const find = (root: string): Promise<ReportFile[]> =>
-    findReports(root, packageFolders(target), configured);
-  // An older report that lies there, or is committed, is not this run's.
-  const before = new Map((await find(target.root)).map(({ file, modified }) => [file, modified]));
-  const started = Date.now() - CLOCK_TICK_MS;
-  const isTracked = (root: string, file: string): boolean =>
-    root !== target.root && target.blobId(pathIn(root, file) ?? '') !== undefined;
-  return async (root, folder) =>
-    (await find(root))
-      .filter(({ file, modified }) => modified !== before.get(file) && modified >= started)
-      .filter(({ file }) => !isTracked(root, file))
-      .map((report, index) => {
-        const file = path.join(folder, `${index}-${path.basename(report.file)}`);
-        fs.copyFileSync(report.file, file);
-        return { ...report, file };
-      });
+  if (coverage.command) return [configuredJob(change, coverage, coverage.command)];
+  return planTests(change, measurable, tests.scripts).map((planned) => {
+    const { suite, measures, alsoMeasures } = planned;
+    const tryLaunch = (): ReturnType<typeof dryLaunch> =>
+      dryLaunch(suite, change.target.root, [...measures, ...alsoMeasures]);
+    return {
+      name: suite.name,
+      lack: () => tryLaunch().then((launch) => (isLack(launch) ? launch : launch.lack)),
+      async run(trials, reportFolder) {
+        const launch = await tryLaunch();
+        const part = isLack(launch)
+          ? launch
+          : await runPlanned(trials, change, planned, reportFolder);
+        return { reports: [], measures, ...part };
+      },
+    };
+  });
 }
 
 function configuredJob(change: Change, coverage: Config['coverage'], command: string): TestJob {
-  const name = 'coverage';
+  const trial = { name: 'coverage', command, folder: '' };
   return {
-    name,
-    key: digest(command),
+    name: trial.name,
     command,
     lack: () => Promise.resolve(undefined),
-    async run(runner, reportFolder) {
-      await runner.root();
-      const collect = await watchReports(change, coverage.reports);
-      const job = { name, command, folder: '', timeoutSeconds: coverage.timeout_s };
-      const { record, root } = await runner.run(job);
-      const reports = await collect(root, reportFolder);
+    async run(trials, reportFolder) {
+      const result = await trials.perform(trial, async (place) => {
+        const collect = await watchReports(change.target, place.root, coverage.reports);
+        const outcome = await execute({ ...place, command, cwd: place.root });
+        return { outcome, reports: await collect(reportFolder) };
+      });
+      const { reports } = result;
       const problem =
         '`coverage.command` wrote no report. Make it write one to coverage/, or name the place in `coverage.reports`.';
-      return { record, reports, problem: reports.length === 0 ? problem : undefined };
+      return {
+        record: await trials.record(trial, result),
+        reports,
+        problem: reports[0] ? undefined : problem,
+      };
     },
   };
 }
@@ -92,91 +81,68 @@ function configuredJob(change: Change, coverage: Config['coverage'], command: st
 const labelOf = ({ adapter, args, line }: Suite): string =>
   `${line ?? args[0] ?? adapter.name} (as the gate runs it)`;
 
-const usedSpareCore = ({ events }: SuiteResult): boolean =>
-  events.some(({ usesSpareCore }) => usesSpareCore);
-
-function suiteJob(change: Change, planned: PlannedRun, timeoutSeconds: number): TestJob {
+async function runPlanned(
+  trials: Trials,
+  change: Change,
+  planned: PlannedRun,
+  reportFolder: string,
+): Promise<Omit<TestRunPart, 'name'> | Lack> {
   const { suite, measures, alsoMeasures, relatedTo } = planned;
-  const { name, folder } = suite;
-  const home = change.target.root;
+  const workspace = workspaceOf(change.target);
+  const trial = { name: suite.name, folder: suite.folder, command: labelOf(suite) };
   const files = [...measures, ...alsoMeasures];
-  const command = labelOf(suite);
-  const searches = relatedTo && {
-    findReach: () => testReach(change, folder, relatedTo),
-    findHiddenTests: () => testsOnHiddenRoutes(workspaceOf(change.target), folder, relatedTo),
-  };
+  const coverage = files.length > 0 ? { files, folder: reportFolder } : undefined;
+
+  // Imports do not tell what the output of a build reaches.
+  const isTraceable =
+    suite.adapter.findsRelated &&
+    !suite.before?.length &&
+    !buildsIn(workspace).reachedFrom(suite.folder)[0];
+  const shortcut =
+    isTraceable && relatedTo ? shortcutFor(workspace, suite.folder, relatedTo) : undefined;
+  let result = await trials.suite(suite, { ...trial, coverage, relatedTo: shortcut?.relatedTo });
+  if (!isLack(result) && result.isShortcut && !shortcut!.held(result.root, result))
+    result = await trials.suite(suite, { ...trial, coverage });
+  if (isLack(result)) return { problem: result.problem, install: result.install };
+
+  let record: FeedbackRecord = await trials.record(trial, result);
+  const { failures, outcome, testFiles, tests, events } = result;
+  const blamed =
+    failures.length > 0 && outcome.exitCode !== null
+      ? await blame(trials, change, suite, result, coverage)
+      : undefined;
+  // The gate measures in its own way, so the project's thresholds are asked of its own line.
+  if (outcome.exitCode === 0 && judgesCoverage(change.target, suite)) {
+    const { scripts = {} } = workspace.packages.manifestIn(suite.folder);
+    // c8 may stand in front of a call to another script.
+    const line =
+      suite.coverageFlags && !/\b(c8|nyc)\s/.test(suite.line!)
+        ? wholeScript(scripts, suite.script!)
+        : suite.line!;
+    const own = { ...suite, adapter: script, args: [line], globs: [] };
+    const judged = await trials.suite(own, trial);
+    if (!isLack(judged) && judged.outcome.exitCode !== 0)
+      record = await trials.record(trial, judged);
+  }
+
+  const part = { record, testFiles, tests, blame: blamed?.blame };
+  const counted =
+    blamed && isExcused(part)
+      ? await withoutOldFailures(trials, suite, result, blamed, coverage)
+      : undefined;
+  const measured = measurementOf(change, planned, counted?.runs ?? [result]);
+  const isLost = files.length > 0 && measured.reports.length === 0 && !isExcused(part);
   return {
-    name,
-    key: digest(JSON.stringify({ ...planned, suite: { ...suite, adapter: suite.adapter.name } })),
-    command,
-    async lack() {
-      const launch = await dryLaunch(suite, home, files);
-      return isLack(launch) ? launch : launch.lack;
-    },
-    async run(runner, reportFolder) {
-      const obstacle = await dryLaunch(suite, home, files);
-      if (isLack(obstacle)) return { reports: [], measures, ...obstacle };
-
-      const collect = suite.adapter === script && (await watchReports(change, []));
-      const { record, root, result } = await runner.perform(
-        { name, folder, command, mustCopy: suite.mayRewrite },
-        async (place) => {
-          const coverage = files.length > 0 ? { files, folder: reportFolder } : undefined;
-          const attempt = async (
-            relatedTo?: string[],
-            mayUseSpareCore = true,
-          ): Promise<SuiteResult> => {
-            const result = await runSuite(
-              { ...suite, mayUseSpareCore },
-              {
-                ...place,
-                home,
-                timeoutSeconds,
-                coverage,
-                relatedTo,
-                ...searches,
-              },
-            );
-            if ('problem' in result) throw new GateError(result.problem);
-            // Test files that share a port or a database pass only one at a time.
-            const mayHaveClashed =
-              usedSpareCore(result) && !!result.outcome.exitCode && result.testFiles.length > 1;
-            return mayHaveClashed ? attempt(relatedTo, false) : result;
-          };
-          const first = await attempt(relatedTo);
-          const isEnough =
-            !first.isShortcut ||
-            first.outcome.exitCode !== 0 ||
-            shortcutHeld(workspaceOf(change.target), place.root, planned, first);
-          return isEnough ? first : attempt();
-        },
-      );
-
-      const reports = [
-        ...namedReports(root, result.reports).map((report) => ({ ...report, folder })),
-        ...(collect ? await collect(root, reportFolder) : []),
-      ];
-      const paths = (pick: (event: RunEvent) => string | undefined): string[] =>
-        result.events.flatMap((event) => pathIn(root, pick(event) ?? '') ?? []);
-      // Tests that follow a build may load its output, so their silence about the source proves nothing.
-      const roots = suite.before?.length ? [] : paths((event) => event.measuredRoot);
-      const unseen = paths((event) => event.unseen);
-      const isLeftOut = leftOutByWrapper(change.target, suite);
-      const isLost = files.length > 0 && reports.length === 0 && record.exit_code !== 0;
-      const failure = `${name} failed before it wrote a report. Mend the test run first.`;
-      return {
-        record,
-        reports,
-        measures,
-        testFiles: result.testFiles,
-        calls: callsIn(root, result.events),
-        usedSpareCore: usedSpareCore(result),
-        excluded: [...paths((event) => event.excluded), ...measures.filter(isLeftOut)],
-        unseen: measures.filter(
-          (file) => unseen.includes(file) || !roots.some((folder) => isInside(folder, file)),
-        ),
-        ...(result.lack ?? (isLost && { problem: failure })),
-      };
-    },
+    ...part,
+    ...measured,
+    doubted: { ...measured.doubted, ...counted?.doubted },
+    fileCount: unique([
+      ...testFiles,
+      ...events.flatMap(({ listed = [] }) => listed.map((file) => pathIn(result.root, file))),
+    ]).length,
+    ...(result.lack ??
+      (isLost && {
+        problem: `${suite.name} failed before it wrote a report. Mend the test run first.`,
+      })),
   };
 }

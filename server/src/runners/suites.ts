@@ -1,81 +1,115 @@
 import type { Snapshot } from '../git/snapshot';
 import { foldersAbove } from '../support/files';
-import { remember } from '../support/maps';
+import { remember, unique } from '../support/maps';
 import { readLoosely } from '../workspace/manifests';
-import { folderOf, joinPath } from '../workspace/paths';
+import { folderOf, isInside, joinPath } from '../workspace/paths';
 import { roleByName } from '../workspace/roles';
 import { type Workspace, workspaceOf } from '../workspace/workspace';
-import type { Suite } from './adapter';
+import type { ScriptLine, Suite } from './adapter';
 import { ADAPTERS } from './adapters';
 import { script } from './adapters/script';
 import { withNycModules } from './coverage-settings';
 import { JAVASCRIPT } from './node-tools';
-import { mayRewrite, readScript, wholeScript } from './test-script';
+import { readScript, type Step, wholeScript } from './test-script';
 
 type Unnamed = Omit<Suite, 'name'>;
 
 // What `npm init` writes, and its kin.
 const PLACEHOLDER = /^\s*(echo\b[^&;|]*(&&\s*exit \d)?|exit \d|true|:)?\s*$/;
 
-const known = new WeakMap<Snapshot, Suite[]>();
+const known = new WeakMap<Snapshot, Map<string, Suite[]>>();
 
-/** Every suite of a snapshot, by folder. It reads manifests and file names, and runs nothing. */
-export function suitesIn(snapshot: Snapshot): Suite[] {
-  return remember(known, snapshot, () => {
+/** Every suite of a snapshot that these scripts run, by folder. It reads manifests, and runs nothing. */
+export function suitesIn(snapshot: Snapshot, scripts: readonly string[] = ['test']): Suite[] {
+  const byScripts = remember(known, snapshot, () => new Map<string, Suite[]>());
+  return remember(byScripts, scripts.join('\n'), () => {
     const workspace = workspaceOf(snapshot);
     const suites: Unnamed[] = [];
-    const delegating: Unnamed[] = [];
+    const handOvers: HandOver[] = [];
     for (const folder of workspace.packages.folders()) {
       if (workspace.packages.at(folder)?.isSample) continue;
-      const scripted = fromScript(workspace, folder);
-      if (scripted?.delegates) delegating.push(scripted.delegates);
-      suites.push(...(scripted?.suites ?? []));
-      suites.push(...detected(workspace, folder, suites, scripted !== undefined));
+      const above = handOvers.filter(({ whole }) => isInside(whole.folder, `${folder}/`));
+      const scripted = unique([...scripts, ...above.map(({ script }) => script)]).flatMap(
+        (name) => {
+          const found = fromScript(workspace, folder, name);
+          const first = above
+            .filter(({ script }) => script === name)
+            .flatMap(({ before }) => before);
+          for (const suite of found?.suites ?? [])
+            suite.before = [...first, ...(suite.before ?? [])];
+          return found ?? [];
+        },
+      );
+      handOvers.push(...scripted.flatMap(({ handOver }) => handOver ?? []));
+      // `test` may well call `test:unit`, which then runs once.
+      const own = scripted.flatMap((one) => one.suites);
+      suites.push(...own.filter((suite) => suite === own.find((other) => isSame(suite, other))));
+      suites.push(...detected(workspace, folder, suites, scripted.length > 0));
     }
     // A script that hands over to packages in which the gate finds no tests is run as it is.
-    return named(suites.length > 0 ? suites : delegating);
+    return named(suites.length > 0 ? suites : handOvers.map(({ whole }) => whole));
   });
 }
 
-function fromScript(
-  workspace: Workspace,
-  folder: string,
-): { suites: Unnamed[]; delegates?: Unnamed } | undefined {
-  const { scripts } = workspace.packages.manifestIn(folder);
-  if (typeof scripts?.test !== 'string' || PLACEHOLDER.test(scripts.test)) return undefined;
-  const asItIs = (line: string, reason: string): Unnamed => ({
-    adapter: script,
-    folder,
-    args: [line],
-    mayRewrite: mayRewrite(scripts, line),
-    reason,
-  });
-  const whole = asItIs(wholeScript(scripts, 'test'), 'it calls no runner that the gate knows');
+const isSame = (a: Unnamed, b: Unnamed): boolean =>
+  JSON.stringify([a.line, a.args, a.env]) === JSON.stringify([b.line, b.args, b.env]);
+
+/** A script that runs `script` in each package of a workspace. */
+interface HandOver {
+  script: string;
+  before: ScriptLine[];
+  whole: Unnamed;
+}
+
+/** The steps of a package's script. Undefined where only a shell can follow it. */
+export function stepsOf(workspace: Workspace, folder: string, name: string): Step[] | undefined {
+  const { scripts = {} } = workspace.packages.manifestIn(folder);
+  if (typeof scripts[name] !== 'string') return [];
   const emitsNothing = (project: string): boolean =>
     saysNoEmit(
       workspace.snapshot,
       joinPath(folder, project, project.endsWith('.json') ? '' : 'tsconfig.json'),
     );
-  const steps = readScript({ scripts, adapters: ADAPTERS, emitsNothing }, 'test');
-  if (!steps) return { suites: [{ ...whole, reason: 'only a shell can follow it' }] };
+  return readScript({ scripts, adapters: ADAPTERS, emitsNothing }, name);
+}
+
+export function fromScript(
+  workspace: Workspace,
+  folder: string,
+  name: string,
+): { suites: Unnamed[]; handOver?: HandOver } | undefined {
+  const { scripts } = workspace.packages.manifestIn(folder);
+  if (typeof scripts?.[name] !== 'string' || PLACEHOLDER.test(scripts[name])) return undefined;
+  const asItIs = (line: string, reason = 'it calls no runner that the gate knows'): Unnamed => ({
+    adapter: script,
+    folder,
+    script: name,
+    args: [line],
+    reason,
+  });
+  const whole = wholeScript(scripts, name);
+  const steps = stepsOf(workspace, folder, name);
+  if (!steps) return { suites: [asItIs(whole, 'only a shell can follow it')] };
 
   const suites: Unnamed[] = [];
-  const others: string[] = [];
-  let moreTests: string | undefined;
+  const before: ScriptLine[] = [];
+  let handOver: HandOver | undefined;
+  let sinceTests = 0;
   for (const step of steps) {
-    if (step.kind === 'other') others.push(step.line);
-    // What follows the last runner may be more tests, and may need what came before.
-    if (step.kind === 'other' && !step.isBuild) moreTests = others.join(' && ');
-    if (step.kind !== 'runner') continue;
-    const reason = `the \`test\` script calls \`${step.line}\``;
-    const before = { before: [...others], mayRewrite: mayRewrite(scripts, others.join(' && ')) };
-    const call = withNycModules(workspace.snapshot, folder, step.call);
-    suites.push({ ...call, ...before, adapter: step.adapter, folder, reason, line: step.line });
-    moreTests = undefined;
+    if (step.kind === 'other') before.push({ ...step, folder, script: name });
+    if (step.kind === 'members') handOver = { ...step, before: [...before], whole: asItIs(whole) };
+    if (step.kind === 'runner') {
+      const { adapter, line } = step;
+      const call = withNycModules(workspace.snapshot, folder, step.call);
+      const reason = `the \`${name}\` script calls \`${line}\``;
+      suites.push({ ...call, adapter, folder, script: name, reason, line, before: [...before] });
+    }
+    if (step.kind === 'members' || step.kind === 'runner') sinceTests = before.length;
   }
-  if (steps.some(({ kind }) => kind === 'members')) return { suites, delegates: whole };
-  if (moreTests) suites.push(asItIs(moreTests, whole.reason));
-  return { suites: suites.length > 0 ? suites : [whole] };
+  // What follows the last runner must pass too, and may need what came before.
+  const rest = before.slice(sinceTests).map(({ line }) => line);
+  if (rest[0]) suites.push({ ...asItIs(rest.join(' && ')), before: before.slice(0, sinceTests) });
+  return { suites, handOver };
 }
 
 /** Read without the compiler, which a test run should not wait for. What it cannot follow is a build. */

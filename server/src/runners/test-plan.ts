@@ -1,4 +1,4 @@
-import type { Change, ChangedFile } from '../git/change';
+import { type Change, type ChangedFile, pathsOf } from '../git/change';
 import { isCode, isModule } from '../support/file-kinds';
 import { foldersAbove } from '../support/files';
 import { append, remember, unique } from '../support/maps';
@@ -25,45 +25,42 @@ const NO_TEST_READS =
   /^\.(gatepost|github|vscode|idea|changeset|husky|devcontainer|circleci)\/|^(\.(git|npm|prettier|vscode|docker)ignore|\.editorconfig|\.mailmap|CODEOWNERS|(README|CHANGELOG|CHANGES|HISTORY|CONTRIBUTING|LICEN[CS]E|NOTICE|AUTHORS|SECURITY)([-.]\w+)?(\.(md|rst|txt))?)$/i;
 const DOCUMENT = /^[^/]+\.(md|rst|adoc)$|^docs?\/.+\.(mdx?|rst|adoc|txt|png|jpe?g|gif|svg|webp)$/;
 const READS_FILES = /read(File|dir|Dir|_text)|\bglob|\bopen\(|\?raw|go:embed/i;
+// A path that climbs, on a line that is no import.
+const OUTWARD = /(?<!(from|import|require\(|mock\()\s*)['"`](\.\/)?\.\.[/'"`].*/g;
 const SHARED_SETTINGS = /lock|^pnpm-workspace\.|^go\.work/;
 // Such packages are seldom installed, so only a change of their own runs their tests.
-const SHOWCASE =
+export const SHOWCASE =
   /(^|\/)(examples?|demos?|playgrounds?|templates?|bench(marks?)?|docs|website)(\/|$)/;
 
 /** One run for each suite that the change can affect. */
-export function planTests(change: Change, measurable: readonly string[]): PlannedRun[] {
+export function planTests(
+  change: Pick<Change, 'target' | 'parents'>,
+  measurable: readonly string[],
+  scripts?: readonly string[],
+): PlannedRun[] {
   const workspace = workspaceOf(change.target);
-  const suites = suitesIn(change.target);
+  const suites = suitesIn(change.target, scripts);
   const related = new Map<Suite, string[]>();
   const whole = new Set<Suite>();
 
   // A merge must pass the tests of all that it brings in, even with no line of its own.
-  const { files } = change.parents[0]!;
-  for (const file of files) {
-    for (const path of unique([file.path, file.oldPath])) {
-      if (isDocument(workspace, path)) continue;
-      const owners = ownersOf(suites, path);
+  for (const file of change.parents[0]!.files) {
+    for (const path of pathsOf(file).filter((path) => !isDocument(workspace, path))) {
       const tracedAs = traceable(workspace, file, path);
-      if (tracedAs === undefined)
-        for (const suite of [...owners, ...mayReach(workspace, suites, path, owners)])
-          whole.add(suite);
-      else if (workspace.has(tracedAs))
-        for (const suite of owners) append(related, suite, tracedAs);
+      for (const suite of mayReach(workspace, suites, path))
+        if (tracedAs !== undefined) append(related, suite, tracedAs);
+        else whole.add(suite);
     }
   }
 
-  // A runner's own search stops at its package, so imports that cross packages are followed here.
-  const importable = files.map(({ path }) => path).filter(isImportable);
-  const reachesOthers = new Set<Suite>();
+  // An import may cross packages that no manifest connects.
+  const importable = change.parents[0]!.files.map(({ path }) => path).filter(isImportable);
   for (const suite of suites) {
     if (suite.adapter.language !== JAVASCRIPT || SHOWCASE.test(suite.folder)) continue;
-    const isOwn = (path: string): boolean => ownersOf(suites, path).includes(suite);
-    const foreign = importable.filter((path) => !isOwn(path));
-    if (foreign.length === 0) continue;
-    for (const importer of [...workspace.imports.dependents(foreign)].filter(isOwn)) {
-      append(related, suite, importer);
-      reachesOthers.add(suite);
-    }
+    const foreign = importable.filter((path) => !isInside(suite.folder, path));
+    const importers = foreign.length > 0 ? [...workspace.imports.dependents(foreign)] : [];
+    if (importers.some((path) => isInside(suite.folder, path)))
+      for (const path of foreign) append(related, suite, path);
   }
 
   return suites
@@ -79,10 +76,7 @@ export function planTests(change: Change, measurable: readonly string[]): Planne
         suite,
         relatedTo: whole.has(suite) ? undefined : unique(related.get(suite)!).sort(),
         measures,
-        alsoMeasures:
-          reachesOthers.has(suite) || whole.has(suite)
-            ? inLanguage.filter((path) => !measures.includes(path))
-            : [],
+        alsoMeasures: inLanguage.filter((path) => !measures.includes(path)),
       };
     });
 }
@@ -91,10 +85,13 @@ export function planTests(change: Change, measurable: readonly string[]): Planne
 const optsOut = ({ args }: Suite): boolean =>
   args.some((word) => /^--(no-coverage|coverage(\.enabled)?=false)$/.test(word));
 
+/** A test that no other loads. */
+export const isLeafTest = (path: string): boolean => /\.(test|spec)\.[^/]+$/.test(path);
+
 const isImportable = (path: string): boolean => isModule(path) || path.endsWith('.json');
 
 /** A file that tests do not read: the project's own papers, unless code names them. */
-function isDocument(workspace: Workspace, path: string): boolean {
+export function isDocument(workspace: Workspace, path: string): boolean {
   if (path.startsWith('.gatepost/')) return true;
   if (roleByName(path) === 'fixture' || isModule(path)) return false;
   const folder = workspace.packages.owning(path)?.folder;
@@ -145,31 +142,63 @@ function traceable(workspace: Workspace, file: ChangedFile, path: string): strin
   const test = path.replace(/__snapshots__\/(.+)\.snap$/, '$1');
   if (!isModule(test)) return undefined;
   const role = roleByName(test);
-  // No import leads to a file that is gone. A test that is gone reaches nothing; a helper does.
+  // No import leads to a file that is gone. A test that only moved is found where it is now.
   if (!workspace.has(test) || (file.status === 'renamed' && path === file.oldPath))
-    return /\.(test|spec)\.[^/]+$/.test(test) ? test : undefined;
+    return isLeafTest(test) && isLeafTest(file.path) && file.status === 'renamed'
+      ? file.path
+      : undefined;
   return role === 'source' || role === 'test' ? test : undefined;
 }
 
-/** Beside its owners: the suites that inherit a shared setting, or that use the file's package. */
-function mayReach(workspace: Workspace, suites: Suite[], path: string, owners: Suite[]): Suite[] {
-  // The gate follows no imports in Python or Go, so any package of that language may use the file.
-  const adapter = owners[0]?.adapter;
-  if (adapter && adapter.language !== JAVASCRIPT && adapter.language.test(path))
-    return suites.filter((suite) => suite.adapter === adapter && !SHOWCASE.test(suite.folder));
-  const { packages } = workspace;
-  const home = packages.owning(path);
+/** Its owners, the suites above them, and those that inherit a shared setting or use its package. */
+function mayReach(workspace: Workspace, suites: Suite[], path: string): Suite[] {
+  const owners = ownersOf(suites, path);
+  const { language = JAVASCRIPT } = owners[0]?.adapter ?? {};
+  const home = workspace.packages.owning(path)?.folder ?? '';
   const isShared =
-    owners.length === 0 || roleByName(path) === 'config' || SHARED_SETTINGS.test(nameOf(path));
-  const users = new Set(home?.name ? [home] : []);
-  // A Set visits what is added while it is iterated.
-  for (const { name } of users)
-    for (const other of packages.all())
-      if (name && allDependencies(other.manifest).includes(name)) users.add(other);
-  const folders = [...users].map(({ folder }) => folder);
+    (owners.length === 0 && !isModule(path)) ||
+    roleByName(path) === 'config' ||
+    SHARED_SETTINGS.test(nameOf(path));
+  const users = isLeafTest(path) ? [] : usersOf(workspace, home);
+  const isAffected = ({ folder, adapter }: Suite): boolean =>
+    // The gate follows no imports in Python or Go, so any package of that language may use the file.
+    (adapter.language === language &&
+      (isInside(folder, path) || (language !== JAVASCRIPT && language.test(path)))) ||
+    users.includes(folder) ||
+    (isShared && isInside(home, `${folder}/`)) ||
+    (!isLeafTest(path) && !isInside(folder, path) && leadsOutTo(workspace, folder, path));
   return suites.filter(
-    ({ folder }) =>
-      !SHOWCASE.test(folder) &&
-      (folders.includes(folder) || (isShared && isInside(home?.folder ?? '', `${folder}/`))),
+    (suite) => owners.includes(suite) || (!SHOWCASE.test(suite.folder) && isAffected(suite)),
   );
+}
+
+/** The folders of the packages that depend on the one in `folder`, however indirectly. */
+export function usersOf({ packages }: Workspace, folder: string): string[] {
+  const users = new Set([packages.at(folder)]);
+  // A Set visits what is added while it is iterated.
+  for (const user of users)
+    for (const other of packages.all())
+      if (user?.name && allDependencies(other.manifest).includes(user.name)) users.add(other);
+  return [...users].slice(1).map((user) => user!.folder);
+}
+
+const outwardWords = new WeakMap<Workspace, Map<string, Set<string>>>();
+
+/** Whether a package's tests name a folder of `path` after `..`, as they would to read or start it. */
+function leadsOutTo(workspace: Workspace, folder: string, path: string): boolean {
+  const byFolder = remember(outwardWords, workspace, () => new Map<string, Set<string>>());
+  const words = remember(byFolder, folder, () => {
+    const { snapshot } = workspace;
+    const tests = workspace
+      .files()
+      .filter(
+        (file) => isInside(folder, file) && isCode(file) && /^(test|config)/.test(roleByName(file)),
+      );
+    snapshot.preload(tests);
+    const lines = tests.flatMap((file) => snapshot.read(file)?.match(OUTWARD) ?? []);
+    return new Set(lines.flatMap((line) => line.match(/[\w.-]+/g) ?? []));
+  });
+  // Where the two part ways: `api`, from packages/web to packages/api/src/a.ts.
+  const own = folder.split('/');
+  return words.has(path.split('/').find((name, at) => name !== own[at]) ?? '');
 }

@@ -8,7 +8,9 @@ import { type Command, MANAGER, unwrap } from './unwrap';
 export type Step =
   | { kind: 'runner'; adapter: Adapter; call: Call; line: string }
   /** Runs the tests of a workspace's packages, which the gate does itself. */
-  | { kind: 'members' }
+  | { kind: 'members'; script: string }
+  /** A type check that emits nothing. Its errors are told from the base's, one by one. */
+  | { kind: 'types'; line: string }
   | { kind: 'other'; line: string; isBuild: boolean };
 
 type Scripts = Record<string, unknown>;
@@ -17,9 +19,9 @@ const COMMAND = /(?:"[^"]*"|'[^']*'|\\.|&(?!&)|[^"'&;\\])+/g;
 // What follows such a command depends on the shell's state, or runs only if it fails.
 const NEEDS_A_SHELL = /^\s*(cd|export|set|source|\.|if|for|while|pushd)\s|^\s*[({]|\|\|/;
 const LINTERS =
-  /^(eslint|xo|standard|semistandard|ts-standard|prettier|biome|oxlint|oxfmt|tslint|jshint|stylelint|markdownlint(-cli2)?|dprint|knip|publint|attw|tsd|tstyche|svelte-check|size-limit|flow|c8|nyc|echo)$/;
-const LINT_SCRIPT = /(^|:)(lint|format|fmt|prettier|eslint|type-?check|types|typescript)(:|$)/;
-const FANS_OUT =
+  /^(eslint|xo|standard|semistandard|ts-standard|prettier|biome|oxlint|oxfmt|tslint|jshint|stylelint|markdownlint(-cli2)?|dprint|knip|publint|c8|nyc|echo)$/;
+const LINT_SCRIPT = /(^|:)(lint|format|fmt|prettier|eslint)(:|$)/;
+export const FANS_OUT =
   /^(turbo|lerna|nx|moon|wsrun|rush)\s|^(npm|pnpm|yarn|bun)\s(.*\s)?(-r|--recursive|-ws|--workspaces?|workspaces?|--filter|-F)([\s=]|$)/;
 const BUILDERS =
   /^(tsc|vue-tsc|tsgo|tsup|tsdown|tshy|rollup|esbuild|unbuild|webpack|babel|rimraf|del-cli|rm)$/;
@@ -51,7 +53,10 @@ export function readScript(
     const called = scriptsCalled(scripts, program, args);
     const adapter = adapters.find((adapter) => adapter.isCalled?.(program, args, nodeFlags));
     const fansOut = FANS_OUT.test([program, ...args].join(' '));
-    if (fansOut && args.some((word) => /test/.test(word))) steps.push({ kind: 'members' });
+    const handed = fansOut
+      ? args.map((word) => /^(--targets?=)?(test(:.*)?)$/.exec(word)?.[2]).find(Boolean)
+      : undefined;
+    if (handed) steps.push({ kind: 'members', script: handed });
     else if (called && !fansOut) {
       // npm passes on what follows `--`; the others, all that follows the script's name.
       const mark = /^(pnpm|yarn|bun)$/.test(program) && !line.includes(' -- ') ? called[0] : '--';
@@ -65,9 +70,11 @@ export function readScript(
       }
     } else if (adapter)
       steps.push({ kind: 'runner', adapter, call: { ...call, globs: globsIn(line) }, line });
-    else if (!isCheck(call, context)) {
-      const isBuild =
-        BUILDERS.test(program) || [...callers, name].some((one) => BUILD_SCRIPT.test(one));
+    else if (isTypeCheck(call, context))
+      steps.push({ kind: 'types', line: withVariables(extra.env, line) });
+    else if (!LINTERS.test(program) && !(fansOut && args.some((word) => LINT_SCRIPT.test(word)))) {
+      const scriptNames = [...callers, name, ...(fansOut ? args : [])];
+      const isBuild = BUILDERS.test(program) || scriptNames.some((one) => BUILD_SCRIPT.test(one));
       steps.push({ kind: 'other', line: withVariables(extra.env, line), isBuild });
     }
   }
@@ -99,23 +106,13 @@ const globsIn = (line: string): string[] =>
     typeof part === 'object' && 'pattern' in part ? part.pattern : [],
   );
 
-/** Lint, format and type checks are not tests. A project lists them under `commands`. */
-function isCheck({ program, args }: Command, { emitsNothing }: ScriptContext): boolean {
-  if (!/^((vue-)?tsc|tsgo)$/.test(program)) return LINTERS.test(program);
+function isTypeCheck({ program, args }: Command, { emitsNothing }: ScriptContext): boolean {
+  if (!/^((vue-)?tsc|tsgo)$/.test(program)) return program === 'svelte-check';
   const project = args.find((_, at) => /^(-p|--project)$/.test(args[at - 1] ?? '')) ?? '.';
   const isPlain = !args.some((word) => /^(-b|--build|--outDir)/.test(word));
   return (
     args.some((word) => /^--noEmit$/i.test(word)) || (isPlain && emitsNothing?.(project) === true)
   );
-}
-
-/** Whether a script, or one that it names, may rewrite source: `prettier --write`, `eslint --fix`. */
-export function mayRewrite(scripts: Scripts, line: string): boolean {
-  const lines = new Set([line]);
-  for (const text of lines)
-    for (const word of text.split(/[\s"']+/))
-      if (typeof scripts[word] === 'string') lines.add(wholeScript(scripts, word));
-  return [...lines].some((text) => /\s(--write|--fix|--update\S*|-[uw])(\s|$)/.test(text));
 }
 
 /** The scripts of this package that a command runs. */

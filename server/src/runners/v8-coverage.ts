@@ -1,31 +1,36 @@
 import fs from 'node:fs';
 import type { Profiler } from 'node:inspector';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { mergeScriptCovs } from '@bcoe/v8-coverage';
 import { parse } from 'acorn';
 import convert, { type Options } from 'ast-v8-to-istanbul';
 import { isScript, isVendored } from '../support/file-kinds';
-import { listFolder, readBytes, readOwnJson } from '../support/files';
+import { listFolder, readBytes, readOwnJson, readText } from '../support/files';
 import { append } from '../support/maps';
+import { decodeText } from '../support/text';
 import { pathIn } from './events';
 
 type SourceMap = NonNullable<Options['sourceMap']>;
 type Report = Record<string, unknown>;
+/** A source map that came apart from its code. */
+type Compiled = { code: string; map: SourceMap };
 
 /**
  * Turns V8's raw counts into Istanbul reports of the `wanted` files. A file that ran in two builds,
  * as a module and as CommonJS, is in two reports. `unseen` files ran as code that cannot be mapped.
+ * `unmapped` are the files that ran and name no other file as their source.
  */
 export async function mapV8Coverage(
   folder: string,
   root: string,
   wanted: string[],
-): Promise<{ reports: Report[]; unseen: string[] }> {
-  const { scripts, texts } = readCounts(folder, root);
-  if (!scripts) return { reports: [], unseen: wanted };
+): Promise<{ reports: Report[]; unseen: string[]; unmapped: string[] }> {
+  const { scripts, texts, maps } = readCounts(folder, root);
+  if (!scripts) return { reports: [], unseen: wanted, unmapped: [] };
   const reports: Report[] = [{}];
   const unseen: string[] = [];
+  const unmapped: string[] = [];
   for (const [key, counts] of scripts) {
     const [file, length] = JSON.parse(key) as [string, number];
     const place = path.join(root, file);
@@ -34,7 +39,9 @@ export async function mapV8Coverage(
     const code = [texts.get(key), onDisk, onDisk?.replace(/^\uFEFF/, '')].find(
       (text) => text?.length === length,
     );
-    const map = code === undefined ? undefined : sourceMapOf(code, place);
+    const map = code === undefined ? undefined : sourceMapOf(code, place, maps.get(file));
+    if (!map || map.sources.every((source) => pathIn(root, source ?? '') === file))
+      unmapped.push(file);
     const sources = map?.sources.map((source) => pathIn(root, source ?? '')) ?? [file];
     const measured = wanted.filter((one) => one === file || sources.includes(one));
     if (measured.length === 0) continue;
@@ -56,16 +63,21 @@ export async function mapV8Coverage(
   const built = ran.filter((file) => /(^|\/)(dist\w*|build|out|lib)\//.test(file)).map(stemOf);
   const isHidden = (file: string): boolean =>
     !isScript(file) || (!ran.includes(file) && built.includes(stemOf(file)));
-  return { reports, unseen: [...unseen, ...wanted.filter(isHidden)] };
+  return { reports, unseen: [...unseen, ...wanted.filter(isHidden)], unmapped };
 }
 
 /** The counts and the executed text of the project's own scripts, by their path and length. */
 function readCounts(
   folder: string,
   root: string,
-): { scripts?: Map<string, Profiler.ScriptCoverage[]>; texts: Map<string, string> } {
+): {
+  scripts?: Map<string, Profiler.ScriptCoverage[]>;
+  texts: Map<string, string>;
+  maps: Map<string, Compiled[]>;
+} {
   let scripts: Map<string, Profiler.ScriptCoverage[]> | undefined;
   const texts = new Map<string, string>();
+  const maps = new Map<string, Compiled[]>();
   const keyOf = (url: string, length = 0): string | undefined => {
     const file = pathIn(root, url);
     return file && !isVendored(file) ? JSON.stringify([file, length]) : undefined;
@@ -73,31 +85,33 @@ function readCounts(
   type Written = {
     result?: (Profiler.ScriptCoverage & { length?: number })[];
     texts?: [url: string, text: string][];
+    maps?: [url: string, code: string, map: SourceMap][];
   };
   for (const { name } of listFolder(folder)) {
     const written = readOwnJson<Written>(path.join(folder, name), Boolean);
     for (const [url, text] of written?.texts ?? []) texts.set(keyOf(url, text.length) ?? '', text);
+    for (const [url, code, map] of written?.maps ?? [])
+      append(maps, pathIn(root, url) ?? '', { code, map });
     if (written?.result) scripts ??= new Map();
     for (const script of written?.result ?? []) {
       const key = keyOf(script.url, script.length ?? script.functions[0]?.ranges[0]?.endOffset);
       if (key) append(scripts!, key, script);
     }
   }
-  return { scripts, texts };
+  return { scripts, texts, maps };
 }
 
 /** With absolute `sources`. */
-function sourceMapOf(code: string, place: string): SourceMap | undefined {
+function sourceMapOf(code: string, place: string, apart: Compiled[] = []): SourceMap | undefined {
   const at = code.lastIndexOf('//# sourceMappingURL=');
   const url = /^.*?=(\S+)/.exec(at < 0 ? '' : code.slice(at))?.[1];
-  if (!url) return undefined;
+  const given = apart.find((one) => code.includes(one.code.split('\n//# ')[0]!.trimEnd()))?.map;
+  if (!url && !given) return undefined;
   try {
-    const isInline = url.startsWith('data:');
-    const base = new URL(isInline ? '' : url, pathToFileURL(place));
-    const bytes = isInline
-      ? Buffer.from(url.split('base64,')[1]!, 'base64')
-      : fs.readFileSync(base);
-    const map = JSON.parse(bytes.toString()) as SourceMap;
+    const inline = url?.split(/^data:.*base64,/)[1];
+    const base = new URL(inline ? '' : (url ?? ''), pathToFileURL(place));
+    const read = (): Buffer => (inline ? Buffer.from(inline, 'base64') : fs.readFileSync(base));
+    const map = url ? (JSON.parse(read().toString()) as SourceMap) : given!;
     const prefix = map.sourceRoot ? map.sourceRoot.replace(/\/?$/, '/') : '';
     const sources = map.sources.map((source) =>
       path.isAbsolute(source ?? '')
@@ -114,9 +128,13 @@ function sourceMapOf(code: string, place: string): SourceMap | undefined {
 function isCurrent(map: SourceMap, place: string): boolean {
   const modified = (file: string | URL): number =>
     fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return map.sources.every(
-    (source) => !source?.startsWith('file:') || modified(new URL(source)) <= modified(place),
-  );
+  return map.sources.every((source, at) => {
+    if (!source?.startsWith('file:') || source === pathToFileURL(place).href) return true;
+    const [built, now] = [map.sourcesContent?.[at], readText(fileURLToPath(source))];
+    return typeof built === 'string' && now !== undefined
+      ? decodeText(Buffer.from(built)) === now
+      : modified(new URL(source)) <= modified(place);
+  });
 }
 
 /** Node strips types by writing spaces over them, and adds a comment at the end. */

@@ -1,4 +1,4 @@
-import { withoutGitVariables } from '../git/checkout';
+import { withoutGitVariables } from '../git/command';
 import { withNodeOnPath } from './node-shim';
 import { OutputCapture } from './output-capture';
 import { GRACE_MS, IS_WINDOWS, killTree, send, startWatchdog } from './process-tree';
@@ -78,14 +78,14 @@ export async function execute(execution: Execution): Promise<Outcome> {
     }, 2 * GRACE_MS);
   });
 
-  const watchdog = startWatchdog(child.pid);
+  const endGroup = startWatchdog(child.pid);
   execution.onStart?.();
   const result = await child;
-  watchdog?.kill();
   clearTimeout(timer);
   clearTimeout(lingering);
   signal?.removeEventListener('abort', cancel);
   await stopped?.done;
+  endGroup();
 
   const exitCode = stopped || child.pid === undefined ? null : child.exitCode;
   const cause = result.signal

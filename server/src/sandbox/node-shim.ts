@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { discard } from '../support/files';
 import { once } from '../support/once';
 import { quoteWord } from '../support/shell-words';
+import { temporaryFolder } from '../support/temporary';
 
 /** The name and text of a `node` command that runs `program`, which may be an editor. */
 export function nodeShim(program: string, platform = process.platform): [string, string] {
@@ -14,7 +14,7 @@ export function nodeShim(program: string, platform = process.platform): [string,
 }
 
 const shimFolder = once((): string => {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'gatepost-node-'));
+  const folder = temporaryFolder();
   const [name, text] = nodeShim(process.execPath);
   fs.writeFileSync(path.join(folder, name), text, { mode: 0o755 });
   process.once('exit', () => discard(folder));

@@ -1,19 +1,28 @@
-import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export const IS_WINDOWS = process.platform === 'win32';
 export const GRACE_MS = 1000;
 
-/** Ends the command's group if this process is killed outright: its input then closes. */
-export function startWatchdog(pid: number | undefined): ChildProcess | undefined {
-  if (IS_WINDOWS || pid === undefined) return undefined;
-  const script = `read _; kill -s KILL -- -${pid}`;
-  return spawn('/bin/sh', ['-c', script], {
+/**
+ * Ends the command's group when the returned function is called, or this process is killed outright.
+ * The watcher is nobody's child, since an editor kills its server together with all descendants.
+ */
+export function startWatchdog(pid: number | undefined): () => void {
+  if (IS_WINDOWS || pid === undefined) return () => undefined;
+  const { stdio } = spawn('/bin/sh', ['-c', `(read _ <&3 || kill -s KILL -- -${pid}) &`], {
     detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
   }).on('error', () => undefined);
+  const line = stdio[3] as Writable | undefined;
+  line?.on('error', () => undefined);
+  return () => {
+    send([-pid], 'SIGKILL');
+    line?.end('\n');
+  };
 }
 
 /** Windows has no process groups. The full path holds on a PATH that lacks System32. */

@@ -1,8 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import v8 from 'node:v8';
-import { attempt, readBytes, writeAtomically } from './files';
+import { readBytes } from './files';
 import { once } from './once';
+import { readSealed, writeSealed } from './sealed';
 import { digest } from './text';
 import { VERSION } from './version';
 
@@ -15,27 +14,10 @@ export class DiskCache {
 
   /** What was last stored under `name`, if that was for the same `key`. */
   get<Value>(name: string, key: string): Value | undefined {
-    try {
-      const bytes = fs.readFileSync(path.join(this.folder, name));
-      const start = bytes.indexOf('\n') + 1;
-      const data = bytes.subarray(start);
-      return bytes.toString('latin1', 0, start) === seal(key, data)
-        ? (v8.deserialize(data) as Value)
-        : undefined;
-    } catch {
-      return undefined;
-    }
+    return readSealed(path.join(this.folder, name), build() + key);
   }
 
   set(name: string, key: string, value: unknown): void {
-    const data = v8.serialize(value);
-    attempt(() =>
-      writeAtomically(
-        path.join(this.folder, name),
-        Buffer.concat([Buffer.from(seal(key, data)), data]),
-      ),
-    );
+    writeSealed(path.join(this.folder, name), build() + key, value);
   }
 }
-
-const seal = (key: string, data: Buffer): string => `${digest(build(), key, data)}\n`;

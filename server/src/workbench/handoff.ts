@@ -112,6 +112,7 @@ export async function handOff(gate: Gate, nextAction?: string, since?: string): 
 
 function verdictWords({ state, report }: Judgement): string {
   if (!report.passed) return 'does not pass';
+  if (state === 'tests_failed') return 'blocks nothing, but has failing tests';
   return state === 'tests_not_run' ? 'blocks nothing, but has not run the tests' : 'passes';
 }
 

@@ -73,7 +73,7 @@ export const PROBES: Record<string, (setting: Setting) => Outcome | Promise<Outc
   async test_runner({ change, policy }) {
     const { command } = policy.config.coverage;
     if (command) return fine(`\`coverage.command\` runs the tests: ${command}`);
-    const suites = await describeSuites(change.target);
+    const suites = await describeSuites(change.target, policy.config.tests.scripts);
     if (suites.length === 0)
       return trouble(
         'warn',

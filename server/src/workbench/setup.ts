@@ -14,6 +14,7 @@ import { agentFile } from './agents/settings';
 import { hasAlias, isOnPath, setAlias } from './git-alias';
 import { hookStatus, installHook, uninstallHook } from './hook';
 import { AGENTS_FILE, mcpFile } from './shared-files';
+import { suiteOffers, withSuites } from './suites';
 import {
   CI_NEEDS_DEPENDENCY,
   SKILL,
@@ -30,6 +31,8 @@ export interface InitOptions {
   mcp?: boolean;
   ci?: boolean;
   agent?: AgentName[];
+  /** Scripts to add to `tests.scripts`. With any, nothing else is set up. */
+  suite?: string[];
   dryRun?: boolean;
   /** The script that the hook is to run. */
   bin: string;
@@ -56,6 +59,13 @@ export async function init(gate: Gate, options: InitOptions): Promise<string[]> 
   const { repository } = gate;
   if (!options.dryRun) await undoUnfinishedEdit(gate);
   const { target } = await selectChange(repository, gate.comparisons, { target: 'worktree' });
+  if (options.suite) {
+    const before = readExactly(repository.root, POLICY_FILES.config);
+    const after = withSuites(before ?? '', options.suite, target);
+    return after === before
+      ? ['Already included; nothing changed.']
+      : apply(gate, new Map([[POLICY_FILES.config, after]]), options.dryRun);
+  }
   const installed = readInstalled(repository.root);
   const edits: Edits = new Map();
 
@@ -98,7 +108,10 @@ export async function init(gate: Gate, options: InitOptions): Promise<string[]> 
     await setAlias(gate, options.bin);
   }
   if (options.ci && !isDependency) lines.push(CI_NEEDS_DEPENDENCY);
-  return lines.length > 0 ? lines : ['Already set up; nothing changed.'];
+  return [
+    ...(lines.length > 0 ? lines : ['Already set up; nothing changed.']),
+    ...suiteOffers(target),
+  ];
 }
 
 /** Tasks, state, overrides, signers and any file that was edited since `init` stay. */

@@ -1,4 +1,4 @@
-import { allDependencies, manifestIn } from '../workspace/manifests';
+import { manifestIn } from '../workspace/manifests';
 import type { Snapshot } from '../git/snapshot';
 
 export const SKILL_FILE = '.agents/skills/gatepost/SKILL.md';
@@ -6,8 +6,6 @@ export const WORKFLOW_FILE = '.github/workflows/gatepost.yml';
 export const CI_NEEDS_DEPENDENCY = `${WORKFLOW_FILE} fails until gatepost is a dev dependency. Add its tarball or git URL with your package manager.`;
 export const BLOCK_START = '<!-- gatepost:start -->';
 export const BLOCK_END = '<!-- gatepost:end -->';
-
-const TYPE_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'test:types', 'types'];
 
 /** Where the usual tool of each language writes, which is not coverage/. */
 const REPORTS_BY_MANIFEST = {
@@ -21,11 +19,6 @@ const REPORTS_BY_MANIFEST = {
 
 /** A short policy, from what the repository shows. */
 export function starterConfig(snapshot: Snapshot): string {
-  const manifest = manifestIn(snapshot, '');
-  const script = TYPE_SCRIPTS.find((name) => manifest.scripts?.[name]);
-  const hasCompiler =
-    allDependencies(manifest).includes('typescript') && snapshot.blobId('tsconfig.json');
-  const types = script ? `npm run ${script}` : hasCompiler && 'npx --no-install tsc --noEmit';
   const reports = Object.entries(REPORTS_BY_MANIFEST).flatMap(([file, report]) =>
     snapshot.blobId(file) ? [report] : [],
   );
@@ -35,7 +28,7 @@ export function starterConfig(snapshot: Snapshot): string {
       patch_floor: 80,
       reports: reports.length > 0 ? ['coverage', ...new Set(reports)] : undefined,
     },
-    commands: types ? [{ name: 'types', run: types }] : [],
+    commands: [],
   };
   return `${JSON.stringify(config, null, 2)}\n`;
 }
@@ -109,14 +102,38 @@ Where the Gatepost MCP server is connected, its tools \`check_gate\`, \`run_comm
 \`get_task\`, \`note_state\` and \`hand_off\` do the same.
 `;
 
+// Node no longer comes with Corepack, which fetches the version that `packageManager` names.
+const COREPACK = 'npm install --global --force corepack && corepack enable';
+const MANAGERS = [
+  {
+    name: 'pnpm',
+    lock: 'pnpm-lock.yaml',
+    steps: [COREPACK, 'pnpm install --frozen-lockfile'],
+    exec: 'pnpm exec',
+  },
+  {
+    name: 'yarn',
+    lock: 'yarn.lock',
+    steps: [COREPACK, 'yarn install --frozen-lockfile'],
+    exec: 'yarn run',
+  },
+  {
+    name: 'bun',
+    lock: 'bun.lock',
+    steps: ['npm install --global bun', 'bun ci'],
+    exec: 'npx --no-install',
+  },
+  { name: 'npm', lock: 'package-lock.json', steps: ['npm ci'], exec: 'npx --no-install' },
+];
+
 export function workflow(snapshot: Snapshot): string {
-  const install = snapshot.blobId('pnpm-lock.yaml')
-    ? 'corepack enable && pnpm install --frozen-lockfile'
-    : snapshot.blobId('yarn.lock')
-      ? 'corepack enable && yarn install --frozen-lockfile'
-      : snapshot.blobId('package-lock.json')
-        ? 'npm ci'
-        : 'npm install';
+  const named = String(manifestIn(snapshot, '').packageManager).split('@')[0];
+  const locked = MANAGERS.filter(
+    ({ lock }) => snapshot.blobId(lock) ?? snapshot.blobId(`${lock}b`),
+  );
+  const { steps, exec } = locked.find(({ name }) => name === named) ??
+    locked[0] ?? { steps: ['npm install'], exec: 'npx --no-install' };
+  const versionFile = ['.nvmrc', '.node-version'].find((file) => snapshot.blobId(file));
   return `name: Gatepost
 on: pull_request
 permissions:
@@ -125,14 +142,14 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
-          node-version: 22
+          ${versionFile ? `node-version-file: ${versionFile}` : 'node-version: lts/*'}
       # gatepost must be one of the dev dependencies.
-      - run: ${install}
-      - run: npx --no-install gatepost check --base "origin/$GITHUB_BASE_REF" --run --format github
+${steps.map((step) => `      - run: ${step}`).join('\n')}
+      - run: ${exec} gatepost check --base "origin/$GITHUB_BASE_REF" --run --format github
 `;
 }

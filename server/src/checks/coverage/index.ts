@@ -90,6 +90,11 @@ export async function checkCoverage(
     // Of several suites, the one that could not measure has the last word: its tests may run the line.
     const part = parts.find(({ problem, unseen }) => problem ?? unseen?.includes(path)) ?? parts[0];
     const verdict = ownRunVerdict(target, code, measurer.measure(code), part, sources);
+    // Where more may have run than the reports show, they vouch only for what did.
+    const doubt = evidence.ownRun?.find(({ doubted }) => doubted?.[path])?.doubted?.[path];
+    const doubtful = doubt ? (verdict ? linesIn(verdict, 'uncovered') : code.lines) : [];
+    if (doubtful[0]) facts.push(missingFact({ ...code, lines: doubtful }, { problem: doubt }));
+    for (const line of doubtful) verdict?.delete(line);
     if (verdict) {
       const uncovered = linesIn(verdict, 'uncovered');
       const inherited = debt.among(uncovered, code, code.novelties);
@@ -97,7 +102,7 @@ export async function checkCoverage(
       const [covered, partial] = [linesIn(verdict, 'covered'), linesIn(verdict, 'partial')];
       const unknown = linesIn(verdict, 'unknown');
       files.push({ path, covered, partial, uncovered, unknown, inherited });
-    } else if (isProgram(path) || measurer.knowsKind(path)) {
+    } else if (!doubt && (isProgram(path) || measurer.knowsKind(path))) {
       const problem = part?.unseen?.includes(path) ? UNSEEN : UNTESTED;
       facts.push(
         missingFact(

@@ -1,21 +1,17 @@
 // Loaded into every Node process of a mutation run. Instrumented code asks it which mutant is on,
-// and the gate reads what it writes; see MutationEvent in trial.ts.
+// and the gate reads what it writes; see MutationEvent in bench.ts.
 const { executionAsyncResource } = require('node:async_hooks');
 const { EventEmitter } = require('node:events');
-const { appendFileSync } = require('node:fs');
-const path = require('node:path');
 const { workerData } = require('node:worker_threads');
-
-const { stringify } = JSON;
-const emit = (event) =>
-  appendFileSync(path.join(__dirname, 'events.jsonl'), `${stringify(event)}\n`);
+const { emit, request } = require('./events.cjs');
+const guard = require('./guard.cjs');
 
 // Code that runs a hundred times as often as it ever did is in a loop that never ends.
 const OFTEN = 10_000;
 const ENDLESS = 100 * OFTEN;
 
-const [active = 0, isHot = 0] = (process.env.GATEPOST_MUTANT ?? '').split(' ').map(Number);
-const state = { active, isHot, calls: 0, isProbing: !active, onHit: undefined, emit };
+const { id: active = 0, isHot = false } = request.mutant ?? {};
+const state = { active, isHot, calls: 0, isProbing: !active, onHit: undefined, emit, guard };
 const counts = new Map();
 const told = new Set();
 
@@ -24,7 +20,7 @@ const avaFile = workerData?.options?.file;
 
 let mochaTest;
 const { emit: emitEvent } = EventEmitter.prototype;
-if (process.env.GATEPOST_MOCHA && !active)
+if (request.runner === 'mocha' && !active)
   EventEmitter.prototype.emit = function (name, test) {
     if (name === 'test' && test?.titlePath) mochaTest = test;
     return emitEvent.apply(this, arguments);
@@ -56,7 +52,10 @@ function note(id, scope) {
 process.gatepostMutant = (id, scope) => {
   if (state.isProbing) note(id, scope);
   if (id !== state.active) return false;
-  if (++state.calls === 1 && active) emit({ hit: id });
+  if (++state.calls === 1 && active) {
+    guard.noteMutant();
+    emit({ hit: id });
+  }
   if (state.calls > ENDLESS && !state.isHot) throw new Error('This mutant never ends.');
   return true;
 };

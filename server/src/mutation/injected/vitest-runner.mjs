@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 const { state } = process.gatepostMutant;
-const folder = process.env.GATEPOST_MUTATION;
+const { guard } = state;
+const { folder } = guard;
 const { readFileSync } = fs;
 const { setImmediate } = globalThis;
 const plan = JSON.parse(readFileSync(path.join(folder, 'plan.json'), 'utf8'));
@@ -38,7 +39,11 @@ export default class Runner extends Base {
   async onAfterRunFiles(files) {
     await super.onAfterRunFiles?.(files);
     state.isProbing = false;
+    // Here a mutant may change nothing at all, since nothing could be put back for the next.
+    guard.isFrozen = true;
     for (const file of files) await this.tryMutants(file);
+    guard.isFrozen = false;
+    guard.effects = 0;
     state.isProbing = true;
     this.reach.clear();
   }
@@ -50,6 +55,8 @@ export default class Runner extends Base {
       for (const test of tests) state.emit({ hit: id, file: filepath, test: test && nameOf(test) });
     if (failedIn(file)) return state.emit({ rank, file: filepath, isBroken: true });
 
+    // Such tests are tried with each mutant in a run of its own, on a restored copy.
+    const hasEffects = guard.effects > 0;
     const verdicts = {};
     const controls = new Map();
     /** Whether these tests pass here without a mutant, as they may depend on others or on a fresh start. */
@@ -60,18 +67,20 @@ export default class Runner extends Base {
     };
     let lastIds;
     for (const id of plan.live.filter((id) => this.reach.has(id))) {
+      if (hasEffects) break;
       if (isKilledBefore(rank, id)) continue;
       const tests = [...this.reach.get(id)];
       let ids = tests.includes(undefined) ? undefined : tests.map((test) => test.id);
       if (ids && !(await areRepeatable(ids))) ids = undefined;
       if (!(await areRepeatable(ids))) break;
+      const { effects } = guard;
       state.emit({ trying: id, rank, baselineMs: file.result?.duration });
       let result = await this.replay(filepath, id, ids);
       // A later test may check what an earlier one did.
       if (!result.killer && ids && rank === 0 && (await areRepeatable(undefined)))
         result = await this.replay(filepath, id, undefined);
       state.emit({ tried: id, rank });
-      if (result.isReached) verdicts[id] = result.killer ?? null;
+      if (result.isReached && guard.effects === effects) verdicts[id] = result.killer ?? null;
       if (result.killer) lastIds = [ids];
     }
     // A test that failed half-way may have left something behind, and failed the next ones.

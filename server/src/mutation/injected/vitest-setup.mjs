@@ -5,7 +5,7 @@ import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const beside = (name) => fileURLToPath(new URL(name, import.meta.url));
-const plan = JSON.parse(fs.readFileSync(beside('plan.json'), 'utf8'));
+const plan = JSON.parse(fs.readFileSync(beside('request.json'), 'utf8'));
 
 const isInNode = ({ browser, pool }) => !browser?.enabled && /^(vm)?(threads|forks)$/i.test(pool);
 

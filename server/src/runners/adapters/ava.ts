@@ -6,7 +6,7 @@ import { detectByName, JAVASCRIPT, startNode } from '../node-tools';
 
 const RULES = {
   one: /^(-[cmT]|--(config|concurrency|match|timeout|node-arguments))$/,
-  dropped: optionNames('w watch u update-snapshots'),
+  dropped: optionNames('w watch u update-snapshots fail-fast'),
 };
 
 export const ava: Adapter = {
@@ -21,13 +21,14 @@ export const ava: Adapter = {
     const node = await startNode(request, 'ava');
     if ('problem' in node) return node;
     const args = readArguments(suite.args, RULES);
-    const start = [...node.words, ...(bail ? ['--fail-fast'] : [])];
+    const start = [...node.words, bail ? '--fail-fast' : '--no-fail-fast'];
     const files = only?.map((file) => path.relative(path.join(root, suite.folder), file));
     const chosen = files && [...start, ...args.options, ...files];
     return {
       command: chosen && fitsCommandLine(chosen) ? chosen : [...start, ...args.all],
       env: node.env,
-      helpers: { 'ava.preload.cjs': listener },
+      helpers: { 'ava.cjs': listener },
+      preloads: ['ava.cjs'],
       coverage: measure.length > 0 ? 'v8' : undefined,
       events: [{ measuredRoot: root }],
     };

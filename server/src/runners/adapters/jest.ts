@@ -1,25 +1,27 @@
 import path from 'node:path';
 import type { Adapter } from '../adapter';
 import { fitsCommandLine, optionNames, readArguments } from '../arguments';
+import { NO_TESTS } from '../events';
 import reporter from '../injected/jest-reporter.cjs?raw';
 import { detectByName, JAVASCRIPT, startNode } from '../node-tools';
 
 const RULES = {
   one: optionNames(`c config env test-environment preset root-dir w max-workers test-timeout t
     test-name-pattern shard coverage-directory coverage-provider coverage-threshold output-file
-    changed-since collect-coverage-from`),
+    changed-since collect-coverage-from b bail`),
   many: optionNames(`projects select-projects ignore-projects roots test-match test-regex
     (test|coverage|module|transform)(-path)?-ignore-patterns test-path-patterns? setup-files(-after-env)?
     reporters coverage-reporters`),
   dropped:
     optionNames(`watch watch-all (no-)?watchman u update-snapshot ci json output-file reporters
-    o only-changed changed-since last-commit pass-with-no-tests (no-|collect-)?coverage
+    o only-changed changed-since last-commit b bail (no-|collect-)?coverage
     coverage-(directory|threshold|reporters)`),
 };
 
 export const jest: Adapter = {
   name: 'jest',
   language: JAVASCRIPT,
+  findsRelated: true,
   isCalled: (program) => program === 'jest',
   detect: detectByName('jest', /^jest\.config\.\w+$/),
 
@@ -40,16 +42,15 @@ export const jest: Adapter = {
       '--reporters=default',
       `--reporters=${path.join(work, 'reporter.cjs')}`,
       ...(measure.length > 0 ? coverage : ['--coverage=false']),
-      ...(bail ? ['--bail=1'] : []),
+      `--bail=${Number(!!bail)}`,
       '--ci',
-      '--passWithNoTests',
+      '--testLocationInResults',
+      ...(suite.script ? [] : ['--passWithNoTests']),
       '--watchman=false',
     ];
-    const hidden = (): string[] =>
-      request.findHiddenTests?.().map((file) => path.join(request.root, file)) ?? [];
     const chosen = only
-      ? [...whole, '--runTestsByPath', ...only]
-      : relatedTo && [...whole, '--findRelatedTests', ...relatedTo, ...hidden()];
+      ? [...whole, '--passWithNoTests', '--runTestsByPath', ...only]
+      : relatedTo && [...whole, '--passWithNoTests', '--findRelatedTests', ...relatedTo];
     // Choosing files overrules the script's own filters.
     const hasFilters = args.operands.length > 0 || args.names.some((name) => /PathPat/i.test(name));
     const isChosen = chosen && !hasFilters && fitsCommandLine(chosen);
@@ -58,6 +59,7 @@ export const jest: Adapter = {
       env: node.env,
       helpers: { 'reporter.cjs': reporter },
       isShortcut: isChosen && !only,
+      readLine: (line) => (/^No tests found, exiting with code 1/.test(line) ? [NO_TESTS] : []),
       coverage: measure.length > 0 ? { report: 'coverage/coverage-final.json' } : undefined,
     };
   },

@@ -30,6 +30,7 @@ print(*filter(find_spec, ["pytest", "pytest_cov"]))`.replace('\n', '; ');
 export const pytest: Adapter = {
   name: 'pytest',
   language: /\.py$/,
+  sharesProcess: true,
 
   detect(workspace, folder) {
     const read = (name: string): string => workspace.snapshot.read(joinPath(folder, name)) ?? '';
@@ -65,9 +66,9 @@ export const pytest: Adapter = {
       command: [
         ...[python, '-m', 'pytest', ...args, '-p', 'gatepost_pytest'],
         ...['-o', `cache_dir=${path.join(work, 'cache')}`],
-        ...(isMeasured ? ['--cov', '--cov-branch', report, '--cov-fail-under=0'] : []),
-        ...(canMeasure && !isMeasured ? ['--no-cov'] : []),
-        ...(bail ? ['-x'] : []),
+        ...(isMeasured ? [report] : []),
+        `--maxfail=${Number(!!bail)}`,
+        '--continue-on-collection-errors',
         ...(only ?? []).map((file) => path.relative(path.join(root, folder), file)),
       ],
       env: {

@@ -1,9 +1,7 @@
 import path from 'node:path';
 import { type Adapter, type Lack, type LaunchRequest } from '../adapter';
 import { fitsCommandLine, optionNames, readArguments } from '../arguments';
-import offspring from '../injected/vitest-offspring.cjs?raw';
 import provider from '../injected/vitest-provider.mjs?raw';
-import reach from '../injected/vitest-reach.mjs?raw';
 import reporter from '../injected/vitest-reporter.mjs?raw';
 import {
   detectByName,
@@ -19,8 +17,8 @@ const RULES = {
   one: optionNames(`c config r root dir mode environment pool project exclude t test-name-pattern
     test-timeout hook-timeout max-workers min-workers retry bail shard workspace reporter
     output-file\\S* coverage\\.(provider|reporter|include|exclude|reports-directory)`),
-  dropped: optionNames(`w watch run ui open u update reporter output-file\\S* pass-with-no-tests
-    allow-only (no-)?coverage coverage\\.(enabled|reporter|reports-directory|thresholds\\S*)`),
+  dropped: optionNames(`w watch run ui open u update reporter output-file\\S* bail
+    (no-)?coverage coverage\\.(enabled|reporter|reports-directory|thresholds\\S*)`),
 };
 
 const OWN_PROVIDER = '--coverage.provider=custom';
@@ -35,6 +33,7 @@ const OTHER_RUNTIMES = [
 export const vitest: Adapter = {
   name: 'vitest',
   language: JAVASCRIPT,
+  findsRelated: true,
   isCalled: (program, [verb]) =>
     program === 'vitest' && !/^(bench|list|typecheck)$/.test(verb ?? ''),
   detect: detectByName('vitest', /^vitest\.(config|workspace)\.\w+$/),
@@ -52,31 +51,26 @@ export const vitest: Adapter = {
     const report = isOwnProvider ? 'v8-by-helper' : { report: 'coverage/coverage-final.json' };
     const flags = [
       '--run',
-      '--passWithNoTests',
-      '--allowOnly',
+      ...(suite.script ? [] : ['--passWithNoTests']),
       '--reporter=default',
       ...(request.reporter && !isUnaided ? [`--reporter=${request.reporter}`] : []),
       ...(isUnaided ? [] : [`--reporter=${path.join(work, 'reporter.mjs')}`]),
-      ...(bail && !args.names.includes('--bail') ? ['--bail=1'] : []),
+      `--bail=${Number(!!bail)}`,
       ...(isMeasured ? coverage : ['--coverage.enabled=false']),
     ];
     const files = only ?? relatedTo;
     const chosen = [...node.words, only ? 'run' : 'related', ...(files ?? []), ...args.options];
+    if (suite.script && !args.names.some((name) => /^--pass-?with/i.test(name)))
+      chosen.push('--passWithNoTests');
     // `related` takes no filters, so a script that has some runs whole.
     const isChosen = files && args.operands.length === 0 && fitsCommandLine([...chosen, ...flags]);
     const isShortcut = !!isChosen && !only;
     return {
       command: [...(isChosen ? chosen : [...node.words, ...args.all]), ...flags],
-      env: { ...node.env, GATEPOST_V8: path.join(work, 'v8'), VITEST_WORKER_ID: undefined },
-      helpers: {
-        'reporter.mjs': reporter,
-        'provider.mjs': provider,
-        'vitest-reach.mjs': reach,
-        ...(isMeasured && { 'offspring.preload.cjs': offspring }),
-      },
+      env: node.env,
+      helpers: { 'reporter.mjs': reporter, 'provider.mjs': provider },
       refusal: /Failed to load custom (Reporter|CoverageProviderModule) from .*gatepost/,
       isShortcut,
-      takesReach: isShortcut,
       coverage: isMeasured ? report : undefined,
       lack: Array.isArray(coverage) ? undefined : coverage,
     };
@@ -93,7 +87,7 @@ function coverageFlags(request: LaunchRequest, given: string[]): string[] | Lack
     const version = /^[\w.-]+$/.exec(installedManifest(home, folder, 'vitest').version ?? '')?.[0];
     const isInNode = !OTHER_RUNTIMES.some((name) => installedAt(home, folder, name));
     // The gate's own provider leans on how these versions wrap a module.
-    if (isInNode && /^[34]\./.test(version ?? ''))
+    if (isInNode && /^[1-5]\./.test(version ?? ''))
       return [
         '--coverage.enabled=true',
         OWN_PROVIDER,

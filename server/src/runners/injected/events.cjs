@@ -3,13 +3,19 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { inspect } = require('node:util');
 
-// Taken now, since a test may replace it.
+// Taken now, since a test may replace them.
 const { appendFileSync } = fs;
+const { stringify } = JSON;
 
 exports.request = JSON.parse(fs.readFileSync(path.join(__dirname, 'request.json'), 'utf8'));
 
-exports.emit = (event) =>
-  appendFileSync(path.join(__dirname, 'events.jsonl'), `${JSON.stringify(event)}\n`);
+exports.emit = (event) => {
+  try {
+    appendFileSync(path.join(__dirname, 'events.jsonl'), `${stringify(event)}\n`);
+  } catch {
+    // A process that outlives the run, or may not write, must still work.
+  }
+};
 
 exports.isInside = (folder, file) => {
   const relative = path.relative(folder, file);

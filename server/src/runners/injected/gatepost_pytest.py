@@ -21,6 +21,17 @@ def file_of(node):
     return str(getattr(node, "path", None) or node.fspath)
 
 
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config, args):
+    """Turns coverage on, unless the project has, whose settings and floor then stand."""
+    options = early_config.known_args_namespace
+    reports = getattr(options, "cov_report", None) or {}
+    if str(reports.get("lcov")).startswith(HERE) and not options.cov_source:
+        options.cov_source, options.cov_branch, options.cov_fail_under = [True], True, 0
+        args += ["--cov", "--cov-branch", "--cov-fail-under=0"]
+    yield
+
+
 def pytest_collection_finish(session):
     tests_left.update(map(file_of, session.items))
     emit(total=len(tests_left))
@@ -39,6 +50,14 @@ def pytest_runtest_protocol(item):
     tests_left[file_of(item)] -= 1
     if tests_left[file_of(item)] == 0:
         emit(finished=file_of(item))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if report.skipped or (report.passed and report.when == "call"):
+        name = " > ".join(report.nodeid.split("::")[1:])
+        emit(test={"name": name, "file": file_of(item), "isSkipped": report.skipped})
 
 
 def pytest_exception_interact(node, call, report):

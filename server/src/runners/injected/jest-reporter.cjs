@@ -1,14 +1,30 @@
+const { realpathSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const path = require('node:path');
 const { emit, isInside, request, valuesOf } = require('./events.cjs');
 
+const fromJest = (name) =>
+  createRequire(createRequire(realpathSync(process.argv[1])).resolve('jest-cli'))(name);
+
 /** Whether `collectCoverageFrom` leaves a file out, by Jest's own matcher. */
 function isUnlisted(globs, relative) {
   try {
-    const fromJest = createRequire(createRequire(process.argv[1]).resolve('jest-cli'));
     return globs?.length > 0 && !fromJest('jest-util').globsToMatcher(globs)(relative);
   } catch {
     return false;
+  }
+}
+
+/** Undefined where this Jest does not tell, and then every test runs. */
+function testFilesOf(contexts) {
+  try {
+    const { SearchSource } = fromJest('@jest/core');
+    return [...contexts].flatMap((context) => {
+      const search = new SearchSource(context);
+      return context.hasteFS.getAllFiles().filter((file) => search.isTestFilePath(file));
+    });
+  } catch {
+    return undefined;
   }
 }
 
@@ -34,10 +50,16 @@ module.exports = class Reporter {
       const line = test.location?.line;
       emit({ failure: { name, file, line, stack, message, ...valuesOf(details?.matcherResult) } });
     }
+    for (const { status, ancestorTitles, title, location } of testResults) {
+      const name = [...ancestorTitles, title].join(' > ');
+      if (status !== 'failed')
+        emit({ test: { name, file, line: location?.line, isSkipped: status !== 'passed' } });
+    }
     emit({ finished: file });
   }
 
   onRunComplete(contexts) {
+    if (request.related) emit({ listed: testFilesOf(contexts) });
     const projects = [...contexts].map(({ config }) => config);
     const { collectCoverageFrom, globalSetup } = this.globalConfig;
     for (const { rootDir, setupFiles, setupFilesAfterEnv, testEnvironment } of projects) {

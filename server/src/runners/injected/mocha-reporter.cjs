@@ -1,6 +1,6 @@
 const { emit, valuesOf } = require('./events.cjs');
 
-const Mocha = require(process.env.GATEPOST_MOCHA);
+const Mocha = require(require('./mocha.json'));
 
 // A file that cannot load ends the run before any reporter hears of it.
 const { loadFilesAsync } = Mocha.prototype;
@@ -26,6 +26,11 @@ module.exports = class Reporter extends Spec {
       emit({ failure: { name, file, stack, message, ...valuesOf(error) } });
     });
     super(runner, options);
+    for (const event of ['pass', 'pending'])
+      runner.on(event, (test) => {
+        const name = test.titlePath().join(' > ');
+        emit({ test: { name, file: test.file, isSkipped: event === 'pending' } });
+      });
 
     let current;
     const reach = (file) => {

@@ -17,12 +17,18 @@ export default async function* report(source) {
     const printed = type === 'test:stderr' && /^\w*Error\b.*/m.exec(data.message)?.[0];
     if (printed) printedErrors.set(path.resolve(data.file), printed);
     if (type === 'test:start') names.splice(data.nesting, Infinity, data.name);
-    if (type !== 'test:fail' || data.todo) continue;
+    if (type !== 'test:pass' && type !== 'test:fail') continue;
 
+    const name = isFile ? '' : [...names.slice(0, data.nesting), data.name].join(' > ');
+    if (type === 'test:pass' || data.todo) {
+      const isSkipped = !!(data.skip || data.todo);
+      if (data.details.type !== 'suite' || isSkipped)
+        emit({ test: { name, file: data.file, isSkipped } });
+      continue;
+    }
     const { error } = data.details;
     if (/^(subtestsFailed|cancelledByParent)$/.test(error.failureType)) continue;
     const cause = error.cause ?? error;
-    const name = isFile ? '' : [...names.slice(0, data.nesting), data.name].join(' > ');
     const { stack } = cause;
     const message = (isFile && printedErrors.get(data.file)) || (cause.message ?? String(cause));
     emit({

@@ -4,9 +4,16 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { Session } from 'node:inspector/promises';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 // Vitest evaluates this module anew for each call, so its state lives on the process.
-const state = (process[Symbol.for('gatepost.coverage')] ??= { folder: process.env.GATEPOST_V8 });
+const state = (process[Symbol.for('gatepost.coverage')] ??= {});
+const folder = path.join(path.dirname(fileURLToPath(import.meta.url)), 'v8');
+
+function keep(data) {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(path.join(folder, `${randomUUID()}.json`), JSON.stringify(data));
+}
 
 async function start() {
   if (state.session) return;
@@ -17,7 +24,7 @@ async function start() {
 }
 
 async function take() {
-  const { session, folder } = state;
+  const { session } = state;
   const counts = await session.post('Profiler.takePreciseCoverage');
   const isOwn = ({ url }) => url.startsWith('file:') && !url.includes('/node_modules/');
   // It stays attached: a debugger that detaches makes V8 forget its blocks.
@@ -30,9 +37,27 @@ async function take() {
     result.push({ ...script, length: answer.scriptSource?.length });
     if (answer.scriptSource) texts.push([url, answer.scriptSource]);
   }
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(path.join(folder, `${randomUUID()}.json`), JSON.stringify({ result, texts }));
-  return { result };
+  keep({ result, texts });
+  const unmapped = texts.filter(([, text]) => !text.includes('//# sourceMappingURL='));
+  return { result: [], unmapped: unmapped.map(([url]) => url) };
+}
+
+/** Vitest 5 keeps source maps out of the text that it runs, so Vite is asked for them. */
+async function keepMaps({ projects }, runs) {
+  const maps = new Map();
+  for (const { coverage, environment, projectName = '' } of runs) {
+    const vite = projects.find(({ name }) => name === projectName)?.vite?.environments?.[
+      environment
+    ];
+    for (const url of (vite && coverage?.unmapped) ?? []) {
+      const key = `${projectName} ${environment} ${url}`;
+      if (maps.has(key)) continue;
+      const file = fileURLToPath(url).replaceAll(path.sep, '/');
+      const result = await vite.transformRequest(file).catch(nothing);
+      maps.set(key, result?.map?.sources && [url, result.code, result.map]);
+    }
+  }
+  keep({ maps: [...maps.values()].filter(Boolean) });
 }
 
 const nothing = () => undefined;
@@ -43,14 +68,15 @@ export default {
   takeCoverage: () => take().catch(nothing),
 
   getProvider() {
-    let options;
+    let vitest;
+    const runs = [];
     return {
       name: 'V8',
-      initialize: ({ config }) => void (options = config.coverage),
-      resolveOptions: () => options,
+      initialize: (context) => void (vitest = context),
+      resolveOptions: () => vitest.config.coverage,
       clean: nothing,
-      onAfterSuiteRun: nothing,
-      generateCoverage: nothing,
+      onAfterSuiteRun: (run) => void runs.push(run),
+      generateCoverage: () => keepMaps(vitest, runs).catch(nothing),
       reportCoverage: nothing,
     };
   },

@@ -1,10 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import events from './events.cjs';
-import { refineSearch, sharesModules } from './vitest-reach.mjs';
 
 const { emit, isInside, request } = events;
 
@@ -19,10 +16,12 @@ function emitError(name, file, line, error) {
   });
 }
 
-function emitFailures(task, file, names) {
+function emitResults(task, file, names) {
   const [error] = task.result?.state === 'fail' ? (task.result.errors ?? []) : [];
   if (error) emitError(names.join(' > '), file, task.location?.line, error);
-  for (const child of task.tasks ?? []) emitFailures(child, file, [...names, child.name]);
+  else if (!task.tasks)
+    emit({ test: { name: names.join(' > '), file, isSkipped: task.result?.state !== 'pass' } });
+  for (const child of task.tasks ?? []) emitResults(child, file, [...names, child.name]);
 }
 
 /** What a provider would measure, for a project that has none. */
@@ -31,9 +30,10 @@ function isListed({ root, coverage: { include, exclude }, setupFiles }, file) {
     const { isMatch } = createRequire(realpathSync(process.argv[1]))('picomatch');
     const relative = path.relative(root, file).replaceAll(path.sep, '/');
     const isIn = (globs) =>
-      globs.some((glob) =>
-        isMatch(relative, [glob, `${glob.replace(/\/$/, '')}/**`], { dot: true }),
-      );
+      // Vitest 3 has a glob for virtual modules that picomatch takes to match everything.
+      globs
+        .filter((glob) => !/\0|\\x00/.test(glob))
+        .some((glob) => isMatch(relative, [glob, `${glob.replace(/\/$/, '')}/**`], { dot: true }));
     const isSetup = setupFiles.some((setup) => path.resolve(setup) === file);
     return !isSetup && !isIn(exclude ?? []) && (!include?.length || isIn(include));
   } catch {
@@ -41,46 +41,20 @@ function isListed({ root, coverage: { include, exclude }, setupFiles }, file) {
   }
 }
 
-/** Vitest keeps a core free, which of two is half the machine. A project's own limit stands. */
-function useSpareCore({ config, projects = [] }) {
-  const isLimited = config.maxWorkers || projects.some((project) => project.config.maxWorkers);
-  if (isLimited || availableParallelism() !== 2) return;
-  config.maxWorkers = 2;
-  emit({ usesSpareCore: true });
+/** Undefined where this Vitest does not tell, and then every test runs. */
+async function testFilesOf(vitest) {
+  try {
+    const list = vitest.globTestSpecifications ?? vitest.globTestSpecs ?? vitest.globTestFiles;
+    return (await list.call(vitest)).map((one) => one.moduleId ?? one[1]);
+  } catch {
+    return undefined;
+  }
 }
 
-/** Tells which functions of the measured files a test file called, where V8 counted them. */
-function emitCalls({ projects }, { coverage, testFiles, projectName }) {
-  const { config } = projects.find(
-    (project) => (project.config.name || '') === (projectName || ''),
-  );
-  if (sharesModules(config) || testFiles.length !== 1) return;
-  const functions = coverage.result.flatMap(({ url, functions }) => {
-    const file = fileURLToPath(url);
-    return request.measure.includes(file)
-      ? functions.filter(({ ranges }) => ranges[0].count).map((one) => [file, one.functionName])
-      : [];
-  });
-  emit({ calls: { test: path.resolve(config.root, testFiles[0]), functions } });
-}
-
-/** Vitest 3 renamed the hooks, and calls both kinds. The gate drops what it hears twice. */
+/** Vitest 3 renamed the hooks, and calls both kinds. */
 export default class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
-    if (request.mayUseSpareCore) useSpareCore(vitest);
-    refineSearch(vitest);
-    const provider = vitest.coverageProvider;
-    const keep = provider?.onAfterSuiteRun?.bind(provider);
-    if (!keep) return;
-    provider.onAfterSuiteRun = (run) => {
-      try {
-        emitCalls(vitest, run);
-      } catch {
-        // Istanbul and older Vitests tell less. Such a test file counts as calling everything.
-      }
-      return keep(run);
-    };
   }
 
   onTestRunStart(specifications) {
@@ -92,16 +66,19 @@ export default class Reporter {
   }
 
   onTestRunEnd(modules, errors) {
-    this.onFinished(
+    return this.onFinished(
       modules.map(({ task }) => task),
       errors,
     );
   }
 
-  onFinished(files = [], errors = []) {
+  async onFinished(files = [], errors = []) {
+    if (this.hasFinished) return;
+    this.hasFinished = true;
+    if (request.related) emit({ listed: await testFilesOf(this.vitest) });
     for (const file of files) {
       emit({ finished: file.filepath });
-      emitFailures(file, file.filepath, []);
+      emitResults(file, file.filepath, []);
     }
     for (const error of errors) emitError('', error.VITEST_TEST_PATH, undefined, error);
 

@@ -3,11 +3,12 @@
 Python imports this after it has read the .pth files, which is where those installs live.
 """
 
+import json
 import os
 import sys
 
-HOME = os.path.realpath(os.environ.get("GATEPOST_HOME", ""))
-COPY = os.environ.get("GATEPOST_COPY", "")
+with open(os.path.join(os.path.dirname(__file__), "places.json"), encoding="utf-8") as places:
+    HOME, COPY = map(os.path.realpath, json.load(places))
 
 
 def in_copy(path):
@@ -15,7 +16,7 @@ def in_copy(path):
     is_own = os.path.normcase(real + os.sep).startswith(os.path.normcase(HOME + os.sep))
     # A virtual environment often lies inside the repository, and is not copied.
     is_installed = "site-packages" in real or real.startswith(os.path.realpath(sys.base_prefix) + os.sep + "lib")
-    return COPY + real[len(HOME) :] if COPY and path and is_own and not is_installed else path
+    return COPY + real[len(HOME) :] if path and is_own and not is_installed else path
 
 
 def redirect(places):

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type { Gate } from '../../gate/gate';
 import { type CheckOptions, failureOf, type Judgement } from '../../gate/judgement';
-import { inertInLogs, printable } from '../../render/escape';
 import { headline } from '../../render/summary';
 import { GateError } from '../../support/errors';
 import { attempt, discard, readOwnJson, readText, writeAtomically } from '../../support/files';
@@ -60,13 +59,13 @@ export async function beforeMessage(
     attempt(() => writeAtomically(passedFile(gate), JSON.stringify(passed)));
     return { words: '', judged: judgement };
   }
-  const broken = judgement.report.findings.find(({ code }) => code === 'fence.breaking');
-  if (!broken || options.message !== undefined) return { judgement };
+  const mayBeDeclared = judgement.report.findings.some(({ code }) =>
+    ['fence.breaking', 'tests.silenced'].includes(code),
+  );
+  if (!mayBeDeclared || options.message !== undefined) return { judgement };
   const ifDeclared = { ...options, message: 'feat!: declared', run: false, keep: false };
-  if (!(await gate.check(ifDeclared)).report.passed) return { judgement };
-  return {
-    words: `Gatepost found a break, and will look for the message to declare it, as "feat!: …" does: ${inertInLogs(printable(broken.detail))}\n`,
-  };
+  // The second half gives the verdict. Words here would head it, or another hook's refusal.
+  return (await gate.check(ifDeclared)).report.passed ? { words: '' } : { judgement };
 }
 
 /** Judges with the message in `file`, unless this very change has just passed without one. */

@@ -1,0 +1,66 @@
+// Has V8 count what runs in this process or thread, and writes that down at its end. V8 counts by
+// offsets in the text that ran, which a loader such as tsx made from the file, so that is kept too.
+const { randomUUID } = require('node:crypto');
+const { mkdirSync, readFileSync, writeFileSync } = require('node:fs');
+const { Session } = require('node:inspector');
+const path = require('node:path');
+const { fileURLToPath } = require('node:url');
+const { isMainThread } = require('node:worker_threads');
+const { emit, isInside, request } = require('./events.cjs');
+
+const session = new Session();
+
+/** Within the process, the answer comes before `post` returns. */
+function ask(method, parameters) {
+  let answer;
+  session.post(method, parameters, (error, result) => (answer = result));
+  return answer;
+}
+
+try {
+  session.connect();
+  ask('Profiler.enable');
+  ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+} catch {
+  // The process of `node --test` that only starts the others has no inspector.
+}
+
+function fileOf(url) {
+  const file = url.startsWith('file:') ? fileURLToPath(url) : url;
+  const isOwn = path.isAbsolute(file) && isInside(request.root, file);
+  return isOwn && !url.includes('node_modules') ? file : undefined;
+}
+
+function textOf(file) {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+function keepCounts() {
+  const result = ask('Profiler.takePreciseCoverage').result.filter(({ url }) => fileOf(url));
+  if (result.length > 0) ask('Debugger.enable');
+  const texts = result.flatMap((script) => {
+    const text = ask('Debugger.getScriptSource', { scriptId: script.scriptId })?.scriptSource;
+    script.length = text?.length;
+    return text && text !== textOf(fileOf(script.url)) ? [[script.url, text]] : [];
+  });
+  const folder = path.join(__dirname, 'v8');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(path.join(folder, `${randomUUID()}.json`), JSON.stringify({ result, texts }));
+  if (isMainThread) emit({ counted: process.pid });
+}
+
+// After every other exit handler, since those may run the project's code.
+const emitOnProcess = process.emit;
+process.emit = function (name, ...args) {
+  const result = emitOnProcess.call(this, name, ...args);
+  try {
+    if (name === 'exit') keepCounts();
+  } catch {
+    // The gate then says that it could not measure. The tests' result must stand.
+  }
+  return result;
+};
