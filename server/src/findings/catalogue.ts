@@ -39,8 +39,14 @@ export const CATALOGUE = {
   'fence.risky': entry(
     'fences',
     'warn',
-    'A public type changed in a way that breaks only less usual use (building a type that the API hands out, matching exhaustively on one it takes in, subclassing), or the comparison could not be decided.',
+    'A public type changed in a way that breaks only less usual use (building a type that the API hands out, matching exhaustively on one it takes in, subclassing) or only what is marked as not promised, a mark was added, or the comparison could not be decided.',
     'Check whether your users rely on that use. If a dependency is missing, install it and check again.',
+  ),
+  'fence.unreleased': entry(
+    'fences',
+    'info',
+    'This would be breaking or risky, but only for API that was added or changed since the last release.',
+    'Nothing: no released version promised it.',
   ),
   'fence.compatible': entry(
     'fences',

@@ -1,4 +1,4 @@
-import { checkFences } from '../checks/fences';
+import { apiFacts, checkFences } from '../checks/fences';
 import { type Declaration, declarationsAmong } from '../checks/fences/declarations';
 import { againstEveryParent } from '../checks/whole-change';
 import type { Fact } from '../findings/finding';
@@ -6,8 +6,10 @@ import type { Report } from '../findings/report';
 import { pathsChangedBy } from '../git/steps';
 import { analyseApi } from '../languages/analyse-api';
 import { loadPolicy } from '../policy/policy';
+import { Sides } from '../workspace/sides';
 import type { Case } from './case';
 import { type Grounds, keptResult, lastingCache } from './kept-results';
+import { releaseFinder, tagsStamp } from './releases';
 
 interface Fenced {
   facts: Fact[];
@@ -23,7 +25,12 @@ export async function judgeFences(subject: Case, checkpoint: () => void): Promis
   return keptResult(
     subject,
     options.fixes ? 'fences-with-fixes' : 'fences',
-    () => [declarations, options.witnesses ?? true, options.callers ?? true],
+    async () => [
+      declarations,
+      options.witnesses ?? true,
+      options.callers ?? true,
+      await tagsStamp(subject),
+    ],
     (grounds) => compareApis(subject, declarations, grounds, checkpoint),
   );
 }
@@ -36,6 +43,21 @@ async function compareApis(
 ): Promise<Fenced> {
   const { repository, change, policy, options } = subject;
   const cache = lastingCache(subject);
+  const lastRelease = releaseFinder(subject, async (comparison, only) => {
+    const { fences } = (options.policy ?? loadPolicy(change.base)).config;
+    const analysis = await analyseApi({
+      comparison,
+      entries: { base: fences, target: policy.config.fences },
+      witnesses: false,
+      fixes: false,
+      callers: false,
+      only,
+      cache,
+      checkpoint,
+    });
+    grounds.answers.push(...(analysis?.onDisk ?? []));
+    return apiFacts(new Sides(comparison), analysis);
+  });
   let bumps: Report['bumps'] | undefined;
   const facts = await againstEveryParent(change, async (comparison) => {
     const before = options.policy ?? loadPolicy(comparison.base);
@@ -54,7 +76,7 @@ async function compareApis(
       checkpoint,
     });
     grounds.answers.push(...(analysis?.onDisk ?? []));
-    const result = checkFences({ comparison, entries, analysis, declarations });
+    const result = await checkFences({ comparison, entries, analysis, declarations, lastRelease });
     bumps ??= result.bumps;
     return result.facts;
   });

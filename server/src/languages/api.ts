@@ -3,6 +3,7 @@ import type { Comparison } from '../git/change';
 import type { FenceEntry } from '../policy/schemas';
 import type { DiskCache } from '../support/disk-cache';
 import type { Answers } from '../workspace/disk';
+import type { Level } from './levels';
 
 export interface ApiRequest {
   comparison: Comparison;
@@ -14,22 +15,15 @@ export interface ApiRequest {
   fixes: boolean;
   /** False leaves out the search for stale callers, so that an editor can mark the cause first. */
   callers?: boolean;
+  /** The only exports to compare, by their names. */
+  only?: ReadonlySet<string>;
   /** Where each file's imports outlast the process. */
   cache?: DiskCache;
-  /** Those of `paths` that git ignores. */
-  ignored: (paths: string[]) => Promise<Set<string>>;
+  /** Those of `paths` that git ignores. Without it, imports are not checked. */
+  ignored?: (paths: string[]) => Promise<Set<string>>;
   /** Throws once the result is no longer wanted. Cheap; call it between pieces of compiler work. */
   checkpoint: () => void;
 }
-
-/** How much a change hurts users. Levels are numbers, so that the worst of several is their maximum. */
-export type Level = number;
-export const NONE = 0;
-export const COMPATIBLE = 1;
-/** Risky where users can name the type, and so build it or match on it; else compatible. */
-export const RISKY_IF_NAMED = 2;
-export const RISKY = 3;
-export const BREAKING = 4;
 
 /** Something about the code, in words and with its place. The check gives it its code. */
 export type Observation = Omit<Fact, 'code'>;
@@ -39,8 +33,12 @@ export interface ApiChange {
   /** The declaration that it is about, and the member of it. */
   declaration: string;
   member: string;
+  /** The names of the exports that show it, without their members. */
+  exports: string[];
   fence: 'internal' | 'public' | 'frozen';
   level: Level;
+  /** The comparison could not see into it, so it may hide other changes. */
+  isOpaque?: boolean;
   /** By package.json, how much it hurts that package's users. */
   packages: Map<string, Level>;
   observation: Observation;

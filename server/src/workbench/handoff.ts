@@ -38,7 +38,13 @@ export interface Handoff {
 
 const RECENT_COMMANDS = 5;
 const MOST_FINDINGS = 20;
-const API_CODES = ['fence.breaking', 'fence.risky', 'fence.frozen', 'fence.compatible'];
+const API_CODES = [
+  'fence.breaking',
+  'fence.risky',
+  'fence.frozen',
+  'fence.unreleased',
+  'fence.compatible',
+];
 
 const isWork = (path: string): boolean => !path.startsWith('.gatepost/');
 

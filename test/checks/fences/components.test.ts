@@ -27,6 +27,7 @@ const places = (findings) =>
 test('the props, events and slots of a Vue component are its signature', async () => {
   const table = {
     breaking: [
+      vue('defineSlots<{ default(props: { close: () => «boolean→void» }): unknown }>();'),
       vue('defineProps<{ a: string«→; b: number» }>();'),
       vue('defineProps<{ a: string«; b?: number→» }>();'),
       vue('interface Props { a«?→»: string }\ndefineProps<Props>();'),
@@ -45,7 +46,6 @@ test('the props, events and slots of a Vue component are its signature', async (
     ],
     risky: [
       vue('defineProps<{ a?: «unknown→string» }>();'),
-      vue('defineSlots<{ default(props: { close: () => «boolean→void» }): unknown }>();'),
       vue('defineProps({ a: Object«→ as () => { id: 1 }», b: Array«→ as () => 1[]» });'),
       vue('defineProps«({ a: Function })→<{ a?: (id: 1) => void }>()»;'),
       vue("defineEmits«(['pick'])→<{ pick: [id: string] }>()»;"),
@@ -176,6 +176,7 @@ test("Vue's refs flow as their values do", async () => {
 test('props, events and slots are the signature of a Svelte component, with runes or without', async () => {
   const table = {
     breaking: [
+      snippet("Snippet<[{ icon: 'a' | 'b'«→ | 'c'» }]>"),
       svelte('let { a }: { a: string«→; b: number» } = $props();'),
       svelte('interface Props { a: string«; b?: 1→» }\nlet { a }: Props = $props();'),
       svelte('let { onpick }: { onpick?: (id: string«→ | null») => void } = $props();'),
@@ -199,7 +200,6 @@ test('props, events and slots are the signature of a Svelte component, with rune
       '<script>let { title«→, onclose» } = $props();</script>',
       `«<slot />→${svelte("let { children }: { children?: import('svelte').Snippet } = $props();", '{@render children?.()}')}»`,
       '<script>«→/** @type {string | undefined} */» export let a = undefined;</script>',
-      snippet("Snippet<[{ icon: 'a' | 'b'«→ | 'c'» }]>"),
       svelte(
         "import { createEventDispatcher } from 'svelte';\nconst send = createEventDispatcher<{ pick: «undefined→Date» }>();",
       ),

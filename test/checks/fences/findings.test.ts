@@ -90,6 +90,11 @@ test('sentences say what changed, in the names that users write', async () => {
       '`new Shelf()` now requires an argument, `size`.',
     'declare function serve(o: serve.Options): void; declare namespace serve { interface Options { «port?: 1→» } } export = serve;':
       '`Options.port` was removed.',
+    'export interface Box<V> { v: V } export declare function f(): Box<«string→number»>;':
+      'The type argument `V` of `f()` is now `number` instead of `string`.',
+    '«export declare function f(a?: 1): void;→export declare function f(): void; export declare function f(a: 1): void;»':
+      '`f()` is now split into overloads. That may break calls that pass `undefined` on.',
+    'export declare const f: { a: 1«→; (): void» };': '`f` can now be called.',
     'export default function start(«→port: 1»): void {}':
       '`start()` now requires an argument, `port`.',
   };

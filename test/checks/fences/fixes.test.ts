@@ -2,22 +2,7 @@ import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { PROJECT, Repo } from '../../support/repo';
-import { EVERY_FILE, findingsOf, ONLY_FENCES, PUBLISHED, variants } from './support';
-
-function apply(repo, fix) {
-  if (fix.kind === 'create') return repo.stage({ [fix.path]: fix.text });
-  for (const { path, line, column, end_line, end_column, text } of fix.edits.toReversed()) {
-    const old = repo.read(path);
-    const offset = (row, at) =>
-      old
-        .split('\n')
-        .slice(0, row - 1)
-        .reduce((sum, each) => sum + each.length + 1, at - 1);
-    repo.write({
-      [path]: old.slice(0, offset(line, column)) + text + old.slice(offset(end_line, end_column)),
-    });
-  }
-}
+import { apply, EVERY_FILE, findingsOf, ONLY_FENCES, PUBLISHED, variants } from './support';
 
 const TSC = path.join(PROJECT, 'node_modules/typescript/bin/tsc');
 const tscErrors = ({ root }) =>

@@ -239,7 +239,10 @@ test('entry points that are held by git: a typo, a JSON file, a constant', async
     'd.json': { a: 1, b: 2 },
   };
   expect(await judge(before, files('./indx.js'))).toMatchObject([
-    { code: 'fence.breaking', detail: '`a` now leads to `./indx.js`, which does not exist.' },
+    {
+      code: 'fence.breaking',
+      detail: expect.stringContaining('`a` now leads to `./indx.js`, which does not exist.'),
+    },
   ]);
   expect(worstOf(await judge(before, { 'd.json': { a: 1 } }))).toBe('breaking');
   expect(worstOf(await judge(before, { 'index.js': "exports.VERSION = '1.1';" }))).toBe('risky');
@@ -254,21 +257,21 @@ test('a subpath with many exports that is gone is one finding', async () => {
   };
   expect(await judge(before, files())).toMatchObject([
     {
-      detail: '`a/b` is gone, with its 4 exports.',
+      detail: expect.stringContaining('`a/b` is gone, with its 4 exports.'),
       path: 'package.json',
       reaches: ['w', 'x', 'y', 'z'],
     },
   ]);
 });
 
-test('short of a removal, a change behind a subpath named internal is risky', async () => {
+test('a break behind a subpath named internal is risky', async () => {
   const before = {
     ...PUBLISHED,
-    'package.json': { name: 'sample', exports: { './_internal': './dist/inside.js' } },
+    'package.json': { name: 'sample', exports: { './internal/all': './dist/inside.js' } },
     'src/inside.ts': 'export function kept(): void {}\nexport function gone(): void {}',
   };
   const findings = await judge(before, { 'src/inside.ts': 'export function kept(a: 1): void {}' });
-  expect(brief(findings).sort()).toEqual(['breaking gone', 'risky kept']);
+  expect(brief(findings).sort()).toEqual(['risky gone', 'risky kept']);
 });
 
 test('a manifest that still reads well may no longer load', async () => {
@@ -282,7 +285,7 @@ test('a manifest that still reads well may no longer load', async () => {
   const files = { 'index.js': module, 'index.d.ts': 'export const a: number;\n' };
   const moved = { 'index.js': null, 'main.js': module };
   expect(await details({ ...named(typed), ...files }, moved)).toEqual([
-    'fence.breaking `sample` now leads to `./index.js`, which does not exist.',
+    'fence.breaking `sample` now leads to `./index.js`, which does not exist. No tag names version 1.0.0, so the base stands in for the last release.',
   ]);
   expect(
     await details({ ...named({ ...typed, scripts: { build: 'make' } }), ...files }, moved),
@@ -291,7 +294,7 @@ test('a manifest that still reads well may no longer load', async () => {
     await details({ ...named(typed), ...files }, { 'index.js': null, 'index.ts': module }),
   ).toEqual([]);
   expect(await details({ ...named({ bin: 'cli.js' }), 'cli.js': '' }, { 'cli.js': null })).toEqual([
-    'fence.breaking The command `sample` now leads to `cli.js`, which does not exist.',
+    'fence.breaking The command `sample` now leads to `cli.js`, which does not exist. No tag names version 1.0.0, so the base stands in for the last release.',
   ]);
 
   const exports = { import: './index.mjs', require: './index.js' };

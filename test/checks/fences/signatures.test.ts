@@ -4,6 +4,8 @@ import { misjudged } from './support';
 test('parameters and results', async () => {
   const table = {
     breaking: [
+      'export class C { listeners: ((a: 1«→, b: 2») => void)[] = []; }',
+      'export declare function f(): (node: { tagName: string }) => (() => void)«→ | undefined»;',
       'export function f(a: string«→, b: number»): void {}',
       'export function f(a: string«, b: number→»): void {}',
       'export function f(a: string«, b?: number→»): void {}',
@@ -62,8 +64,6 @@ test('parameters and results', async () => {
       'export function f(o: { id: «any→string» }): void {}',
       'export function f(load: () => «any→object»): void {}',
       'export declare function f(): { found: «null→string[] | null» };',
-      'export declare function f(): (node: { tagName: string }) => (() => void)«→ | undefined»;',
-      'export class C { listeners: ((a: 1«→, b: 2») => void)[] = []; }',
     ],
     compatible: [
       'export function f(a: string«→, b?: number»): void {}',
@@ -155,6 +155,14 @@ test('overloads', async () => {
 test('generics', async () => {
   const table = {
     breaking: [
+      'interface Use<S> { (): void; state: S } export declare function f<S«→, K extends keyof S»>(use: Use<S>, keys: «(keyof S)→K»[]): void;',
+      'export declare function f<T«→, E»>(this: Map<T, «1→E»>): T;',
+      'export class Box<T, E> { e?: E; then<U«→, F»>(next: () => Box<U, «E→F»>): Box<U, E«→ | F»> { return null!; } }',
+      'export declare function f<T«→, E»>(next: () => Map<T, «1→E»> | null): Set<«1→E»>;',
+      'export declare function f<T«→, E»>(next: () => Map<T, «1→E»>): T;',
+      'export declare function f<K extends number«→, U»>(a: 1, key?: K): K;',
+      'export declare function f<T extends string«→, U»>(a: T[]): T;',
+      'interface Box<T, S = unknown> { a: T; b: S } export declare function f<T«→, S»>(a: Box<T«→, S»>): T;',
       'export declare function f<T«→ extends string»>(a: T): T;',
       'export declare function f<T«→, U»>(a: T): T;',
       'export declare function f<T«→, U»>(a: T[]): T;',
@@ -184,15 +192,6 @@ test('generics', async () => {
       'type Wire<T> = T extends Date ? «string→number» : T; export declare function f(): Wire<Date>;',
     ],
     risky: [
-      'interface Box<T, S = unknown> { a: T; b: S } export declare function f<T«→, S»>(a: Box<T«→, S»>): T;',
-      'export declare function f<T extends string«→, U»>(a: T[]): T;',
-      'interface Use<S> { (): void; state: S } export declare function f<S«→, K extends keyof S»>(use: Use<S>, keys: «(keyof S)→K»[]): void;',
-      'export declare function f<K extends number«→, U»>(a: 1, key?: K): K;',
-      'type Box<T> = { a: T }; export declare function f<T«→, U»>(a: Box<T>): T;',
-      'export declare function f<T«→, E»>(next: () => Map<T, «1→E»>): T;',
-      'export declare function f<T«→, E»>(next: () => Map<T, «1→E»> | null): Set<«1→E»>;',
-      'export class Box<T, E> { e?: E; then<U«→, F»>(next: () => Box<U, «E→F»>): Box<U, E«→ | F»> { return null!; } }',
-      'export declare function f<T«→, E»>(this: Map<T, «1→E»>): T;',
       'export declare function f«<T>(next: () => Set<T>): Set<T>→<R extends Set<unknown>>(next: () => R): R»;',
       'interface Options«→<T>» { a?: «1→T» } export declare function f(o: Options«→<1>»): void;',
       'export type Wire<T> = T extends Date ? «string→number» : T;',

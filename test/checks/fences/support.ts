@@ -23,9 +23,12 @@ export const ONLY_FENCES = { only: ['fences'], witnesses: false };
 export const findingsOf = async (repo, options = {}) =>
   (await repo.check({ ...ONLY_FENCES, ...options })).findings;
 
-/** The findings of staging `after` on top of `before`. */
-export const judge = (before, after, options = {}) =>
-  findingsOf(new Repo(before).stage(after), options);
+/** The findings of staging `after` on top of `before`, which is released. */
+export function judge(before, after, options = {}) {
+  const repo = new Repo(before);
+  repo.git('tag', 'v1.2.3');
+  return findingsOf(repo.stage(after), options);
+}
 
 /** `breaking parse` for each finding, sorted. */
 export const brief = (findings) =>
@@ -66,4 +69,20 @@ export async function misjudged(table, options = {}) {
           `${text}\n  should be ${level}: ${found.map(({ code, detail }) => `${code} ${detail}`).join(' | ')}`,
         ];
   });
+}
+
+/** Takes a quick fix. An edit is written and not staged. */
+export function apply(repo, fix) {
+  if (fix.kind === 'create') return repo.stage({ [fix.path]: fix.text });
+  for (const { path, line, column, end_line, end_column, text } of fix.edits.toReversed()) {
+    const old = repo.read(path);
+    const offset = (row, at) =>
+      old
+        .split('\n')
+        .slice(0, row - 1)
+        .reduce((sum, each) => sum + each.length + 1, at - 1);
+    repo.write({
+      [path]: old.slice(0, offset(line, column)) + text + old.slice(offset(end_line, end_column)),
+    });
+  }
 }

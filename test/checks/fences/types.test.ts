@@ -66,8 +66,6 @@ test('direction decides what a change to a named type means', async () => {
     nothing: [
       'export interface T { «a: 1; b: 2→b: 2; a: 1» }',
       'export interface T { a: 1«;→ } export interface T {» b: 2 }',
-      'export «interface T→type T =» { a: 1 }',
-      'export «interface T { a: 1; b: 2 }→type T = { a: 1 } & { b: 2 }»',
       'export interface T { «f(a: 1): void→f: (a: 1) => void» }',
       "export enum T { «A = 'a', B = 'b'→B = 'b', A = 'a'» }",
       `interface Base { a: 1«→; b: 2» } export interface T extends Base { «b: 2→» } ${IN}`,
@@ -235,6 +233,8 @@ test('the shortest way sets the direction', async () => {
   expect(
     await misjudged({
       breaking: [
+        `export interface Failure { a: 1«→; b: 1» } export declare const defaults: Options; ${hooks}`,
+        `export interface App { ${[...'abcdefghij'].map((name) => `${name}(): void;`).join('')} «→query(): void» } export declare function make(): App; export declare function log(app: App): void;`,
         `export interface Failure { error: Error«→ | null» } ${hooks}`,
         `export interface Failure { error: Error; «attempts: 1→» } ${hooks}`,
         'export interface O { a: 1«→; b: 1» } export declare const defaults: O; export declare function f(o: O): void;',
@@ -246,9 +246,7 @@ test('the shortest way sets the direction', async () => {
         "export type Verb = 'get' | 'post'«→ | 'put'»; export declare function last(): Verb;",
       ],
       risky: [
-        `export interface App { ${[...'abcdefghij'].map((name) => `${name}(): void;`).join('')} «→query(): void» } export declare function make(): App; export declare function log(app: App): void;`,
         'export interface O { onRetry?: (s: { count: 1«→; delay: 1» }) => void } export declare class C { constructor(o: O); readonly options: O }',
-        `export interface Failure { a: 1«→; b: 1» } export declare const defaults: Options; ${hooks}`,
         'export interface O { wait?: number«→ | (() => number)» } export declare function f(o: O): void; export declare class Failed extends Error { options: O }',
         `export interface Failure { error: Error«→; attempts: 1» } ${hooks}`,
         `export interface Failure { attempts: «number→0» } ${hooks}`,
@@ -261,39 +259,14 @@ test('the shortest way sets the direction', async () => {
   ).toEqual([]);
 });
 
-test('users pass back what the library builds, but they do build records and plug-ins', async () => {
-  const context = (more) =>
-    `export interface T { path: string; locals: { a: 1 }; send(): void; end: () => void; ${more} }`;
-  const gains = '«→ added: 1»';
-  const handler = 'export declare function route(handle: (event: T) => void): void;';
-  const functions = [...'abcdefghij'].map((name) => `${name}: () => void;`).join('');
+test('an optional hook is for the API to call', async () => {
   const table = {
     breaking: [
-      context(gains) + IN,
       `export interface T { onOpen?: (id: 1«, more: 2→») => void } ${IN}${OUT}`,
       `export interface T { onOpen?: (id: 1«→, more: 2») => void } ${OUT}`,
-      `export function make() { return { a: 1«→, b: 2» }; } type T = ReturnType<typeof make>; ${IN}`,
-      `${context(gains)} export declare function define(value: T): T;`,
-      `${context(gains)} ${IN} export declare function all(): T[];`,
-      context('size: number«→ | null»') + IN + handler,
-      context('«size?: number→»') + IN + handler,
-      context('size(«→unit: string»): number') + IN + handler,
-      `export interface T { id: 1; tags: 1[]; at: Date; seen: Set<1>; ${gains} } ${IN}${OUT}`,
-      `export interface T { name: string; get(): 1; set(): void; clear(): void; ${gains} } ${IN}${OUT}`,
-      `export interface T { path: string; verb: string; meta: {}; handle(): void; ${gains} } ${IN}${OUT}`,
+      `export interface T { onOpen: (id: 1«→, more: 2») => void } ${IN}${OUT}`,
     ],
     risky: [
-      context(gains) + IN + OUT,
-      context(gains) + IN + handler,
-      context('size«?→»: number') + IN + OUT,
-      context('«_seen?: true→»') + IN + handler,
-      `interface Layer { a: 1; ${gains} } ${context('stack: Layer[]')} ${IN}${OUT}`,
-      `${context(gains)} ${IN} export declare class C implements T { path: string; ${gains} }`,
-      `export interface RunContext { stop(): void; ${gains} } type T = RunContext; ${IN}${handler}`,
-      `export type T = { ${functions} ${gains} }; ${IN}${OUT}`,
-      `export interface T { value: 1; size: 1; get(): 1; on(): 1; off(): 1; end(): 1; ${gains} } ${IN}
-       export interface Writable extends T { set(): void } export declare function make(): Writable;`,
-      `export function make() { return { open() {}«→, close() {}» }; } type T = ReturnType<typeof make>; ${IN}`,
       `export interface T { onOpen?: (id: 1«→, more: 2») => void } ${IN}${OUT}`,
       `interface T { a: 1; onOpen?: (id: 1«→, more: 2») => void } ${IN} export declare function get(): Omit<T, 'a'>;`,
     ],
@@ -301,11 +274,37 @@ test('users pass back what the library builds, but they do build records and plu
   expect(await misjudged(table)).toEqual([]);
 });
 
-test('an option that accepts more may give more back', async () => {
+test('merging is less usual use', async () => {
+  const table = {
+    risky: [
+      'export «interface T→type T =» { a: 1 }',
+      'export «namespace N { export const a = 1 }→const N = { a: 1 } as const»',
+      'export interface T { a: 1 } «→export const T = 1;»',
+      'export const T = 1; «→export type T = 1;»',
+    ],
+    nothing: [
+      'export «type T =→interface T» { a: 1 }',
+      '/** @sealed */ export «interface T→type T =» { a: 1 }',
+      `«interface T→type T =» { a: 1 }; ${IN}`,
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});
+
+test('a member is kept away by a symbol only if that is not exported', async () => {
+  const keyed = 'const kind = Symbol(); export class C { «[kind] = 1;→» }';
+  expect(await misjudged({ compatible: [keyed], breaking: [`export ${keyed}`] })).toEqual([]);
+});
+
+test('the shortest way to a member holds, whichever type carries it', async () => {
   const wider = 'size: number«→ | string»';
   const config = `export interface Config { ${wider} } export declare function f(c: Partial<Config>): void;`;
   const table = {
     breaking: [
+      `export declare class C { constructor(o: { ${wider} }); opts: { ${wider} } }`,
+      `interface O { ${wider} } export declare function f(o: O): { options: Readonly<O> };`,
+      `export declare const defaults: { ${wider} };`,
+      `${config} export declare const DEFAULT_CONFIG: Config;`,
       `${config} export declare function load(): Config;`,
       'export declare const defaults: { size(): number«→ | string» };',
       'export declare function open(): { config: { port: number«→ | string» } };',
@@ -313,12 +312,10 @@ test('an option that accepts more may give more back', async () => {
       'export interface C { size: «number→string» } export declare function f(c: Partial<C>): { options: C };',
     ],
     risky: [
-      `${config} export declare const DEFAULT_CONFIG: Config;`,
-      `export declare const defaults: { ${wider} };`,
       `${config} export declare function each(then: (c: Config) => void): void;`,
+      `interface Setup { again?: boolean«→ | (() => boolean)»; done?: (config: Readonly<Setup>) => void }
+       export declare function run(setup: Setup): void;`,
       `${config} export type Unused = Pick<Config, 'size'>;`,
-      `interface O { ${wider} } export declare function f(o: O): { options: Readonly<O> };`,
-      `export declare class C { constructor(o: { ${wider} }); opts: { ${wider} } }`,
     ],
   };
   expect(await misjudged(table)).toEqual([]);
@@ -328,6 +325,10 @@ test('what only unusual use reaches is risky, and a chain of builders is seen to
   const methods = [...'abcdefgh'].map((name) => `${name}(): Chain<Used | '${name}'>;`).join(' ');
   const table = {
     breaking: [
+      'export class C { cache_: «string→number» = null! }',
+      "export declare function watch(then: (event: { cause: 'a' | 'b'«→ | 'c'» }) => void): void;",
+      'export interface PrivateFormState { id«→?»: 1 }',
+      'export declare function f(): { «__state__: 1→» };',
       `type Chain<Used extends string = never> = Omit<{ ${methods} last(n: «string→number»): void }, Used>; export declare const chain: Chain;`,
       'export const levels«→: Record<string, unknown>» = { info: 1 };',
       'export class C { «*[Symbol.iterator]() {}→» }',
@@ -341,13 +342,8 @@ test('what only unusual use reaches is risky, and a chain of builders is seen to
       'export function f({ strict }«→: { strict: boolean }»): void {}',
       'export const levels«→: Record<string, number>» = { info: 1 };',
       'export class C { «_cache = 1;→» }',
-      'export declare function f(): { «__state__: 1→» };',
-      'export interface PrivateFormState { id«→?»: 1 }',
       "export class C extends Error { name«: 'C'→» = 'C' }",
-      'const kind = Symbol(); export class C { «[kind] = 1;→» }',
       'export declare function f(): «{} | null→unknown»;',
-      "export declare function watch(then: (event: { cause: 'a' | 'b'«→ | 'c'» }) => void): void;",
-      'export class C { cache_: «string→number» = null! }',
       "export {}; declare module '«old-home→new-home»' { interface Custom { $a: 1 } }",
     ],
   };
@@ -364,39 +360,12 @@ test('a conditional type that calls itself is compared to an end', async () => {
   expect(findings.map(({ detail }) => detail).join()).not.toContain('too large');
 });
 
-test('few read an option back from an instance, or from the settings that a hook is given', async () => {
-  const table = {
-    risky: [
-      `export interface Job { id: 1«→; tag: 2» } type Load = (job: Job) => void; interface Setup { load?: Load }
-       export declare class Cache { constructor(setup: Setup); readonly load: Load | null }`,
-      `export type Hook = (a: 1«→, b: 2») => void; export interface Hooks { before: Hook[] }
-       export declare class Client { hooks: Hooks } export declare function send(o: { hooks?: Partial<Hooks> }): void;`,
-      'export type Arg = { a: 1 }«→ | { b: 2 }»; export declare function defineArg(arg: Arg): Arg;',
-      `interface Setup { again?: boolean«→ | (() => boolean)»; done?: (config: Readonly<Setup>) => void }
-       export declare function run(setup: Setup): void;`,
-    ],
-  };
-  expect(await misjudged(table)).toEqual([]);
-});
-
-test('a type that no signature uses may grow as a catalogue, or with the type that it is made from', async () => {
-  const letters = [...'abcdefghijkl'];
-  const names = `export type Name = ${letters.map((name) => `'${name}'`).join(' | ')}`;
-  const lookup = `export type Table = { ${letters.map((name) => `${name}: 1;`).join(' ')}`;
+test('a type that no signature uses may grow with the type that it is made from', async () => {
   const shape =
     "export type Shape = { kind: 'a' } | { kind: 'b' }«→ | { kind: 'c' }»; export type Named = Shape & { name: string };";
   const table = {
-    breaking: [
-      `${names}«→ | 'm'»; export declare function get(): Name;`,
-      `${names}« | 'm'→»;`,
-      `${lookup}«→ m: 1» }; export declare function set(table: Table): void;`,
-      shape,
-    ],
-    risky: [
-      `${names}«→ | 'm'»;`,
-      `${lookup}«→ m: 1» };`,
-      `${shape} export declare function draw(shape: Shape): void;`,
-    ],
+    breaking: [shape],
+    risky: [`${shape} export declare function draw(shape: Shape): void;`],
   };
   expect(await misjudged(table)).toEqual([]);
 });

@@ -1,16 +1,10 @@
 import type { Code } from '../../findings/catalogue';
 import type { Fact, Place } from '../../findings/finding';
-import {
-  type ApiChange,
-  BREAKING,
-  COMPATIBLE,
-  type Level,
-  type Observation,
-  RISKY,
-  type StaleCaller,
-} from '../../languages/api';
+import type { ApiChange, Observation, StaleCaller } from '../../languages/api';
+import { BREAKING, COMPATIBLE, type Level, RISKY } from '../../languages/levels';
 import { append, unique } from '../../support/maps';
 import { compareText } from '../../support/text';
+import type { Package } from '../../workspace/packages';
 
 const STRICTNESS = { internal: 0, public: 1, frozen: 2 };
 const MOST_RELATED = 20;
@@ -19,6 +13,13 @@ const MOST_RELATED = 20;
 export interface ApiFact {
   fact: Fact;
   packages: Map<string, Level>;
+  /** What it is about, named alike in every comparison with the same target. */
+  place: string;
+  /** The names of the exports that show it. */
+  exports: string[];
+  isOpaque?: boolean;
+  /** A package that it breaks, and whose last release was not found. */
+  untagged?: Package;
 }
 
 function codeOf({ fence, level }: ApiChange): Code {
@@ -37,7 +38,7 @@ export function factsOf(changes: ApiChange[], staleCallers: StaleCaller[]): ApiF
   for (const { declarations, observation } of staleCallers)
     for (const declaration of unique(declarations)) append(callers, declaration, observation);
 
-  return [...edits.values()].map((group) => {
+  return [...edits].map(([place, group]) => {
     group.sort((a, b) => STRICTNESS[b.fence] - STRICTNESS[a.fence] || b.level - a.level);
     const [worst] = group as [ApiChange];
     const packages = new Map<string, Level>();
@@ -52,7 +53,8 @@ export function factsOf(changes: ApiChange[], staleCallers: StaleCaller[]): ApiF
     const isNewExport = fact.code === 'fence.compatible' && worst.member.startsWith('export ');
     const uses = isNewExport ? undefined : callers.get(worst.declaration);
     if (uses) fact.related = uses.slice(0, MOST_RELATED).map(asRelated);
-    return { fact, packages };
+    const exports = unique(group.flatMap((change) => change.exports));
+    return { fact, packages, place, exports, isOpaque: worst.isOpaque };
   });
 }
 

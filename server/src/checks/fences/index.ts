@@ -9,28 +9,37 @@ import { listSome } from '../../support/text';
 import type { Package } from '../../workspace/packages';
 import { placeOfText } from '../../workspace/places';
 import { Sides } from '../../workspace/sides';
-import { factsOf } from './changes';
+import { type ApiFact, factsOf } from './changes';
 import type { Declaration } from './declarations';
 import { manifestChanges } from './manifest';
-import { release, type Release } from './release';
+import { nextRelease, type NextRelease } from './next-release';
+import { againstReleases, type LastRelease } from './released';
 
 export interface FenceInput extends Pick<ApiRequest, 'comparison' | 'entries'> {
   /** Undefined where the change holds nothing that could touch an API. */
   analysis: ApiAnalysis | undefined;
   declarations: Declaration[];
+  /** Asked only of a package that the change breaks. */
+  lastRelease: (owner: Package) => Promise<LastRelease | undefined>;
 }
 
+/** What a comparison does to the exports and the manifests. */
+export const apiFacts = (sides: Sides, analysis?: ApiAnalysis): ApiFact[] =>
+  analysis ? [...factsOf(analysis.changes, analysis.staleCallers), ...manifestChanges(sides)] : [];
+
 /** Turns what a change does to signatures into findings, and into the release that it needs. */
-export function checkFences({ comparison, entries, analysis, declarations }: FenceInput): Release {
+export async function checkFences({
+  comparison,
+  entries,
+  analysis,
+  declarations,
+  lastRelease,
+}: FenceInput): Promise<NextRelease> {
   if (!analysis) return { facts: [], bumps: [] };
   const sides = new Sides(comparison);
-  const { changes, staleCallers, unchecked, syntaxErrors, unstagedImports, missingImports } =
-    analysis;
-  const { facts, bumps } = release(
-    sides,
-    [...factsOf(changes, staleCallers), ...manifestChanges(sides)],
-    declarations,
-  );
+  const { staleCallers, unchecked, syntaxErrors, unstagedImports, missingImports } = analysis;
+  const changes = await againstReleases(sides, apiFacts(sides, analysis), lastRelease);
+  const { facts, bumps } = nextRelease(sides, changes, declarations);
   const coded = (code: Code, observations: Observation[]): Fact[] =>
     observations.map((observation) => ({ code, ...observation }));
   const stale = staleCallers.map(({ observation }) => observation);

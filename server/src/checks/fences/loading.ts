@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { BREAKING, type Level, RISKY } from '../../languages/api';
+import { BREAKING, isInternalSubpath, type Level, RISKY } from '../../languages/levels';
 import { isDeclaration, isScript } from '../../support/file-kinds';
 import { globMatcher, type PathMatcher } from '../../support/globs';
 import { remember } from '../../support/maps';
@@ -24,7 +24,7 @@ export function loading(sides: Sides, old: Package, now: Package, subpath: strin
   const [before, after] = [publishedManifest(old), publishedManifest(now)];
   const problem = (level: Level, says: string, ...keys: string[]): Problem[] => [
     {
-      level,
+      level: isInternalSubpath(subpath) ? RISKY : level,
       detail: `\`${old.name}${subpath.slice(1)}\` ${says}.`,
       keys: [...keys, subpath, 'exports', 'main'],
     },

@@ -1,6 +1,6 @@
 import subset from 'semver/ranges/subset';
 import validRange from 'semver/ranges/valid';
-import type { Level } from '../../languages/api';
+import type { Level } from '../../languages/levels';
 import { isRecord } from '../../workspace/packages';
 
 export interface Problem {

@@ -1,4 +1,4 @@
-import { BREAKING, RISKY } from '../../languages/api';
+import { BREAKING, RISKY } from '../../languages/levels';
 import { isManifest } from '../../support/file-kinds';
 import { unique } from '../../support/maps';
 import { exportsMap, publishedManifest } from '../../workspace/conditions';
@@ -40,6 +40,12 @@ export function manifestChanges(sides: Sides): ApiFact[] {
         detail: `The new \`exports\` closes every file of \`${old.name}\` that it does not list. That may break deep imports.`,
         keys: ['exports'],
       });
+    if (old.name !== now.name)
+      problems.push({
+        level: RISKY,
+        detail: `\`${old.name}\` now has ${now.name ? `the name \`${now.name}\`` : 'no name'}. Its users get no more releases until they change their imports.`,
+        keys: ['name'],
+      });
     return problems.map(({ level, detail, keys }) => ({
       fact: {
         code: level === BREAKING ? 'fence.breaking' : 'fence.risky',
@@ -52,6 +58,9 @@ export function manifestChanges(sides: Sides): ApiFact[] {
         identity: detail,
       },
       packages: new Map([[path, level]]),
+      exports: [],
+      // The first name in the sentence is that of the subpath, the command, the engine or the peer.
+      place: `${path} ${keys.at(-1)} ${/`.*?`/.exec(detail)?.[0]}`,
     }));
   });
 }

@@ -29,6 +29,7 @@ export async function brokenImports(
   sides: Sides,
   ignored: ApiRequest['ignored'],
 ): Promise<Pick<ApiAnalysis, 'unstagedImports' | 'missingImports'>> {
+  if (!ignored) return { unstagedImports: [], missingImports: [] };
   const { base, target, disk } = sides;
   const isOnDisk = (path: string): boolean => disk.isFile(target.absolute(path));
   const unstaged: (Import & { file: string })[] = [];

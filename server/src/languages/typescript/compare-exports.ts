@@ -5,7 +5,7 @@ import { jsonChanges } from '../json';
 import { ambientExposures, unloadedExposures, withEntry } from './ambient-exposures';
 import { type Cause, causesAmong } from './callers/causes';
 import { importsOfClosedSubpaths } from './callers/closed-subpaths';
-import { Harms } from './callers/harms';
+import { Clues } from './callers/clues';
 import { findStaleCallers } from './callers/stale-callers';
 import { type Export, exportsOf, type Exposure, formOf } from './compare/exports';
 import { leadingTo } from './compare/flows';
@@ -56,21 +56,29 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
   const differing: Names = new Map();
   const added: Names = new Map();
   const causes: Cause[] = [];
-  const first = compareEach(sides, impact, own, undefined, (pairing, exports) => {
-    const changed = leadingTo(pairing.units, () => true);
-    for (const record of exports.filter(
-      (each) => differs(each) || each.units.some((unit) => changed.has(unit)),
-    ))
-      for (const path of [record.exposure.before, record.exposure.after])
-        if (path !== undefined && !record.exposure.isAmbient)
-          addNew(record.before ? differing : added, path, [record.name.split('.')[0]!]);
-    causes.push(
-      ...causesAmong(
-        pairing,
-        exports.filter((record) => fencing.of(record) !== 'off'),
-      ),
-    );
-  });
+  // Where few exports are asked about, to rule the others out would cost more than it saves.
+  if (request.only) for (const [path, names] of edits.exports) addNew(differing, path, names);
+  const first = compareEach(
+    sides,
+    impact,
+    request.only ? [] : own,
+    undefined,
+    (pairing, exports) => {
+      const changed = leadingTo(pairing.units, () => true);
+      for (const record of exports.filter(
+        (each) => differs(each) || each.units.some((unit) => changed.has(unit)),
+      ))
+        for (const path of [record.exposure.before, record.exposure.after])
+          if (path !== undefined && !record.exposure.isAmbient)
+            addNew(record.before ? differing : added, path, [record.name.split('.')[0]!]);
+      causes.push(
+        ...causesAmong(
+          pairing,
+          exports.filter((record) => fencing.of(record) !== 'off'),
+        ),
+      );
+    },
+  );
   // A moved file may have left its importers behind, though all that it exports is as before.
   for (const [path, names] of edits.exports)
     if (
@@ -93,16 +101,16 @@ export function compareExports(sides: Sides, request: ApiRequest): ExportCompari
     ...unloaded,
   ];
   const changes: ApiChange[] = [];
-  const harms = new Harms();
-  compareEach(sides, impact, exposures, first, (pairing, exports) => {
+  const clues = new Clues();
+  compareEach(sides, impact, narrowed(exposures, request.only), first, (pairing, exports) => {
     // What is added to a module of the repository shows in that module's own exports.
     const own = exports.filter(({ name }) => !name.startsWith('.'));
     for (const change of changesOf(pairing, own, fencing, request)) changes.push(change);
-    harms.learn(pairing, exports);
+    clues.learn(pairing, exports);
   });
   if (request.callers === false && !request.fixes)
     return { changes, staleCallers: [], unchecked: [] };
-  const { staleCallers, unchecked } = findStaleCallers(sides, edits, causes, harms);
+  const { staleCallers, unchecked } = findStaleCallers(sides, edits, causes, clues);
   const result = {
     changes,
     staleCallers: [...importsOfClosedSubpaths(sides, redirected), ...staleCallers],
@@ -137,6 +145,15 @@ function isLooseBundle(sides: Sides, fencing: Fencing, path: string): boolean {
       ({ entryPoints, imports }) => !entryPoints.includes(path) && imports.to(path).length === 0,
     )
   );
+}
+
+function narrowed(exposures: Exposure[], only?: ReadonlySet<string>): Exposure[] {
+  if (!only || only.has(EVERYTHING)) return exposures;
+  return exposures.flatMap((exposure) => {
+    const { names, isAmbient } = exposure;
+    const wanted = [...only].filter((name) => names.has(name) || names.has(EVERYTHING));
+    return isAmbient ? exposure : wanted.length > 0 ? { ...exposure, names: new Set(wanted) } : [];
+  });
 }
 
 const differs = ({ before, after }: Export): boolean =>

@@ -9,7 +9,7 @@ import { parse } from '../parse';
 import { settingsOf } from '../program/own-program';
 import type { Cause } from './causes';
 import { isChecked } from './checked';
-import type { Harms } from './harms';
+import type { Clues } from './clues';
 import { changedImports } from './rebound';
 import { Trail } from './trail';
 import { placesIn, statementsUsing, type UseWords, useWordsOf } from './uses';
@@ -33,7 +33,7 @@ export class Candidates {
     private readonly impact: Impact,
     private readonly causes: Cause[],
     private readonly causesByPath: Map<string, Cause[]>,
-    private readonly harms: Harms,
+    private readonly clues: Clues,
   ) {
     const { target, files } = sides;
     const changed = files.map(({ path }) => path).filter((path) => this.formerNames(path).size > 0);
@@ -48,10 +48,10 @@ export class Candidates {
     const textOf = (path: string): string => target.snapshot.read(path)!;
     const size = reached.reduce((sum, path) => sum + textOf(path).length, 0);
     if (reached.length > MOST_FILES_IN_FULL || size > MOST_TEXT_IN_FULL) {
-      const isKnown = (path: string, local: string): boolean => harms.knows(path, local);
+      const isKnown = (path: string, local: string): boolean => clues.knows(path, local);
       this.narrowing = {
-        changed: new Trail(sides, impact, harms.wholes, harms.members, isKnown),
-        givers: new Trail(sides, impact, harms.sources),
+        changed: new Trail(sides, impact, clues.wholes, clues.members, isKnown),
+        givers: new Trail(sides, impact, clues.sources),
       };
     }
 
@@ -73,7 +73,7 @@ export class Candidates {
   /** `window.track` names neither `Window` nor the file that added the member to it. */
   private usersOfAmbientMembers(): string[] {
     const { imports, snapshot } = this.sides.target;
-    const starts = this.harms.members.filter(({ path }) => this.isAmbient(path));
+    const starts = this.clues.members.filter(({ path }) => this.isAmbient(path));
     if (starts.length === 0) return [];
     const mentionsOne = wordFinder(
       new Set(starts.flatMap(({ word }) => /[\w$]+/.exec(word) ?? [])),
@@ -152,7 +152,7 @@ export class Candidates {
     // A class uses its own members without naming itself.
     return new Map([
       ...words,
-      ...this.harms.members.flatMap((start) =>
+      ...this.clues.members.flatMap((start) =>
         start.path === path || this.isAmbient(start.path)
           ? [[start.word, start.origin] as const]
           : [],

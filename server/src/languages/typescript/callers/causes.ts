@@ -32,7 +32,7 @@ export const mayHurt = ({ kind, at }: Difference): boolean =>
   kind === 'added'
     ? at.trail.at(-1)?.kind !== 'property' ||
       (at.trail.length === 1 && isRequired(at.trail[0]!.after))
-    : !['madeWritable', 'opened', 'unfrozen', 'madeInternal'].includes(kind);
+    : !['madeWritable', 'opened', 'unfrozen', 'madeInternal', 'marked'].includes(kind);
 
 export const isRequired = (node?: ts.Node): boolean =>
   !(node as ts.PropertyDeclaration | undefined)?.questionToken;

@@ -13,7 +13,7 @@ import { code } from '../report/wording';
 import { Candidates } from './candidates';
 import type { Cause } from './causes';
 import { isChecked, reachesCheckedCode } from './checked';
-import type { Harms } from './harms';
+import type { Clues } from './clues';
 import { errorsCausedByChange, withUsesOfBrokenImports } from './new-errors';
 import { plainMessage } from './plain-message';
 import { changedImports, errorsOfReboundNames, statementsOn } from './rebound';
@@ -38,10 +38,10 @@ interface Programs {
 }
 
 /** The uses that compiled against the old exports, and do not against the new ones. */
-export function findStaleCallers(sides: Sides, edits: Edits, all: Cause[], harms: Harms): Outcome {
+export function findStaleCallers(sides: Sides, edits: Edits, all: Cause[], clues: Clues): Outcome {
   const causes = all.filter(({ paths }) => paths.some((path) => reachesCheckedCode(sides, path)));
   return causes.length > 0
-    ? new Search(sides, edits, causes, harms).run()
+    ? new Search(sides, edits, causes, clues).run()
     : { staleCallers: [], unchecked: [] };
 }
 
@@ -56,14 +56,14 @@ class Search {
     private readonly sides: Sides,
     private readonly edits: Edits,
     private readonly causes: Cause[],
-    harms: Harms,
+    clues: Clues,
   ) {
     for (const cause of causes) {
       append(this.causesByName, cause.name, cause);
       for (const path of cause.paths) append(this.causesByPath, path, cause);
     }
     this.impact = this.impactOf(causes);
-    this.candidates = new Candidates(sides, this.impact, causes, this.causesByPath, harms);
+    this.candidates = new Candidates(sides, this.impact, causes, this.causesByPath, clues);
   }
 
   run(): Outcome {

@@ -4,7 +4,7 @@ import { remember } from '../../../support/maps';
 import { type Checker, ownSymbolOf } from '../internals';
 import { pathOf } from '../parse';
 import {
-  capped,
+  unsure,
   type Difference,
   enter,
   type Position,
@@ -57,7 +57,7 @@ export const compareComponentTypes: Comparer = (walk, old, now, start) => {
     const [before = nothing, after = nothing] = [olds![role], news![role]];
     const { differences, edges } = walk.trial((trial) => {
       const place = {
-        ...(role === 'slot' && hasUnnamedSlots(walk, after) ? capped(at) : at),
+        ...(role === 'slot' && hasUnnamedSlots(walk, after) ? unsure(at) : at),
         role,
       };
       if ([before, after].every((type) => isObjectLike(checker, type)))

@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import { constraintOf, keyParameterOf, mappedNodeOf, partOf } from '../internals';
-import { bothDirections, capped, pairingTypeParameters, type Position } from './difference';
+import { bothDirections, unsure, pairingTypeParameters, type Position } from './difference';
 import { assignability } from './leaves';
 import { isDeferred, operandsOf } from './shapes';
 import type { Walk } from './walk';
@@ -15,7 +15,7 @@ const { TypeFlags } = ts;
  */
 export function compareDeferred(walk: Walk, before: ts.Type, after: ts.Type, at: Position): void {
   const parts = walk.trial((trial) => {
-    if (!compareParts(trial, before, after, capped(at))) trial.note('undecided', at);
+    if (!compareParts(trial, before, after, unsure(at))) trial.note('undecided', at);
   });
   // What differs inside an object or a signature that it holds can be told as such.
   if (parts.differences.every((each) => each.at.trail.length > at.trail.length))
@@ -27,7 +27,7 @@ export function compareDeferred(walk: Walk, before: ts.Type, after: ts.Type, at:
     return walk.note('undecided', at, types);
   const { oldFits, newFits } = assignability(walk, before, after, at);
   if (oldFits === newFits) walk.note('undecided', at, types);
-  else walk.note(oldFits ? 'widened' : 'narrowed', capped(at), types);
+  else walk.note(oldFits ? 'widened' : 'narrowed', unsure(at), types);
 }
 
 function compareParts(walk: Walk, before: ts.Type, after: ts.Type, at: Position): boolean {

@@ -1,55 +1,57 @@
 import type { ts } from 'ts-morph';
-import { BREAKING, COMPATIBLE, type Level, NONE, RISKY, RISKY_IF_NAMED } from '../../api';
+import { commoner, needsName, rarer, type Use } from '../../levels';
 import type { Substitution } from '../internals';
+import type { Mark } from '../outline/tags';
 
-/** How much a difference hurts where the API hands the type out, and where it takes it in. */
+/** The most ordinary use that no longer compiles: where the API hands the type out, and where it takes it in. */
 export interface Effect {
-  out: Level;
-  in: Level;
+  out: Use;
+  in: Use;
 }
 
 export type Direction = keyof Effect;
 
-const always = (level: Level): Effect => ({ out: level, in: level });
+const always = (use: Use): Effect => ({ out: use, in: use });
 
 export const EFFECTS = {
-  widened: { out: BREAKING, in: COMPATIBLE },
-  narrowed: { out: RISKY_IF_NAMED, in: BREAKING },
-  changed: always(BREAKING),
-  equivalent: always(COMPATIBLE),
-  unresolved: always(RISKY),
-  undecided: always(RISKY),
-  exhausted: always(RISKY),
-  revalued: always(RISKY),
-  memberGained: { out: BREAKING, in: RISKY_IF_NAMED },
-  memberLost: { out: RISKY_IF_NAMED, in: BREAKING },
-  enumValueChanged: always(BREAKING),
-  enumMadeConst: always(RISKY),
-  removed: always(BREAKING),
-  added: always(COMPATIBLE),
-  requiredProperty: { out: RISKY_IF_NAMED, in: BREAKING },
-  requiredParameter: { out: BREAKING, in: COMPATIBLE },
-  propertyMadeOptional: { out: BREAKING, in: COMPATIBLE },
-  propertyMadeRequired: { out: RISKY_IF_NAMED, in: BREAKING },
-  parameterMadeOptional: { out: COMPATIBLE, in: BREAKING },
-  parameterMadeRequired: { out: BREAKING, in: COMPATIBLE },
-  madeReadonly: { out: RISKY, in: COMPATIBLE },
-  madeUnbindable: always(BREAKING),
-  madeWritable: always(COMPATIBLE),
-  madeAbstract: always(RISKY),
-  classMadeAbstract: { out: BREAKING, in: COMPATIBLE },
-  madeProtected: always(BREAKING),
-  madePrivate: always(BREAKING),
-  madeInternal: always(BREAKING),
-  opened: always(COMPATIBLE),
-  unfrozen: always(COMPATIBLE),
-  overloadAdded: { out: COMPATIBLE, in: BREAKING },
-  overloadRemoved: { out: BREAKING, in: COMPATIBLE },
-  overloadsReordered: always(COMPATIBLE),
-  guardLost: { out: BREAKING, in: COMPATIBLE },
-  guardGained: { out: COMPATIBLE, in: BREAKING },
-  typeParameterRequired: { out: BREAKING, in: COMPATIBLE },
-  typeParameterRemoved: { out: BREAKING, in: COMPATIBLE },
+  widened: { out: 'ordinary', in: 'none' },
+  narrowed: { out: 'building', in: 'ordinary' },
+  changed: always('ordinary'),
+  equivalent: always('none'),
+  unresolved: always('undecided'),
+  undecided: always('undecided'),
+  exhausted: always('undecided'),
+  revalued: always('literal'),
+  memberGained: { out: 'ordinary', in: 'matching' },
+  memberLost: { out: 'building', in: 'ordinary' },
+  enumValueChanged: always('ordinary'),
+  enumMadeConst: always('enumObject'),
+  removed: always('ordinary'),
+  added: always('none'),
+  requiredProperty: { out: 'building', in: 'ordinary' },
+  requiredParameter: { out: 'ordinary', in: 'none' },
+  propertyMadeOptional: { out: 'ordinary', in: 'none' },
+  propertyMadeRequired: { out: 'building', in: 'ordinary' },
+  parameterMadeOptional: { out: 'none', in: 'ordinary' },
+  parameterMadeRequired: { out: 'ordinary', in: 'none' },
+  madeReadonly: { out: 'writing', in: 'none' },
+  madeUnbindable: always('ordinary'),
+  madeWritable: always('none'),
+  madeAbstract: always('subclassing'),
+  classMadeAbstract: { out: 'ordinary', in: 'none' },
+  madeProtected: always('ordinary'),
+  madePrivate: always('ordinary'),
+  madeInternal: always('ordinary'),
+  opened: always('none'),
+  unfrozen: always('none'),
+  marked: always('newlyMarked'),
+  overloadAdded: { out: 'none', in: 'ordinary' },
+  overloadRemoved: { out: 'ordinary', in: 'none' },
+  overloadsReordered: always('none'),
+  guardLost: { out: 'ordinary', in: 'none' },
+  guardGained: { out: 'none', in: 'ordinary' },
+  typeParameterRequired: { out: 'ordinary', in: 'none' },
+  typeParameterRemoved: { out: 'ordinary', in: 'none' },
 } satisfies Record<string, Effect>;
 
 export type Kind = keyof typeof EFFECTS;
@@ -90,8 +92,8 @@ export type Polarity = 1 | -1 | 0;
 export interface Position {
   trail: readonly Step[];
   polarity: Polarity;
-  /** The worst that a difference here can be. */
-  cap: Level;
+  /** What users have to do to get here. */
+  use: Use;
   /** The new side's type parameters, and the old ones that they stand for. */
   typeParameterPairs: Substitution;
   /** Type parameters that only the new side has, and what old use gets for them. */
@@ -112,7 +114,7 @@ const NO_TYPES: Substitution = { sources: [], targets: [] };
 export const START: Position = {
   trail: [],
   polarity: 1,
-  cap: BREAKING,
+  use: 'ordinary',
   typeParameterPairs: NO_TYPES,
   addedTypeArguments: NO_TYPES,
 };
@@ -133,11 +135,11 @@ export const reversed = (at: Position): Position => withPolarity(at, -1);
 
 export const bothDirections = (at: Position): Position => withPolarity(at, 0);
 
-/** Nothing found below here is worse than `cap`. */
-export const capped = (at: Position, cap: Level = RISKY): Position => ({
-  ...at,
-  cap: Math.min(at.cap, cap),
-});
+/** Only this kind of use gets below here, as only a subclass gets to a protected member. */
+export const onlyBy = (use: Use, at: Position): Position => ({ ...at, use: rarer(at.use, use) });
+
+/** What a difference below here does to users depends on more than the comparison can see. */
+export const unsure = (at: Position): Position => onlyBy('undecided', at);
 
 /** Below here, the `U` of the new `f<U>` counts as the `T` of the old `f<T>`. */
 export const pairingTypeParameters = (
@@ -152,7 +154,7 @@ export const pairingTypeParameters = (
   },
 });
 
-/** Its levels are for the declaration that the walk started at, handed out or taken in. */
+/** Its uses are for the declaration that the walk started at, handed out or taken in. */
 export interface Difference extends Effect {
   kind: Kind;
   at: Position;
@@ -162,6 +164,7 @@ export interface Difference extends Effect {
   members?: readonly ts.Type[];
   /** They are more of what it had: one more string in a union of strings. */
   isMoreOfAKind?: boolean;
+  mark?: Mark;
 }
 
 /**
@@ -171,18 +174,18 @@ export interface Difference extends Effect {
  *     // harmless where the API hands a Handler out, breaking where it takes one in
  */
 export function effectAt(
-  { polarity, cap, ignoresDirection, trail }: Position,
+  { polarity, use, ignoresDirection, trail }: Position,
   local: Effect,
 ): Effect {
   const isInSignature = trail.some(isCall);
-  const limit = (level: Level): Level =>
-    level === RISKY_IF_NAMED && (isInSignature || ignoresDirection)
-      ? COMPATIBLE
-      : Math.min(level, cap);
-  const along = limit(Math.max(polarity >= 0 ? local.out : NONE, polarity <= 0 ? local.in : NONE));
-  const against = limit(
-    Math.max(polarity >= 0 ? local.in : NONE, polarity <= 0 ? local.out : NONE),
-  );
+  const here = (direction: Direction, opposite: Direction): Use => {
+    const hurt = commoner(
+      polarity >= 0 ? local[direction] : 'none',
+      polarity <= 0 ? local[opposite] : 'none',
+    );
+    return needsName(hurt) && (isInSignature || ignoresDirection) ? 'none' : rarer(hurt, use);
+  };
+  const [along, against] = [here('out', 'in'), here('in', 'out')];
   return { out: along, in: ignoresDirection ? along : against };
 }
 

@@ -1,9 +1,8 @@
 import { ts } from 'ts-morph';
-import { BREAKING, COMPATIBLE, RISKY } from '../../api';
 import { isUnresolved } from '../internals';
 import { compareComponentTypes, componentOf, isDefinedComponent } from './components';
 import { compareDeferred } from './deferred';
-import { capped } from './difference';
+import { type Effect, onlyBy } from './difference';
 import { compareLeaves } from './leaves';
 import { compareNamed } from './named';
 import { compareObjects } from './objects';
@@ -26,7 +25,7 @@ export const dispatch: Comparer = (walk, before, after, at) => {
     after.flags & ts.TypeFlags.Unknown &&
     walk.checker.isTypeAssignableTo(walk.checker.getNonNullableType(after), before)
   )
-    return walk.note('widened', capped(at), { before, after });
+    return walk.note('widened', onlyBy('untyped', at), { before, after });
   const [old, now] = [before, after].map((type) => componentOf(walk.pairing, type));
   if (old && now) return void walk.edges.push({ unit: walk.pairing.unit('value', old, now), at });
   if ([before, after].every((type, side) => [old, now][side] ?? isDefinedComponent(type)))
@@ -42,9 +41,9 @@ export const dispatch: Comparer = (walk, before, after, at) => {
 const compareAny: Comparer = (walk, before, after, at) => {
   if (before.flags & after.flags & ts.TypeFlags.Any) return;
   if (after.flags & ts.TypeFlags.Any)
-    return walk.note('widened', at, { before, after, out: COMPATIBLE });
-  const effect =
-    after.flags & ts.TypeFlags.Unknown ? { out: BREAKING, in: COMPATIBLE } : { out: RISKY };
+    return walk.note('widened', at, { before, after, out: 'none' });
+  const effect: Partial<Effect> =
+    after.flags & ts.TypeFlags.Unknown ? { out: 'ordinary', in: 'none' } : { out: 'untyped' };
   // A first type mostly writes down what users already supply. Only a parameter that says `any`
   // has promised to take anything.
   const step = at.trail.findLast(({ kind }) => kind !== 'element');
@@ -52,7 +51,7 @@ const compareAny: Comparer = (walk, before, after, at) => {
   const isUntyped = !!node && ts.isParameter(node) && !node.type && !ts.getJSDocType(node);
   const wasPromised = !step || (step.kind === 'parameter' && !isUntyped);
   const isMended = isUntyped || (!wasPromised && !(after.flags & ts.TypeFlags.Unknown));
-  walk.note('changed', isMended ? capped(at) : at, { before, after, ...effect });
+  walk.note('changed', isMended ? onlyBy('untyped', at) : at, { before, after, ...effect });
 };
 
 const compareParts: Comparer = (walk, before, after, at) => {

@@ -2,7 +2,9 @@ import { ts } from 'ts-morph';
 import { unique } from '../../../support/maps';
 import { type Checker, ownSymbolOf } from '../internals';
 import { isAmbientBlock, isJavaScript } from '../outline/statements';
+import type { Mark } from '../outline/tags';
 import { BASE_GLOBALS, BASE_SUFFIX } from '../program/both-sides';
+import { marksOf } from './marks';
 import { isForeign, isFrozen, isInternal, isTaggedInternal, resolveAlias } from './symbols';
 
 const { SymbolFlags } = ts;
@@ -16,6 +18,8 @@ export interface Exported {
   isType: boolean;
   isInternal: boolean;
   isFrozen: boolean;
+  /** Its own, and those of the specifiers that pass it on. */
+  marks: Mark[];
   /** It comes from a module that cannot be found. */
   isUnknown: boolean;
 }
@@ -30,6 +34,7 @@ export const unknownExport = (site: ts.ExportDeclaration, isValue: boolean): Exp
   isType: false,
   isInternal: false,
   isFrozen: false,
+  marks: [],
   isUnknown: true,
 });
 
@@ -133,6 +138,7 @@ function describe(checker: Checker, alias: ts.Symbol, module?: ts.Symbol): Expor
     isInternal:
       isInternal(symbol) || chain.some(({ declarations }) => declarations?.some(isTaggedInternal)),
     isFrozen: [symbol, ...chain].some(isFrozen),
+    marks: [symbol, ...chain].flatMap(marksOf),
     isUnknown,
   };
 }

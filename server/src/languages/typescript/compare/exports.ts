@@ -2,6 +2,7 @@ import { ts } from 'ts-morph';
 import { unique } from '../../../support/maps';
 import type { Package } from '../../../workspace/packages';
 import { isRelative } from '../../../workspace/paths';
+import { isInternalSubpath } from '../../levels';
 import { starsOf } from '../impact/edits';
 import { EVERYTHING, outlineOf } from '../outline/outline';
 import { pathOf } from '../parse';
@@ -14,6 +15,7 @@ import {
   type Table,
   unknownExport,
 } from './export-tables';
+import { isUnpromised, isUnpromising } from './marks';
 import type { Pairing } from './pairing';
 import { isComponentSymbol, isEnum } from './symbols';
 
@@ -137,8 +139,25 @@ function followMoves({ checker, both }: Pairing, olds: Table, news: Table): void
   }
 }
 
-export const formOf = ({ isValue, isType, isInternal, isFrozen, isUnknown }: Exported): string =>
-  [isValue, isType, isInternal, isFrozen, isUnknown].join();
+export function formOf({
+  symbol,
+  isValue,
+  isType,
+  isInternal,
+  isFrozen,
+  isUnknown,
+  marks,
+}: Exported): string {
+  const merges = symbol.flags & (SymbolFlags.Interface | SymbolFlags.Module);
+  return [isValue, isType, isInternal, isFrozen, isUnknown, marks, merges].join();
+}
+
+/** Whether users may count on it: it is marked on neither side, and is not behind `pkg/internal`. */
+export const isPromised = ({ exposure, before, after }: Export): boolean =>
+  !isInternalSubpath(exposure.entry?.subpath) &&
+  ![before, after].some(
+    (side) => side && (side.marks.some(isUnpromising) || isUnpromised(side.symbol)),
+  );
 
 /** Whether a re-export is still written, though the repository file that it names lost it. */
 function isDangling({ both: { sides } }: Pairing, { isUnknown, sites }: Exported): boolean {

@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import { append, remember } from '../../../support/maps';
-import { BREAKING, COMPATIBLE, type Level, NONE, RISKY, RISKY_IF_NAMED } from '../../api';
+import { compareUses, needsName, rarer, type Use } from '../../levels';
 import { pathOf } from '../parse';
 import {
   type Difference,
@@ -12,25 +12,19 @@ import {
   type Step,
   type Unit,
 } from './difference';
-import type { Export } from './exports';
-import { libraryBuilt } from './handles';
-import { isCatalogue, isKeptHook, isNamedPrivate, isOptions } from './natures';
+import { type Export, isPromised } from './exports';
+import { isSealed, isUnpromised, passesUnpromised } from './marks';
 import type { Pairing } from './pairing';
-import { isComponentSymbol, mentionedSymbols } from './symbols';
+import { basesOf } from './shapes';
+import { isComponentSymbol, isForeign, mentionedSymbols } from './symbols';
 
 /** The way from an export to a unit: at the export itself, or by an edge of another unit. */
 type Way = {
-  /** The worst that a difference can be along it. */
-  cap: Level;
+  /** What users have to do to take it. */
+  use: Use;
   /** Calls and callbacks on the way, and then all its steps: fewer is more ordinary. */
   calls: number;
   steps: number;
-  /** It ends by reading settings, as in `client.options`. */
-  isReadBack?: boolean;
-  /** It starts at a constant like `DEFAULT_CONFIG`, and makes no call. */
-  isInDefaults?: boolean;
-  /** It passes through something that users supply. */
-  isThroughInput?: boolean;
 } & ({ from: Export } | { parent: Unit; direction: Direction; edge: Edge });
 
 export interface Passage {
@@ -38,9 +32,6 @@ export interface Passage {
   whole: Direction;
   flow: Direction;
   calls: number;
-  isReadBack: boolean;
-  isInDefaults: boolean;
-  isThroughInput: boolean;
 }
 
 const DIRECTIONS: Direction[] = ['out', 'in'];
@@ -48,15 +39,10 @@ const DIRECTIONS: Direction[] = ['out', 'in'];
 const NO_SIGNATURE = 1000;
 /** Users get an error from a call that fails, in a handler: as far away as a callback's argument. */
 const THROW_AND_CATCH = 2;
-/** Users pass options far more often than they read them from `client.options` or `defaults`. */
-const READING_BACK = 2;
-const SETTINGS = /(defaults|options|opts|config|settings)$/i;
 
 /** Using a component is a call, whose arguments are the props. */
 const callsIn = (trail: readonly Step[]): number =>
   trail.filter((step) => isCall(step) || step.role).length;
-
-const isInput = ({ kind, role }: Step): boolean => kind === 'parameter' || !!role;
 
 /** Users write an optional callback for the API to call, and seldom call it themselves. */
 export const isInHook = ([member, call]: readonly Step[]): boolean =>
@@ -65,19 +51,20 @@ export const isInHook = ([member, call]: readonly Step[]): boolean =>
   !!(member.before as ts.PropertySignature | undefined)?.questionToken;
 
 const isBetter = (way: Way, known?: Way): boolean =>
-  !known || (way.cap - known.cap || known.calls - way.calls || known.steps - way.steps) > 0;
+  !known ||
+  (compareUses(way.use, known.use) || known.calls - way.calls || known.steps - way.steps) > 0;
 
 /** Which way each type passes through a set of exports, and so what its differences mean. */
 export class Flows {
   private readonly ways = new Map<Unit, Partial<Record<Direction, Way>>>();
   private readonly exported = new Map<Unit, Export[]>();
-  /** Users pass these back, and do not build them. */
-  private handles = new Set<Unit>();
   private readonly parents = new Map<Unit, Set<Unit>>();
 
   constructor(
     private readonly pairing: Pairing,
     exports: Export[],
+    /** Taken to be `@sealed`, to learn what that mark would do. */
+    private readonly assumedSealed?: ts.Symbol,
   ) {
     for (const each of exports) for (const unit of each.units) append(this.exported, unit, each);
     const roots = [...this.exported.keys()];
@@ -94,16 +81,7 @@ export class Flows {
     const handedOut = roots.filter(
       (unit) => unit.meaning === 'value' || unit.isClass || augments(unit),
     );
-    this.spread(handedOut, ['out'], BREAKING, 0);
-    this.handles = libraryBuilt(
-      pairing.checker,
-      this.units(),
-      (unit, direction) => this.ways.get(unit)![direction]?.cap === BREAKING,
-    );
-    if (this.handles.size > 0) {
-      this.ways.clear();
-      this.spread(handedOut, ['out'], BREAKING, 0);
-    }
+    this.spread(handedOut, ['out'], 'ordinary', 0);
 
     const unused = roots.filter((unit) => !this.ways.has(unit));
     const mentioned = unused.length > 0 ? this.mentionedBy(handedOut) : new Set<ts.Symbol>();
@@ -112,13 +90,13 @@ export class Flows {
     this.spread(
       unused.filter((unit) => mentioned.has(unit.before)),
       DIRECTIONS,
-      RISKY,
+      'longerWay',
       NO_SIGNATURE,
     );
     this.spread(
       unused.filter((unit) => !mentioned.has(unit.before)),
       DIRECTIONS,
-      BREAKING,
+      'ordinary',
       NO_SIGNATURE,
     );
   }
@@ -127,82 +105,64 @@ export class Flows {
     return [...this.ways.keys()];
   }
 
-  /** The level of a difference, and the way in which it hurts most. */
-  judge(unit: Unit, difference: Difference): { level: Level; direction: Direction } {
-    const caps = this.capsOf(unit);
-    const ways = this.ways.get(unit)!;
-    if (caps.in === BREAKING && isInHook(difference.at.trail)) caps.out = Math.min(caps.out, RISKY);
-    const [out, taken] = [Math.min(difference.out, caps.out), Math.min(difference.in, caps.in)];
-    const isTakenFirst = taken === out && !!ways.in && !(ways.out && isBetter(ways.out, ways.in));
-    const direction = taken > out || isTakenFirst ? 'in' : 'out';
-    const isNamed = unit.meaning === 'type' && this.exported.has(unit);
-    const { kind, at } = difference;
-    const isOwnMember =
-      at.trail.length <= 1 && Math.min(difference.out, difference.in) === BREAKING;
-    const isLoss = kind === 'memberLost' && at.trail.length === 0 && at.cap === BREAKING;
-    if (isNamed && (isOwnMember || isLoss))
-      return { level: BREAKING, direction: isLoss ? 'in' : direction };
-    // Only those who can name a type give it arguments.
-    const isArity = kind.startsWith('typeParameter') && at.trail.length === 1;
-    const isKeptAway =
-      unit.meaning === 'type' &&
-      ((isArity && !isNamed && !unit.isClass) ||
-        (kind !== 'removed' && isNamedPrivate(unit.before)));
-    const isUnusual = isKeptAway || this.growsCatalogue(unit, difference);
-    const level = Math.min(Math.max(out, taken), isUnusual ? RISKY : BREAKING);
-    if (level !== RISKY_IF_NAMED) return { level, direction };
-    return { level: isNamed && !unit.isClass ? RISKY : COMPATIBLE, direction };
+  isSealed(unit: Unit): boolean {
+    return unit.before === this.assumedSealed || isSealed(unit);
   }
 
-  /** One more entry in a long union or table that no signature uses. */
-  private growsCatalogue(unit: Unit, { kind, at: { trail }, isMoreOfAKind }: Difference): boolean {
-    return (
-      (kind === 'requiredProperty' ? trail.length === 1 : !!isMoreOfAKind && trail.length === 0) &&
-      Object.values(this.ways.get(unit)!).every(({ calls }) => calls >= NO_SIGNATURE) &&
-      isCatalogue(this.pairing.checker.getDeclaredTypeOfSymbol(unit.before))
-    );
+  /** The most ordinary use that a difference breaks, and the direction of that use. */
+  brokenUse(unit: Unit, difference: Difference): { use: Use; direction: Direction } {
+    const { kind, at } = difference;
+    const ways = this.ways.get(unit)!;
+    const uses = this.usesOf(unit);
+    if (uses.in === 'ordinary' && isInHook(at.trail)) uses.out = rarer(uses.out, 'callingHook');
+    const hurt = { out: rarer(difference.out, uses.out), in: rarer(difference.in, uses.in) };
+    const order = compareUses(hurt.in, hurt.out);
+    const isTakenFirst = order === 0 && !!ways.in && !(ways.out && isBetter(ways.out, ways.in));
+    let direction: Direction = order > 0 || isTakenFirst ? 'in' : 'out';
+    let use = hurt[direction];
+
+    const names = unit.meaning === 'type' ? (this.exported.get(unit) ?? []) : [];
+    // Whoever imports a type by its name may use its own members, whatever the signatures do.
+    const isOwnMember =
+      at.trail.length <= 1 && difference.out === 'ordinary' && difference.in === 'ordinary';
+    const isLoss = kind === 'memberLost' && at.trail.length === 0 && at.use === 'ordinary';
+    if (names.some(isPromised) && (isOwnMember || isLoss)) use = 'ordinary';
+    if (names.length > 0 && isLoss) direction = 'in';
+    // Only those who can name a type give it arguments.
+    const isArity = kind.startsWith('typeParameter') && at.trail.length === 1;
+    if (isArity && unit.meaning === 'type' && names.length === 0 && !unit.isClass)
+      use = rarer(use, 'longerWay');
+    if (needsName(use) && (names.length === 0 || unit.isClass)) use = 'none';
+    if (passesUnpromised(at.trail)) use = rarer(use, 'unpromised');
+    return { use: kind === 'marked' ? 'newlyMarked' : use, direction };
   }
 
   /** How ordinary use passes the very part that differs. */
   passagesAt(unit: Unit, { at: { polarity, trail } }: Difference): Passage[] {
-    const caps = this.capsOf(unit);
+    const uses = this.usesOf(unit);
     return DIRECTIONS.flatMap((whole) => {
       const way = this.ways.get(unit)![whole];
-      if (!way || caps[whole] < BREAKING || way.calls >= NO_SIGNATURE) return [];
+      if (!way || uses[whole] !== 'ordinary' || way.calls >= NO_SIGNATURE) return [];
       const calls = Math.max(way.calls + callsIn(trail), 1);
-      const isReadBack =
-        (!!way.isReadBack && !trail.some(isCall)) || readsSettings(unit, trail.slice(0, -1));
-      const isThroughInput = !!way.isThroughInput || whole === 'in' || trail.some(isInput);
-      return directionsOfPart(whole, polarity).map((flow) => ({
-        whole,
-        flow,
-        calls,
-        isReadBack,
-        isInDefaults: !!way.isInDefaults && !trail.some(isCall),
-        isThroughInput,
-      }));
+      return directionsOfPart(whole, polarity).map((flow) => ({ whole, flow, calls }));
     });
   }
 
   /**
-   * The shortest way sets the direction, and what breaks only along a longer one is risky.
+   * The shortest way sets the direction, and a longer one is less usual use.
    *
    *     function send(hooks: Hooks): void;                     // one call: taken in
    *     function extend(edit: (hooks: Hooks) => void): void;   // two: handed out, but rarely
    */
-  private capsOf(unit: Unit): Effect {
+  private usesOf(unit: Unit): Effect {
     const ways = this.ways.get(unit)!;
     // Reading a constant or a field is no more ordinary than making one call.
     const lengthOf = (way?: Way): number =>
-      way?.cap === BREAKING ? Math.max(way.calls, 1) : Infinity;
+      way?.use === 'ordinary' ? Math.max(way.calls, 1) : Infinity;
     const shortest = Math.min(lengthOf(ways.out), lengthOf(ways.in));
-    const capOf = (way?: Way): Level =>
-      Math.min(way?.cap ?? NONE, lengthOf(way) > shortest ? RISKY : BREAKING);
-    return { out: capOf(ways.out), in: capOf(ways.in) };
-  }
-
-  isExported(unit: Unit): boolean {
-    return this.exported.has(unit);
+    const useOf = (way?: Way): Use =>
+      way?.use === 'ordinary' && lengthOf(way) > shortest ? 'longerWay' : (way?.use ?? 'none');
+    return { out: useOf(ways.out), in: useOf(ways.in) };
   }
 
   /** The exports whose types hold a unit. */
@@ -232,23 +192,26 @@ export class Flows {
     return undefined;
   }
 
-  private spread(roots: Unit[], directions: Direction[], cap: Level, calls: number): void {
+  private spread(roots: Unit[], directions: Direction[], use: Use, calls: number): void {
     const queue = roots.flatMap((unit) =>
       directions.map((direction): [Unit, Direction, Way] => [
         unit,
         direction,
         {
-          cap: this.exported.get(unit)!.every(isInPrivateSubpath) ? RISKY : cap,
+          use: this.exported.get(unit)!.some(isPromised) ? use : rarer(use, 'unpromised'),
           calls: calls + (this.isError(unit) ? THROW_AND_CATCH : 0),
           steps: 0,
-          isInDefaults: isDefaults(unit),
-          from: this.exported.get(unit)![0]!,
+          from: this.exported.get(unit)!.find(isPromised) ?? this.exported.get(unit)![0]!,
         },
       ]),
     );
     for (const [unit, asked, found] of queue) {
-      const direction = unit.isClass ? 'out' : asked;
-      const way = this.weigh(unit, direction, found);
+      const isSealed = this.isSealed(unit);
+      const direction = unit.isClass || isSealed ? 'out' : asked;
+      const way = { ...found };
+      // Users pass back a sealed value, so it comes from the API by some other way.
+      if (isSealed && !unit.isClass && asked === 'in') way.use = rarer(way.use, 'longerWay');
+      if ([unit.before, unit.after].some(isUnpromised)) way.use = rarer(way.use, 'unpromised');
       const ways = remember(this.ways, unit, (): Partial<Record<Direction, Way>> => ({}));
       if (!isBetter(way, ways[direction])) continue;
       ways[direction] = way;
@@ -257,11 +220,12 @@ export class Flows {
         if (isInternal) continue;
         remember(this.parents, edge.unit, () => new Set<Unit>()).add(unit);
         const further = {
-          cap: Math.min(way.cap, edge.at.cap),
+          use: rarer(
+            way.use,
+            passesUnpromised(trail) ? rarer(edge.at.use, 'unpromised') : edge.at.use,
+          ),
           calls: way.calls + callsIn(trail),
           steps: way.steps + trail.length,
-          isInDefaults: way.isInDefaults && !trail.some(isCall),
-          isThroughInput: way.isThroughInput || direction === 'in' || trail.some(isInput),
           parent: unit,
           direction,
           edge,
@@ -272,25 +236,13 @@ export class Flows {
     }
   }
 
-  /** Building what the library makes is unusual, and so is reading options back. */
-  private weigh(unit: Unit, direction: Direction, way: Way): Way {
-    if (direction === 'in')
-      return this.handles.has(unit) ? { ...way, cap: Math.min(way.cap, RISKY) } : way;
-    if (unit.meaning !== 'type' || unit.isClass) return way;
-    const type = this.pairing.checker.getDeclaredTypeOfSymbol(unit.before);
-    const isReadBack =
-      ('edge' in way &&
-        (readsSettings(way.parent, way.edge.at.trail) ||
-          isDefinition(way.parent, way.edge) ||
-          isKeptHook(type, way.edge.at.trail))) ||
-      (way.calls === 0 && isOptions(type));
-    return isReadBack ? { ...way, isReadBack, calls: Math.max(way.calls + 1, READING_BACK) } : way;
-  }
-
+  /** Whether a class extends the language's `Error`. */
   private isError({ before }: Unit): boolean {
-    if (!(before.flags & ts.SymbolFlags.Class)) return false;
-    const instance = this.pairing.checker.getDeclaredTypeOfSymbol(before);
-    return ['message', 'stack'].every((name) => instance.getProperty(name));
+    const family = new Set(before.flags & ts.SymbolFlags.Class ? [before] : []);
+    for (const symbol of family)
+      for (const base of basesOf(this.pairing.checker, symbol))
+        if (base.getSymbol()) family.add(base.symbol);
+    return [...family].some((symbol) => symbol.name === 'Error' && isForeign(symbol));
   }
 
   private mentionedBy(units: Unit[]): Set<ts.Symbol> {
@@ -303,28 +255,6 @@ export class Flows {
       }
     return symbols;
   }
-}
-
-/** `pkg/internal` is there for the package's other entry points, and its name says so. */
-const isInPrivateSubpath = ({ exposure }: Export): boolean =>
-  /\/_*(internals?|private)(\/|$)/.test(exposure.entry?.subpath ?? '');
-
-/** `defineConfig(config: Config): Config` only lends its argument a type. */
-const isDefinition = ({ before, edges }: Unit, { unit, at }: Edge): boolean =>
-  /^define([A-Z]|$)/.test(before.name) &&
-  at.trail.at(-1)?.kind === 'return' &&
-  edges.some((other) => other.unit === unit && other.at.polarity !== at.polarity);
-
-const isDefaults = ({ meaning, before }: Unit): boolean =>
-  meaning === 'value' && SETTINGS.test(before.name);
-
-/** Whether the way ends in a field, an argument or a constant that is named like `options` or `DEFAULT_CONFIG`. */
-function readsSettings(unit: Unit, trail: readonly Step[]): boolean {
-  const call = trail.findLastIndex(isCall);
-  const fields = trail
-    .slice(call + 1)
-    .filter(({ kind }) => kind === 'property' || kind === 'parameter');
-  return fields.some(({ name }) => SETTINGS.test(name ?? '')) || (call < 0 && isDefaults(unit));
 }
 
 const directionsOfPart = (whole: Direction, polarity: Polarity): Direction[] =>

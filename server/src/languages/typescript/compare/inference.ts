@@ -2,10 +2,7 @@ import { ts } from 'ts-morph';
 import { type Checker, constraintOf, leastArguments, objectFlagsOf } from '../internals';
 import { defined, membersOf } from './shapes';
 
-// What the calls of a generic function infer for its type parameters, and what they have to name.
-
-const { Any, Unknown, NonPrimitive, Intersection } = ts.TypeFlags;
-const SHAPES = Any | Unknown | NonPrimitive | Intersection | ts.TypeFlags.Object;
+// What the calls of a generic function infer for its type parameters.
 
 /** What old calls pass where the new signature has this type parameter: alone, as an argument of a type, or in a callback's result. */
 export function inferredFor(
@@ -68,8 +65,7 @@ export function isRecast(checker: Checker, old: ts.Signature, now: ts.Signature)
       !!bound &&
       !constraintOf(checker, olds[index]!) &&
       !!(objectFlagsOf(membersOf(bound)[0]!) & ts.ObjectFlags.Reference) &&
-      parametersText(old).replaceAll(olds[index]!.symbol.name, '') !==
-        parametersText(now).replaceAll(parameter.symbol.name, '')
+      parametersText(old, olds[index]!) !== parametersText(now, parameter)
     );
   };
   return (
@@ -79,52 +75,16 @@ export function isRecast(checker: Checker, old: ts.Signature, now: ts.Signature)
   );
 }
 
-const parametersText = ({ parameters }: ts.Signature): string =>
+const wordsOf = ({ valueDeclaration: node }: ts.Symbol): string[] =>
+  (node as ts.HasType | undefined)?.type?.getText().match(/[\w$]+|\S/g) ?? [];
+
+/** How the parameters' types are written around a type parameter. */
+const parametersText = ({ parameters }: ts.Signature, { symbol }: ts.Type): string =>
   parameters
-    .map(({ valueDeclaration: node }) => (node as ts.HasType | undefined)?.type?.getText())
-    .join();
-
-/**
- * Whether a call gains nothing by naming this type argument, as it does in `state<Id | null>(null)`.
- *
- *     function optional<T>(schema: Schema<T>): Schema<T | undefined>;   // the argument carries it
- *     function then<T>(next: () => Result<T>): Result<T>;               // its result does
- *     function pick<K extends keyof Row>(keys: K[]): Pick<Row, K>;      // the values given are it
- */
-export function isEvident(checker: Checker, parameter: ts.Type, signature: ts.Signature): boolean {
-  const carries = (type: ts.Type): boolean => {
-    if (type.isUnionOrIntersection()) return type.types.some(carries);
-    if (type.getCallSignatures().some((call) => carries(call.getReturnType()))) return true;
-    // Settings and plain callbacks are written in place, and have no type of their own to carry.
-    const isWritten = type.getProperties().every(({ flags }) => flags & ts.SymbolFlags.Optional);
-    return (
-      !checker.isArrayType(type) && !isWritten && argumentsOf(checker, type).includes(parameter)
-    );
-  };
-  const isCarried = (each: ts.Symbol): boolean => carries(checker.getTypeOfSymbol(each));
-  // `T extends object` leaves a shape to be named. A literal, a key or an outer type parameter does not.
-  const bound = constraintOf(checker, parameter);
-  const isChoice = !!bound && !membersOf(bound).some(({ flags }) => flags & SHAPES);
-  return (
-    (!!signature.thisParameter && isCarried(signature.thisParameter)) ||
-    (isChoice && isMentioned(parameter, signature.parameters)) ||
-    (isInferable(parameter, signature) && signature.parameters.some(isCarried))
-  );
-}
-
-const argumentsOf = (checker: Checker, type: ts.Type): readonly ts.Type[] =>
-  objectFlagsOf(type) & ts.ObjectFlags.Reference
-    ? checker.getTypeArguments(type as ts.TypeReference)
-    : (type.aliasTypeArguments ?? []);
+    .flatMap(wordsOf)
+    .filter((word) => word !== symbol.name)
+    .join(' ');
 
 /** Every call gives an argument that holds it. */
-export const isInferable = (parameter: ts.Type, signature: ts.Signature): boolean =>
-  isMentioned(parameter, signature.parameters.slice(0, leastArguments(signature)));
-
-const isMentioned = ({ symbol }: ts.Type, parameters: readonly ts.Symbol[]): boolean =>
-  parameters.some(({ valueDeclaration }) =>
-    (valueDeclaration as ts.ParameterDeclaration | undefined)?.type
-      ?.getText()
-      .split(/[^\w$]+/)
-      .includes(symbol.name),
-  );
+export const isInferable = ({ symbol }: ts.Type, signature: ts.Signature): boolean =>
+  signature.parameters.slice(0, leastArguments(signature)).flatMap(wordsOf).includes(symbol.name);

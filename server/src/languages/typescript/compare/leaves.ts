@@ -1,5 +1,4 @@
 import { ts } from 'ts-morph';
-import { COMPATIBLE, RISKY } from '../../api';
 import { type Checker, instantiate } from '../internals';
 import type { Position } from './difference';
 import { typeSymbolsOf } from './shapes';
@@ -37,13 +36,13 @@ export function compareLeaves(walk: Walk, before: ts.Type, after: ts.Type, at: P
   // Nobody could use the `void` that was handed out, nor the `never` of a `Driver<never>`.
   const isPlaceholder = before.flags & ts.TypeFlags.Never && at.trail.at(-1)?.kind !== 'return';
   if (before.flags & ts.TypeFlags.Void || isPlaceholder)
-    walk.note(oldFits ? 'widened' : 'changed', at, { ...types, out: COMPATIBLE });
+    walk.note(oldFits ? 'widened' : 'changed', at, { ...types, out: 'none' });
   else if (isEmptyField(before, at))
-    walk.note(oldFits ? 'widened' : 'changed', at, { ...types, out: RISKY });
+    walk.note(oldFits ? 'widened' : 'changed', at, { ...types, out: 'literal' });
   else if (after.flags & ts.TypeFlags.Void && at.trail.at(-1)?.kind === 'return')
     walk.note('widened', at, {
       ...types,
-      ...(before.flags & ts.TypeFlags.Undefined ? { out: COMPATIBLE } : {}),
+      ...(before.flags & ts.TypeFlags.Undefined ? { out: 'none' } : {}),
     });
   else if (oldFits) walk.note(newFits ? 'equivalent' : 'widened', at, types);
   else walk.note(newFits ? 'narrowed' : 'changed', at, types);

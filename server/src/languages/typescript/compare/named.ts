@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
-import { BREAKING, COMPATIBLE } from '../../api';
+import { rarer } from '../../levels';
 import { type Checker, instantiate, objectFlagsOf } from '../internals';
-import { bothDirections, capped, effectAt, enter, type Position, withPolarity } from './difference';
+import { bothDirections, unsure, effectAt, enter, type Position, withPolarity } from './difference';
 import { assignability } from './leaves';
 import { isDeferred, typeArgumentsOf, typeSymbolsOf } from './shapes';
 import { isForeign } from './symbols';
@@ -39,7 +39,7 @@ export function compareNamed(walk: Walk, before: ts.Type, after: ts.Type, at: Po
       if (
         !isBeingCompared(old, 'type') &&
         pairing.arePaired(old, now) &&
-        compareUses(walk, [before, after], [old, now], at)
+        compareArguments(walk, [before, after], [old, now], at)
       )
         return true;
   return false;
@@ -59,7 +59,7 @@ function valueSymbolOf(checker: Checker, type: ts.Type): ts.Symbol | undefined {
     : undefined;
 }
 
-function compareUses(
+function compareArguments(
   walk: Walk,
   [before, after]: [ts.Type, ts.Type],
   [old, now]: [ts.Symbol, ts.Symbol],
@@ -111,7 +111,7 @@ function compareUses(
         trial.compare(
           given,
           argument,
-          isExact ? withPolarity(inside, variance) : capped(bothDirections(inside)),
+          isExact ? withPolarity(inside, variance) : unsure(bothDirections(inside)),
         );
     }),
   );
@@ -121,7 +121,7 @@ function compareUses(
   const isRecursive = walk.outerTypes.some(({ aliasSymbol }) => aliasSymbol === old);
   if (!isForeign(old) && isRecursive && inArguments.differences.length === 0) {
     walk.adopt(inArguments);
-    walk.edges.push({ unit: pairing.unit('type', old, now), at: capped(at) });
+    walk.edges.push({ unit: pairing.unit('type', old, now), at: unsure(at) });
     return true;
   }
   // `Pick<User, 'id'>` computes its members, so only they show what a changed argument does.
@@ -137,11 +137,10 @@ function compareUses(
   if (!isUnevaluated && !isForeign(old) && inArguments.differences.length > 0 && isAlias)
     return false;
 
-  if (!isUnevaluated && !isForeign(old))
-    softenByAssignability(walk, inArguments, [before, after], at);
+  if (!isUnevaluated && !isForeign(old)) checkVariance(walk, inArguments, [before, after], at);
   walk.adopt(inArguments);
   if (!isUntouched)
-    walk.edges.push({ unit: pairing.unit('type', old, now), at: isUnevaluated ? capped(at) : at });
+    walk.edges.push({ unit: pairing.unit('type', old, now), at: isUnevaluated ? unsure(at) : at });
   return true;
 }
 
@@ -151,7 +150,7 @@ function compareUses(
  *     interface Sink<T> { put(item: T): void }
  *     declare const sink: Sink<'a' | 'b'>;   // was Sink<'a'>, and still fits where that did
  */
-function softenByAssignability(
+function checkVariance(
   walk: Walk,
   { differences }: Walk,
   [before, after]: [ts.Type, ts.Type],
@@ -164,12 +163,11 @@ function softenByAssignability(
   if (estimated.length === 0) return;
   const { oldFits, newFits } = assignability(walk, before, after, at);
   const limit = effectAt(at, {
-    out: newFits ? COMPATIBLE : BREAKING,
-    in: oldFits ? COMPATIBLE : BREAKING,
+    out: newFits ? 'none' : 'ordinary',
+    in: oldFits ? 'none' : 'ordinary',
   });
   for (const difference of estimated)
-    for (const way of ['out', 'in'] as const)
-      difference[way] = Math.min(difference[way], limit[way]);
+    for (const way of ['out', 'in'] as const) difference[way] = rarer(difference[way], limit[way]);
 }
 
 /** Whether arguments at one position mean the same. Parameters may be renamed or appended. */

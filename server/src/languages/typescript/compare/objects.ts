@@ -1,23 +1,14 @@
 import { ts } from 'ts-morph';
-import { COMPATIBLE, RISKY } from '../../api';
-import { type Checker, isMadeReadonly } from '../internals';
+import { type Checker, isMadeReadonly, ownSymbolOf } from '../internals';
 import { pathOf } from '../parse';
-import { capped, enter, type Position, reversed } from './difference';
+import { enter, onlyBy, unsure, type Position, reversed } from './difference';
 import { assignability, compareLeaves } from './leaves';
-import {
-  definesProp,
-  isCallbackList,
-  isDiscouraged,
-  isLoose,
-  isReturned,
-  isUntypedField,
-  isUntypedProp,
-  isVueInstance,
-} from './natures';
+import { marksOf, newMark } from './marks';
 import { compareCallables } from './overloads';
 import { defined, mayBeUndefined, propertyKey } from './shapes';
-import { isForeign, isFrozen, isInternal, modifiersOf } from './symbols';
+import { isForeign, isFrozen, isInternal, modifiersOf, resolveAlias } from './symbols';
 import { comparePropTypes, compareWritten, unknownBasesOf } from './unresolved';
+import { definesProp, isLoose, isUntypedField, isUntypedProp, isVueInstance } from './untyped';
 import type { Walk } from './walk';
 
 const { ModifierFlags, SymbolFlags, TypeFlags } = ts;
@@ -46,7 +37,7 @@ export function compareObjects(walk: Walk, before: ts.Type, after: ts.Type, at: 
   if (isOwnDeclaration && walk.unit.meaning === 'type')
     compareWritten(walk, oldBases!, newBases!, at);
   const isKnown = !oldBases!.length === !newBases!.length;
-  const place = isKnown && !isVueInstance(before) ? at : capped(at);
+  const place = isKnown && !isVueInstance(before) ? at : unsure(at);
   compareCallables(walk, before, after, place);
   compareProperties(walk, before, after, place);
   // The frameworks give a component's props, events and slots catch-alls of their own.
@@ -131,9 +122,8 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
     const inside = enter(at, { kind: 'property', ...step });
     inside.isInternal ||= isInternal(known);
     inside.isFrozen ||= old && isFrozen(old);
-    const isKeptAway =
-      flagsOf(known) & ModifierFlags.Protected || isDiscouraged(checker, before, known);
-    return isKeptAway ? capped(inside) : inside;
+    if (hasHiddenKey(checker, known)) return onlyBy('none', inside);
+    return flagsOf(known) & ModifierFlags.Protected ? onlyBy('subclassing', inside) : inside;
   };
 
   // `{ info: Level }` became `Record<string, Level>`: `levels.info` still compiles.
@@ -146,7 +136,7 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
     if (now === old || flagsOf(old) & ModifierFlags.Private) continue;
     if (now) compareProperty(walk, old, now, place(name, old, now));
     else if (newEntries) {
-      walk.note('removed', place(name, old), { out: RISKY, in: COMPATIBLE });
+      walk.note('removed', place(name, old), { out: 'undecided', in: 'none' });
       walk.compare(checker.getTypeOfSymbol(old), newEntries.type, place(name, old));
     } else {
       const isCovered = !role && newIndex !== undefined;
@@ -154,7 +144,7 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
         at.allowsExtraProperties ||
         isCovered ||
         checker.getTypeOfSymbol(old).flags & (TypeFlags.Undefined | TypeFlags.Never);
-      walk.note('removed', place(name, old), isHarmless ? { in: COMPATIBLE } : {});
+      walk.note('removed', place(name, old), isHarmless ? { in: 'none' } : {});
     }
   }
   for (const [name, now] of news!) {
@@ -172,12 +162,24 @@ function compareProperties(walk: Walk, before: ts.Type, after: ts.Type, at: Posi
         isOfClass || role === 'slot' || now.flags & SymbolFlags.Optional
           ? 'added'
           : 'requiredProperty',
-        (isReturned(now) && checker.getTypeOfSymbol(now).getCallSignatures().length > 0) ||
-          isUntypedProp(checker, now)
-          ? capped(inside)
-          : inside,
+        isUntypedProp(checker, now) ? onlyBy('untyped', inside) : inside,
       );
   }
+}
+
+/** Users cannot write `[kCache]` of an instance where that symbol never leaves its file. */
+function hasHiddenKey(checker: Checker, { valueDeclaration: node }: ts.Symbol): boolean {
+  const name = node && ts.isClassElement(node) ? node.name : undefined;
+  const key = name && ts.isComputedPropertyName(name) && checker.getTypeAtLocation(name.expression);
+  if (!key || !(key.flags & TypeFlags.UniqueESSymbol) || isForeign(key.symbol)) return false;
+  const declaration = key.symbol.valueDeclaration!;
+  const module = ownSymbolOf(declaration.getSourceFile());
+  return (
+    !!module &&
+    ts.isVariableDeclaration(declaration) &&
+    ts.isSourceFile(declaration.parent.parent.parent) &&
+    !checker.getExportsOfModule(module).some((each) => resolveAlias(checker, each) === key.symbol)
+  );
 }
 
 function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Position): void {
@@ -192,6 +194,8 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
       isInternal(now) ? outer : { ...outer, isInternal: false },
     );
   if (isFrozen(old) && !isFrozen(now)) walk.note('unfrozen', outer);
+  const mark = newMark(marksOf(old), marksOf(now));
+  if (mark) walk.note('marked', outer, { mark });
   if (gained & ModifierFlags.Abstract) walk.note('madeAbstract', outer);
   if (lost & (ModifierFlags.Protected | ModifierFlags.Abstract)) walk.note('opened', outer);
   if (isReadonly(old) !== isReadonly(now) && !outer.trail.at(-1)?.role)
@@ -204,7 +208,7 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
     (declaration.type
       ? declaration.type.getText() === declaration.initializer?.getText()
       : isReadonly(old));
-  const place = definesProp(declaration) ? capped(outer) : outer;
+  const place = definesProp(declaration) ? onlyBy('longerWay', outer) : outer;
   const at = isConstant ? { ...place, isConstant } : place;
   if (outer.trail.at(-1)?.role === 'prop' && outer.isVue) comparePropTypes(walk, at);
   let [before, after] = [checker.getTypeOfSymbol(old), checker.getTypeOfSymbol(now)];
@@ -212,17 +216,14 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
     // No template has to fill a slot.
     if (at.trail.at(-1)?.role === 'slot') walk.note('opened', at);
     else if (old.flags & SymbolFlags.Optional) walk.note('propertyMadeRequired', at);
-    else walk.note('propertyMadeOptional', at, mayBeUndefined(before) ? { out: COMPATIBLE } : {});
+    else walk.note('propertyMadeOptional', at, mayBeUndefined(before) ? { out: 'none' } : {});
     [before, after] = [defined(checker, before), defined(checker, after)];
   }
-  const isUnusual =
-    isSpelledOut(checker, old, now, at) ||
-    isUntypedField(old) ||
-    [old, now].every((each) => isCallbackList(checker, each));
-  walk.compare(before, after, isUnusual ? capped(at) : at);
+  const wasUntyped = isSpelledOut(checker, old, now, at) || isUntypedField(old);
+  walk.compare(before, after, wasUntyped ? onlyBy('untyped', at) : at);
   // Subclasses supply an abstract member, and anyone may feed a setter.
   if (oldFlags & newFlags & ModifierFlags.Abstract)
-    walk.compare(before, after, capped(reversed(at)));
+    walk.compare(before, after, onlyBy('subclassing', reversed(at)));
   const [oldSetter, newSetter] = [old, now].map(
     ({ declarations }) => declarations?.find(ts.isSetAccessor)?.parameters[0]?.type,
   );
@@ -230,7 +231,7 @@ function compareProperty(walk: Walk, old: ts.Symbol, now: ts.Symbol, outer: Posi
     walk.compare(
       checker.getTypeFromTypeNode(oldSetter),
       checker.getTypeFromTypeNode(newSetter),
-      capped(reversed(at)),
+      onlyBy('writing', reversed(at)),
     );
 }
 
@@ -277,7 +278,7 @@ function compareIndexes(walk: Walk, before: ts.Type, after: ts.Type, at: Positio
     const now =
       news!.find(({ keyType }) => keyType === old.keyType) ??
       news!.find((info) => covers(info, old));
-    if (!now) walk.note('removed', place(old), at.allowsExtraProperties ? { in: COMPATIBLE } : {});
+    if (!now) walk.note('removed', place(old), at.allowsExtraProperties ? { in: 'none' } : {});
     else {
       if (old.isReadonly !== now.isReadonly)
         walk.note(now.isReadonly ? 'madeReadonly' : 'madeWritable', place(old, now));

@@ -1,7 +1,9 @@
 import { ts } from 'ts-morph';
-import { BREAKING, COMPATIBLE, RISKY } from '../../api';
-import { capped, enter, type Position, START } from './difference';
+import { needsName, type Use } from '../../levels';
+import { MARKS } from '../outline/tags';
+import { enter, onlyBy, type Position, START } from './difference';
 import { assignability } from './leaves';
+import { hasMark, newMark } from './marks';
 import { defined } from './shapes';
 import { compareSignatures, parametersOf } from './signatures';
 import { isTaggedInternal, modifiersOf } from './symbols';
@@ -52,6 +54,8 @@ export function compareCallables(walk: Walk, before: ts.Type, after: ts.Type, at
   }
 }
 
+const sparesCalls = (use: Use): boolean => use === 'none' || needsName(use);
+
 type Placer = (old?: ts.Signature, now?: ts.Signature) => Position;
 
 /** Who may construct. Undefined where nobody outside could, or can. */
@@ -76,7 +80,7 @@ function compareConstructors(
     holder: types[0],
   };
   const forSubclasses = oldFlags & (ModifierFlags.Protected | ModifierFlags.Abstract);
-  const outer = forSubclasses ? capped(at) : at;
+  const outer = forSubclasses ? onlyBy('subclassing', at) : at;
   const place = enter(outer, { kind: 'construct', ...step });
   const [gained, lost] = [newFlags & ~oldFlags, oldFlags & ~newFlags];
   if (
@@ -119,14 +123,16 @@ function compareOverloads(
     old: ts.Signature,
     now: ts.Signature,
     way: 'out' | 'in',
-    limit = BREAKING,
+    isExact = false,
   ): boolean => {
     const [was, is] = [parametersOf(walk.checker, old), parametersOf(walk.checker, now)];
     const [caller, callee] = way === 'out' ? [was, is] : [is, was];
     if (callee.least > caller.least || (!callee.rest && callee.count < caller.count)) return false;
     const trial = walk.trial((each) => compareSignatures(each, old, now, afresh(old, now), false));
     return trial.differences.every(
-      (difference) => difference[way] < limit && difference.kind !== 'undecided',
+      (difference) =>
+        (isExact ? sparesCalls(difference[way]) : difference[way] !== 'ordinary') &&
+        difference.kind !== 'undecided',
     );
   };
 
@@ -174,7 +180,8 @@ function compareOverloads(
     const takes = (now: ts.Signature, length: number): boolean =>
       takesCall(walk, old, now, length) &&
       compare(old, now).differences.every(
-        ({ at, out }) => out < BREAKING || at.trail[place(old).trail.length]?.kind === 'parameter',
+        ({ at, out }) =>
+          out !== 'ordinary' || at.trail[place(old).trail.length]?.kind === 'parameter',
       );
     return (
       !rest && least < count && lengths.every((length) => news.some((now) => takes(now, length)))
@@ -183,18 +190,24 @@ function compareOverloads(
   olds.forEach((old, position) => {
     const now = partners.get(old) ?? served.get(old);
     const isUnserved = served.has(old) && !served.get(old);
-    if (isUnserved && isSplit(old)) return walk.note('overloadRemoved', capped(place(old)));
+    if (isUnserved && isSplit(old))
+      return walk.note('overloadRemoved', onlyBy('forwarding', place(old)));
     // Generic overloads were merged, and only each call's inference can tell the rest.
     if (isUnserved && old.typeParameters && olds.length > news.length && standsIn())
       return walk.note('undecided', place(old));
     if (!now) return walk.note('overloadRemoved', place(old));
     if (!partners.has(old)) walk.note('overloadsReordered', place(old, now));
+    const [was, is] = [old, now].map(({ declaration }) =>
+      MARKS.filter((each) => hasMark(declaration, each)),
+    );
+    const mark = newMark(was!, is!);
+    if (mark) walk.note('marked', place(old, now), { mark });
     // An overload that was not ahead of this one before may now take its calls.
     const ahead = news
       .slice(0, news.indexOf(now))
       .filter((other) => (cameFrom.get(other) ?? Infinity) > position);
     const taker = ahead.find((other) => serves(old, other, 'out'));
-    if (taker && !serves(old, taker, 'out', RISKY)) walk.note('undecided', place(old, taker));
+    if (taker && !serves(old, taker, 'out', true)) walk.note('undecided', place(old, taker));
     else walk.adopt(compare(old, taker ?? now));
     for (const other of taker ? [] : ahead.filter((each) => serves(old, each, 'in'))) {
       const isGeneric = old.typeParameters ?? other.typeParameters;
@@ -209,15 +222,11 @@ function compareOverloads(
     olds.some((old) =>
       walk
         .trial((each) => compareSignatures(each, old, now, afresh(old, now)))
-        .differences.every((difference) => difference.in < RISKY),
+        .differences.every((difference) => sparesCalls(difference.in)),
     );
   for (const now of spare)
     if (![...served.values()].includes(now))
-      walk.note(
-        'overloadAdded',
-        place(undefined, now),
-        isImplemented(now) ? { in: COMPATIBLE } : {},
-      );
+      walk.note('overloadAdded', place(undefined, now), isImplemented(now) ? { in: 'none' } : {});
 }
 
 /** Whether `now` takes the calls of `old` that give this many arguments. */

@@ -1,10 +1,8 @@
 import { ts } from 'ts-morph';
-import { BREAKING, COMPATIBLE } from '../../api';
 import { type Checker, constraintOf, hasRestParameter, leastArguments } from '../internals';
-import { capped, enter, type Position, reversed } from './difference';
+import { enter, onlyBy, unsure, type Position, reversed } from './difference';
 import { isRecast } from './inference';
 import { assignability } from './leaves';
-import { isAttachment } from './natures';
 import { defined, mayBeUndefined } from './shapes';
 import { pairTypeParameters } from './type-parameters';
 import { compareUnedited } from './unedited';
@@ -51,7 +49,7 @@ export function compareSignatures(
     reporter,
     old.typeParameters ?? [],
     now.typeParameters ?? [],
-    isRecast(checker, old, now) ? capped(outer) : outer,
+    isRecast(checker, old, now) ? unsure(outer) : outer,
     [old, now],
   );
   const isMadeGeneric = !old.typeParameters && now.typeParameters !== undefined;
@@ -67,7 +65,7 @@ export function compareSignatures(
     isMadeGeneric && holder && now.declaration && checker.getTypeAtLocation(now.declaration);
   if (
     after &&
-    found.differences.some(({ out }) => out === BREAKING) &&
+    found.differences.some(({ out }) => out === 'ordinary') &&
     old.parameters.length <= now.parameters.length
   )
     if (checker.isTypeAssignableTo(after, holder))
@@ -93,7 +91,7 @@ function compareThis(walk: Walk, old: ts.Signature, now: ts.Signature, at: Posit
     checker.getVoidType(),
     checker.getTypeOfSymbol(is),
   );
-  walk.note(takesNothing ? 'added' : 'requiredParameter', isMethod ? capped(place) : place);
+  walk.note(takesNothing ? 'added' : 'requiredParameter', isMethod ? unsure(place) : place);
 }
 
 function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at: Position): void {
@@ -135,12 +133,15 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
         // Untyped JavaScript only seems to let every argument go.
         const wasNeeded = isPlain(old.parameters[index]?.valueDeclaration);
         if (isRequired)
-          walk.note('parameterMadeRequired', wasNeeded ? capped(place(index)) : place(index));
+          walk.note(
+            'parameterMadeRequired',
+            wasNeeded ? onlyBy('untyped', place(index)) : place(index),
+          );
         else
           walk.note(
             'parameterMadeOptional',
             place(index),
-            mayBeUndefined(before) || index >= is.count ? { in: COMPATIBLE } : {},
+            mayBeUndefined(before) || index >= is.count ? { in: 'none' } : {},
           );
         [before, after] = [defined(checker, before), defined(checker, after)];
       }
@@ -151,7 +152,7 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
         now.typeParameters?.includes(after) &&
         assignability(walk, before, constraintOf(checker, after) ?? checker.getUnknownType(), at)
           .oldFits;
-      walk.compare(before, after, reversed(isInferred ? capped(place(index)) : place(index)));
+      walk.compare(before, after, reversed(isInferred ? unsure(place(index)) : place(index)));
     }
   }
   if (was.rest && is.rest) {
@@ -169,7 +170,7 @@ function compareParameters(walk: Walk, old: ts.Signature, now: ts.Signature, at:
     const restAt = place(count);
     walk.note(
       was.rest ? 'removed' : 'added',
-      was.rest && !restAt.trail.at(-1)!.before ? capped(restAt) : restAt,
+      was.rest && !restAt.trail.at(-1)!.before ? onlyBy('untyped', restAt) : restAt,
     );
   }
 }
@@ -202,9 +203,5 @@ function compareResults(walk: Walk, old: ts.Signature, now: ts.Signature, at: Po
   }
   if (was) walk.note('guardLost', place);
   else if (is) walk.note('guardGained', place);
-  // A template calls a slot's `close()` for its effect.
-  const isForEffect =
-    (now.getReturnType().flags & ts.TypeFlags.Void && at.trail[0]?.role) ||
-    (at.trail.at(-2)?.kind === 'return' && [old, now].every((each) => isAttachment(checker, each)));
-  walk.compare(old.getReturnType(), now.getReturnType(), isForEffect ? capped(place) : place);
+  walk.compare(old.getReturnType(), now.getReturnType(), place);
 }

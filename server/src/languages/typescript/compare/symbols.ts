@@ -3,7 +3,7 @@ import { isComponent } from '../../../support/file-kinds';
 import { remember } from '../../../support/maps';
 import type { Checker } from '../internals';
 import { isTypedef, localNames } from '../outline/statements';
-import { hasTag } from '../outline/tags';
+import { tagsOf } from '../outline/tags';
 import { pathOf } from '../parse';
 import { BASE_GLOBALS } from '../program/both-sides';
 
@@ -49,21 +49,25 @@ export const resolveAlias = (checker: Checker, symbol: ts.Symbol): ts.Symbol =>
 export const modifiersOf = (node?: ts.Node): ts.ModifierFlags =>
   node ? ts.getCombinedModifierFlags(node as ts.Declaration) : ts.ModifierFlags.None;
 
-/** Overloads may be tagged one by one, so a symbol is internal only if all of it is. */
-export const isInternal = ({ declarations = [] }: ts.Symbol): boolean => {
+/** Overloads may be tagged one by one, so a tag holds for a symbol only if all of it has one. */
+export function isTaggedThroughout(
+  { declarations = [] }: ts.Symbol,
+  isTagged: (node: ts.Node) => boolean,
+): boolean {
   const visible = declarations.filter(
     (each, _, all) => all.length === 1 || !isImplementation(each),
   );
-  return (
-    (visible.length > 0 ? visible : declarations).every(isTaggedInternal) && declarations.length > 0
-  );
-};
+  return (visible.length > 0 ? visible : declarations).every(isTagged) && declarations.length > 0;
+}
+
+export const isInternal = (symbol: ts.Symbol): boolean =>
+  isTaggedThroughout(symbol, isTaggedInternal);
 
 export const isTaggedInternal = (node: ts.Node): boolean =>
-  pathOf(node) !== undefined && hasTag(node, 'internal');
+  pathOf(node) !== undefined && tagsOf(node).includes('internal');
 
 export const isFrozen = ({ declarations = [] }: ts.Symbol): boolean =>
-  declarations.some((node) => pathOf(node) !== undefined && hasTag(node, 'frozen'));
+  declarations.some((node) => pathOf(node) !== undefined && tagsOf(node).includes('frozen'));
 
 const isImplementation = (node: ts.Node): boolean =>
   (ts.isFunctionDeclaration(node) || ts.isMethodDeclaration(node)) && node.body !== undefined;

@@ -1,15 +1,14 @@
 import { ts } from 'ts-morph';
-import { COMPATIBLE } from '../../api';
 import { constraintOf, instantiate } from '../internals';
 import {
-  capped,
+  onlyBy,
   enter,
   pairingTypeParameters,
   type Position,
   reversed,
   type Step,
 } from './difference';
-import { inferredFor, isEvident, isInferable } from './inference';
+import { inferredFor, isInferable } from './inference';
 import type { Walk } from './walk';
 
 /** Pairs type parameters by position. `signatures` is absent for those of a type. */
@@ -39,14 +38,10 @@ export function pairTypeParameters(
   const boundOf = (parameter: ts.Type): ts.Type =>
     constraintOf(checker, parameter) ?? checker.getUnknownType();
 
-  // Only a call that names its type arguments minds how many there are.
-  const isNeverNamed = !!signatures && olds.every((old) => isEvident(checker, old, signatures[0]));
-  const counted = (index: number): Position => (isNeverNamed ? capped(place(index)) : place(index));
-
   news.slice(shared).forEach((extra, offset) => {
     const preset = checker.getDefaultFromTypeParameter(extra);
     const isInferred = signatures !== undefined && olds.length === 0;
-    walk.note(preset || isInferred ? 'added' : 'typeParameterRequired', counted(shared + offset));
+    walk.note(preset || isInferred ? 'added' : 'typeParameterRequired', place(shared + offset));
     const bound = instantiate(checker, boundOf(extra), at.addedTypeArguments);
     const inferred = signatures && inferredFor(checker, extra, ...signatures);
     const fits =
@@ -70,7 +65,7 @@ export function pairTypeParameters(
   });
   olds.forEach((old, index) => {
     const now = news[index];
-    if (!now) return walk.note('typeParameterRemoved', counted(index));
+    if (!now) return walk.note('typeParameterRemoved', place(index));
     const [oldBound, newBound] = [boundOf(old), boundOf(now)];
     const isUnbound = (type: ts.Type): boolean =>
       !!(type.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown));
@@ -78,7 +73,7 @@ export function pairTypeParameters(
       walk.compare(oldBound, newBound, reversed(place(index)));
 
     const [was, is] = [old, now].map((parameter) => checker.getDefaultFromTypeParameter(parameter));
-    if (!was) return is && walk.note('parameterMadeOptional', place(index), { in: COMPATIBLE });
+    if (!was) return is && walk.note('parameterMadeOptional', place(index), { in: 'none' });
     if (!is && (!signatures || index > 0)) return walk.note('typeParameterRequired', place(index));
     // A default matters little where every call infers the argument.
     const unnamed = {
@@ -87,7 +82,7 @@ export function pairTypeParameters(
       ignoresDirection: at.ignoresDirection,
     };
     const isInferred = signatures && isInferable(old, signatures[0]);
-    walk.compare(was, is ?? newBound, isInferred ? capped(unnamed, COMPATIBLE) : unnamed);
+    walk.compare(was, is ?? newBound, isInferred ? onlyBy('none', unnamed) : unnamed);
   });
   return at;
 }

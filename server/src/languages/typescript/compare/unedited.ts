@@ -1,10 +1,10 @@
 import { ts } from 'ts-morph';
-import { COMPATIBLE } from '../../api';
 import { partOfSignature } from '../internals';
 import { pathOf } from '../parse';
 import {
   bothDirections,
-  capped,
+  onlyBy,
+  unsure,
   enter,
   pairingTypeParameters,
   type Position,
@@ -145,7 +145,7 @@ export function compareUnedited(
       follow(
         part,
         news[index],
-        variance === undefined ? capped(bothDirections(inside)) : withPolarity(inside, variance),
+        variance === undefined ? unsure(bothDirections(inside)) : withPolarity(inside, variance),
       );
     });
   };
@@ -163,7 +163,7 @@ export function compareUnedited(
       ...reversed(place),
       allowsExtraProperties: true,
     });
-    follow(before.default, after.default, capped(place, COMPATIBLE));
+    follow(before.default, after.default, onlyBy('none', place));
   });
   const skipped = old.thisParameter ? 1 : 0;
   was.parameters.forEach((before, position) => {

@@ -1,8 +1,7 @@
 import { ts } from 'ts-morph';
 import { append } from '../../../support/maps';
-import { BREAKING, COMPATIBLE } from '../../api';
 import { type Checker, idOf, writtenMembers } from '../internals';
-import { capped, type Position, START } from './difference';
+import { onlyBy, unsure, type Position, START } from './difference';
 import { assignability, compareLeaves, isEmptyField, isRevalued, singletonKey } from './leaves';
 import { compareObjects } from './objects';
 import { isDeferred, isObjectLike, membersOf, propertyKey, typeSymbolsOf } from './shapes';
@@ -53,14 +52,14 @@ export function compareUnions(walk: Walk, before: ts.Type, after: ts.Type, at: P
       .filter((other) => isOpenable(checker, other))
       .some((other) => {
         const [a, b] = way === 'in' ? [member, other] : [other, member];
-        const trial = walk.trial((each) => each.compare(a, b, unsoftened(at)));
-        return trial.differences.every((difference) => difference[way] < BREAKING);
+        const trial = walk.trial((each) => each.compare(a, b, afresh(at)));
+        return trial.differences.every((difference) => difference[way] !== 'ordinary');
       });
   };
   const refused = lost.filter((member) => !isTaken(member, 'in'));
   const unexpected = gained.filter((member) => !isTaken(member, 'out'));
   const types = { before, after };
-  const place = [...lost, ...gained].some((type) => isDeferred(checker, type)) ? capped(at) : at;
+  const place = [...lost, ...gained].some((type) => isDeferred(checker, type)) ? unsure(at) : at;
   if (refused.length > 0)
     walk.note(before.isUnion() ? 'memberLost' : 'narrowed', place, { ...types, members: refused });
   if (unexpected.length > 0) {
@@ -112,12 +111,12 @@ export function compareIntersections(
   if (lost.length > 0 && gained.length > 0 && !isBrand)
     return walk.note('undecided', at, { before, after });
   if (lost.length === 0)
-    walk.note('narrowed', isOpen ? capped(at) : at, { before, after, out: COMPATIBLE });
-  else compareLeaves(walk, before, after, isOpen ? capped(at) : at);
+    walk.note('narrowed', isOpen ? unsure(at) : at, { before, after, out: 'none' });
+  else compareLeaves(walk, before, after, isOpen ? unsure(at) : at);
 }
 
-/** The same scope, with no cap and no reversal, so that a trial shows each difference at its worst. */
-const unsoftened = ({
+/** The same scope, as ordinary use sees it and with no reversal, so that a trial shows each difference at its worst. */
+const afresh = ({
   typeParameterPairs,
   addedTypeArguments,
   trail,
@@ -159,7 +158,7 @@ function match(
         other !== now && isObjectLike(checker, old) && assignability(walk, old, other, at).oldFits,
     );
     const trial = walk.trial((each) =>
-      each.compare(old, now, isHarmless ? capped(at, COMPATIBLE) : at),
+      each.compare(old, now, isHarmless ? onlyBy('none', at) : at),
     );
     if (mustBeAlike && trial.differences.length > 0) return false;
     found.adopt(trial);

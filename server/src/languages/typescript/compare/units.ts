@@ -3,6 +3,7 @@ import { ownSymbolOf } from '../internals';
 import { compareComponents } from './components';
 import { enter, type Position, START, type Unit } from './difference';
 import { dispatch } from './dispatch';
+import { marksOf, newMark } from './marks';
 import type { Pairing } from './pairing';
 import { isComponentSymbol, isEnum, isInternal } from './symbols';
 import { pairTypeParameters } from './type-parameters';
@@ -19,6 +20,8 @@ export function compareUnits(pairing: Pairing): void {
     else if (unit.meaning === 'value') compareValues(walk, unit);
     else if ([unit.before, unit.after].every(isEnum)) compareEnums(walk, unit);
     else compareTypes(walk, unit);
+    const mark = newMark(marksOf(unit.before), marksOf(unit.after));
+    if (mark) walk.note('marked', START, { mark });
     if (walk.isExhausted) walk.note('exhausted', START);
     unit.differences = walk.differences;
     unit.edges = walk.edges;
@@ -90,6 +93,8 @@ function compareEnums(walk: Walk, { before, after }: Unit): void {
     if (!now) walk.note('removed', place(name));
     else if (checker.getConstantValue(old) !== checker.getConstantValue(now))
       walk.note('enumValueChanged', place(name));
+    const mark = now && newMark(marksOf(ownSymbolOf(old)!), marksOf(ownSymbolOf(now)!));
+    if (mark) walk.note('marked', place(name), { mark });
   }
   for (const name of news!.keys()) if (!olds!.has(name)) walk.note('memberGained', place(name));
   if ((before.flags ^ after.flags) & SymbolFlags.ConstEnum)

@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import { isUnresolved } from '../internals';
 import { nodesIn } from '../outline/statements';
-import { bothDirections, capped, enter, START } from './difference';
+import { bothDirections, unsure, enter, START } from './difference';
 import { compareObjects } from './objects';
 import type { Walk } from './walk';
 
@@ -25,7 +25,7 @@ export function compareUnlisted(walk: Walk): void {
     const isGeneric = before.getCallSignatures().some(({ typeParameters }) => typeParameters);
     if (!isGeneric && !isUnresolved(before)) continue;
     const now = news!.get(name);
-    const at = enter(capped(bothDirections(START)), {
+    const at = enter(unsure(bothDirections(START)), {
       kind: 'argument',
       index: 0,
       before: old,

@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import { type Checker, isUnresolved, objectFlagsOf } from '../internals';
-import { bothDirections, capped, enter, type Position } from './difference';
+import { bothDirections, unsure, enter, type Position } from './difference';
 import { operandsOf } from './shapes';
 import { mentionedSymbols } from './symbols';
 import type { Walk } from './walk';
@@ -43,7 +43,7 @@ export function compareUnresolved(walk: Walk, before: ts.Type, after: ts.Type, a
   const [olds = [], news = []] = [before.aliasTypeArguments, after.aliasTypeArguments];
   if (oldName !== newName || olds.length !== news.length) return walk.note('unresolved', at);
   olds.forEach((old, index) =>
-    walk.compare(old, news[index]!, capped(bothDirections(enter(at, { kind: 'argument', index })))),
+    walk.compare(old, news[index]!, unsure(bothDirections(enter(at, { kind: 'argument', index })))),
   );
 }
 
@@ -107,7 +107,7 @@ function followOwnTypes(walk: Walk, old: ts.Node, now: ts.Node, at: Position): v
   const { checker, pairing } = walk;
   const [olds, news] = [old, now].map((node) => mentionedSymbols(checker, node));
   const isName = ts.isTypeReferenceNode(old) && !old.typeArguments;
-  const place = capped(isName ? at : bothDirections(at));
+  const place = unsure(isName ? at : bothDirections(at));
   for (const before of olds!) {
     const after = news!.find((each) => pairing.arePaired(before, each));
     if (!after || pairing.areUntouched(before, after)) continue;

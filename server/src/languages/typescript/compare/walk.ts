@@ -110,7 +110,7 @@ export class Walk {
   open(before: ts.Type, after: ts.Type, at: Position, compareParts: Comparer): void {
     const { openPairs, openGenerics } = this.progress;
     const pair = `${idOf(before)} ${idOf(after)} ${at.polarity}`;
-    const visit = `${pair} ${at.cap} ${at.isInternal} ${at.isFrozen}`;
+    const visit = `${pair} ${at.use} ${at.isInternal} ${at.isFrozen}`;
     if (openPairs.has(pair) || this.seen.has(visit)) return;
     this.seen.add(visit);
     // `Box<T>` may hold a `Box<Box<T>>`, without end. Two levels show all that its members can.

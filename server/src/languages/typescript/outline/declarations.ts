@@ -3,6 +3,7 @@ import { addNew, append, remember } from '../../../support/maps';
 import { digest } from '../../../support/text';
 import { boundNames, FLOW, isJavaScript, isTypedef, localNames, nodesIn } from './statements';
 import { Surface } from './surface';
+import { holdsTags } from './tags';
 
 /** A file's top-level declarations, by local name, and which of them depends on what. */
 export class Declarations {
@@ -14,7 +15,7 @@ export class Declarations {
 
   constructor(file: ts.SourceFile) {
     const surfaces = new Map<string, Surface>();
-    const hasTags = /@(internal|frozen)\b/.test(file.text);
+    const hasTags = holdsTags(file);
     const surfaceOf = (name: string): Surface =>
       remember(surfaces, name, () => new Surface(file, hasTags, name === FLOW));
     const inferred = new Set<Surface>();

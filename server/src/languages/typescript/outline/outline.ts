@@ -15,7 +15,7 @@ import {
   nodesIn,
 } from './statements';
 import { inlineImport, inlineSpecifier } from './surface';
-import { hasTag } from './tags';
+import { tagsOf } from './tags';
 
 /** As an imported or exported name: all that the module has. */
 export const EVERYTHING = '*';
@@ -137,7 +137,7 @@ export class Outline {
       const source = isNamed ? (element.propertyName ?? element.name).text : EVERYTHING;
       const local = specifier === undefined ? source : `export ${exported}`;
       if (specifier !== undefined) this.bind(specifier, source, local, { exported });
-      const tags = [hasTag(element, 'internal'), hasTag(element, 'frozen')];
+      const tags = tagsOf(element);
       this.export(exported, local, [isTypeOnly || (isNamed && element.isTypeOnly), ...tags].join());
     }
   }

@@ -2,7 +2,7 @@ import { ts } from 'ts-morph';
 import { addNew } from '../../../support/maps';
 import { jsDocOf } from '../internals';
 import { isJavaScript } from './statements';
-import { hasOwnTag } from './tags';
+import { ownTags } from './tags';
 
 const { SyntaxKind } = ts;
 
@@ -90,9 +90,7 @@ export class Surface {
   }
 
   private addComments(node: ts.Node): void {
-    if (this.hasTags)
-      for (const tag of ['internal', 'frozen'] as const)
-        if (hasOwnTag(node, tag, this.file.text)) this.tokens.push(`@${tag}`);
+    if (this.hasTags) for (const tag of ownTags(node, this.file.text)) this.tokens.push(`@${tag}`);
     if (this.isJs) for (const comment of jsDocOf(node)) comment.tags?.forEach(this.add);
   }
 

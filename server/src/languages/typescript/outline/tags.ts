@@ -1,12 +1,27 @@
 import { ts } from 'ts-morph';
+import { remember } from '../../../support/maps';
 
-export type Tag = 'internal' | 'frozen';
+/** With these an author says that something is not promised. */
+export const UNPROMISED = ['alpha', 'beta', 'experimental'] as const;
+export const MARKS = ['sealed', 'nonExhaustive', ...UNPROMISED] as const;
+const TAGS = ['internal', 'frozen', ...MARKS] as const;
 
-const PATTERNS = { internal: /[\s*/]@internal\b/, frozen: /[\s*/]@frozen\b/ };
+export type Mark = (typeof MARKS)[number];
+export type Tag = (typeof TAGS)[number];
 
-/** Whether the comment just before this very node holds the tag. */
-export function hasOwnTag(node: ts.Node, tag: Tag, text: string): boolean {
-  if (node.pos < 0) return false;
+// A scope, as in `@alpha/core`, is no tag.
+const PATTERN = new RegExp(`(?<=[\\s*/])@(${TAGS.join('|')})\\b(?![/-]\\w)`, 'g');
+
+const tagsIn = (text: string): Tag[] => Array.from(text.matchAll(PATTERN), ([, tag]) => tag as Tag);
+
+const tagged = new WeakMap<ts.SourceFile, boolean>();
+
+export const holdsTags = (file: ts.SourceFile): boolean =>
+  remember(tagged, file, () => file.text.search(PATTERN) >= 0);
+
+/** The tags in the comment just before this very node. */
+export function ownTags(node: ts.Node, text: string): Tag[] {
+  if (node.pos < 0) return [];
   // A comment on the line of the previous token counts as trailing, yet may be meant for this node.
   const comments =
     ts.getLeadingCommentRanges(text, node.pos) ??
@@ -18,17 +33,23 @@ export function hasOwnTag(node: ts.Node, tag: Tag, text: string): boolean {
     ({ end }, index) =>
       index === comments.length - 1 || !/^\s*\n\s*\n/.test(text.slice(end, end + 40)),
   );
-  return attached?.some(({ pos, end }) => PATTERNS[tag].test(text.slice(pos, end))) ?? false;
+  return attached?.flatMap(({ pos, end }) => tagsIn(text.slice(pos, end))) ?? [];
 }
 
-/** Whether a declaration, or the statement that it is part of, is tagged. */
-export function hasTag(declaration: ts.Node, tag: Tag): boolean {
-  const { text } = declaration.getSourceFile();
-  if (ts.isSourceFile(declaration) || !declaration.parent) return false;
+const known = new WeakMap<ts.Node, Tag[]>();
+
+/** Those of a declaration, and of the statement that it is part of. */
+export const tagsOf = (declaration: ts.Node): Tag[] =>
+  remember(known, declaration, () => findTags(declaration));
+
+function findTags(declaration: ts.Node): Tag[] {
+  const file = declaration.getSourceFile();
+  if (ts.isSourceFile(declaration) || !declaration.parent || !holdsTags(file)) return [];
   if (ts.isJSDocTypedefTag(declaration) || ts.isJSDocCallbackTag(declaration))
-    return PATTERNS[tag].test(declaration.parent.getText());
+    return tagsIn(declaration.parent.getText());
+  const tags: Tag[] = [];
   for (let node = declaration; ; node = node.parent) {
-    if (hasOwnTag(node, tag, text)) return true;
+    tags.push(...ownTags(node, file.text));
     const isPart =
       ts.isVariableDeclaration(node) ||
       ts.isVariableDeclarationList(node) ||
@@ -36,6 +57,6 @@ export function hasTag(declaration: ts.Node, tag: Tag): boolean {
       ts.isNamedExports(node) ||
       ts.isNamespaceExport(node) ||
       ts.isPropertyAccessExpression(node);
-    if (!isPart) return false;
+    if (!isPart) return tags;
   }
 }

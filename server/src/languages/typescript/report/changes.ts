@@ -1,4 +1,5 @@
-import { type ApiChange, type ApiRequest, BREAKING } from '../../api';
+import type { ApiChange, ApiRequest } from '../../api';
+import { BREAKING } from '../../levels';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
 import type { Fencing } from '../fencing';

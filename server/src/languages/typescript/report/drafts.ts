@@ -1,4 +1,6 @@
-import type { ApiChange, Level } from '../../api';
+import { unique } from '../../../support/maps';
+import type { ApiChange } from '../../api';
+import type { Level, Use } from '../../levels';
 import type { Difference, Direction, Unit } from '../compare/difference';
 import type { Export, Exposure } from '../compare/exports';
 import type { Subject } from './subjects';
@@ -11,13 +13,17 @@ export interface Scope {
   exports: Export[];
 }
 
+export const namesOf = (exports: Export[]): string[] =>
+  unique(exports.map(({ name }) => name.split('.')[0]!));
+
 /** A difference, judged for one scope. */
 export interface Judged {
   unit: Unit;
   difference: Difference;
   subject: Subject;
   level: Level;
-  /** The direction in which it hurts most. */
+  /** The most ordinary use that it breaks, and the direction of that use. */
+  use: Use;
   direction: Direction;
 }
 

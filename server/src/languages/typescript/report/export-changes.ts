@@ -2,15 +2,17 @@ import { ts } from 'ts-morph';
 import type { Place } from '../../../findings/finding';
 import { append } from '../../../support/maps';
 import { placeOfText } from '../../../workspace/places';
-import { BREAKING, COMPATIBLE, type Level, type Observation, RISKY } from '../../api';
+import type { Observation } from '../../api';
+import { levelOf, rarer, type Use } from '../../levels';
 import type { Exported } from '../compare/export-tables';
-import type { Export } from '../compare/exports';
+import { type Export, isPromised } from '../compare/exports';
+import { marksOf, newMark } from '../compare/marks';
 import type { Pairing } from '../compare/pairing';
 import { nameOf } from '../compare/symbols';
 import { isEmbedded } from '../embedded';
 import { EVERYTHING } from '../outline/outline';
 import { pathOf } from '../parse';
-import type { Draft, Scope } from './drafts';
+import { type Draft, namesOf, type Scope } from './drafts';
 import { aliasFix } from './fixes';
 import { foreignGlobalOf, lossOfGlobal } from './lost-globals';
 import { lostSubpath, lostSubpaths } from './lost-subpaths';
@@ -18,12 +20,15 @@ import { placeOfNode, placeOfRemoval } from './places';
 import { keyOf } from './subjects';
 import { importAttempts } from './witness-code';
 import { signatureText } from './signature-text';
-import { code, spokenName } from './wording';
+import { code, consequence, spokenName } from './wording';
+
+const { Interface, Module, TypeAlias, Value, Variable } = ts.SymbolFlags;
 
 interface Event {
   /** Part of the finding's identity. */
   kind: string;
-  level: Level;
+  /** The most ordinary use that it breaks. */
+  use: Use;
   says: string;
   place: Place;
   renamed?: Export;
@@ -75,8 +80,11 @@ export function exportChanges(
       scope.fence === 'public' &&
       event.renamed &&
       aliasFix(group.map(([each, { renamed }]) => [each, renamed]));
+    const isKept = group.some(([each]) => isPromised(each));
+    const use = isKept || event.kind === 'marked' ? event.use : rarer(event.use, 'unpromised');
+    const level = levelOf(use);
     const observation: Observation = {
-      detail: `${subjectOf(record)} ${event.says}.`,
+      detail: `${subjectOf(record)} ${event.says}${event.kind === 'unknown' ? '' : consequence({ use, level })}.`,
       ...event.place,
       symbol: record.name,
       ...(oldSignature && { old_signature: oldSignature }),
@@ -84,13 +92,15 @@ export function exportChanges(
       identity: [record.name, event.kind, event.renamed?.name].join(' '),
       ...(fix && { fixes: [fix] }),
     };
-    const packages = new Map(scope.fence === 'public' ? [[scope.owner, event.level]] : []);
+    const packages = new Map(scope.fence === 'public' ? [[scope.owner, level]] : []);
     return {
       change: {
         declaration,
         member,
+        exports: namesOf(group.map(([each]) => each)),
         fence: scope.fence,
-        level: event.level,
+        level,
+        isOpaque: use === 'undecided',
         packages,
         observation,
       },
@@ -133,7 +143,7 @@ function eventOf(
   if (record.name === EVERYTHING)
     return {
       kind: 'unknown',
-      level: RISKY,
+      use: 'undecided',
       says: `${after ? 'now gives only types' : 'was removed'}. That module is not installed, so which names are gone cannot be decided`,
       place: placeOfRemoval(sides, pairing.impact.edits, record),
     };
@@ -145,12 +155,12 @@ function eventOf(
       return {
         kind: 'removed',
         // An addition to another package follows that package's own moves.
-        level:
+        use:
           record.exposure.isAmbient &&
           record.name.includes(':') &&
           record.name.split(':').at(-1) === renamed.name.split(':').at(-1)
-            ? RISKY
-            : BREAKING,
+            ? 'merging'
+            : 'ordinary',
         says: `was renamed to ${code(spokenName(renamed.name))}${breaks}`,
         place,
         renamed,
@@ -160,13 +170,13 @@ function eventOf(
     if (!record.mayRemain)
       return {
         kind: 'removed',
-        level: BREAKING,
+        use: 'ordinary',
         says: `${record.name === 'default' ? 'was removed' : 'is no longer exported'}${from}${breaks}`,
         place,
       };
     return {
       kind: 'unknown',
-      level: RISKY,
+      use: 'undecided',
       says: 'may now come from a module that cannot be found, so whether it is still exported cannot be decided',
       place,
     };
@@ -176,13 +186,13 @@ function eventOf(
       ? undefined
       : {
           kind: 'added',
-          level: COMPATIBLE,
+          use: 'none',
           says: record.exposure.isAmbient ? 'is now declared here' : `is now exported${from}`,
           place: at(after, -1),
         };
-  const event = (kind: string, level: Level, says: string, which = 0): Event => ({
+  const event = (kind: string, use: Use, says: string, which = 0): Event => ({
     kind,
-    level,
+    use,
     says,
     place: at(after, which),
   });
@@ -190,35 +200,50 @@ function eventOf(
     return {
       ...event(
         'withdrawn',
-        BREAKING,
+        'ordinary',
         `is no longer published, since the package is now private${breaks}`,
       ),
       place: placeOfText(sides.target, entry.owner.path, ['"private"']),
     };
   if (fence === 'frozen' && before.isFrozen && !after.isFrozen)
-    return event('unfrozen', COMPATIBLE, 'lost its `@frozen` tag', -1);
+    return event('unfrozen', 'none', 'lost its `@frozen` tag', -1);
   if (fence !== 'internal' && after.isInternal && !before.isInternal)
     return event(
       'internal',
-      BREAKING,
+      'ordinary',
       `is now \`@internal\`, and so out of the public API${breaks}`,
       -1,
     );
   if (before.isUnknown !== after.isUnknown)
     return event(
       'unknown',
-      RISKY,
+      'undecided',
       'moved to or from a module that cannot be found, so whether it changed cannot be decided',
     );
   if (before.isValue && !after.isValue)
-    return event('value', BREAKING, 'is now only a type, and no longer a value');
-  if (before.isType && !after.isType) return event('type', BREAKING, 'is no longer a type');
-  if (before.isValue !== after.isValue || before.isType !== after.isType)
-    return event(
-      'meaning',
-      COMPATIBLE,
-      `can now be used as a ${before.isValue === after.isValue ? 'type' : 'value'} too`,
-    );
+    return event('value', 'ordinary', 'is now only a type, and no longer a value');
+  if (before.isType && !after.isType) return event('type', 'ordinary', 'is no longer a type');
+  const [was, is] = [before.symbol.flags, after.symbol.flags];
+  if (before.isValue !== after.isValue || before.isType !== after.isType) {
+    const meaning = before.isValue === after.isValue ? 'type' : 'value';
+    // A class that was exported only as a type had both meanings all along.
+    const use = meaning === 'value' && was & Value ? 'none' : 'merging';
+    return event('meaning', use, `can now be used as a ${meaning} too`);
+  }
+  if (fence !== 'public') return undefined;
+  // A declaration's own marks are compared with its type.
+  const own = record.units.length > 0 ? marksOf(after.symbol) : [];
+  const mark = newMark([...before.marks, ...own], after.marks);
+  if (mark) return event('marked', 'newlyMarked', `is now ${code(`@${mark}`)}`);
+  if (was & Interface && is & TypeAlias && ![...before.marks, ...after.marks].includes('sealed'))
+    return event('merging', 'merging', 'is now a type alias, and no longer an interface', -1);
+  if (
+    was & Module &&
+    !(is & Module) &&
+    is & Variable &&
+    !before.symbol.declarations?.some(ts.isSourceFile)
+  )
+    return event('merging', 'merging', 'is now an object, and no longer a namespace', -1);
   return undefined;
 }
 

@@ -1,7 +1,8 @@
 import { ts } from 'ts-morph';
 import type { Fix, TextEdit } from '../../../findings/finding';
 import { unique } from '../../../support/maps';
-import { type ApiChange, COMPATIBLE } from '../../api';
+import type { ApiChange } from '../../api';
+import { COMPATIBLE } from '../../levels';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
 import { isWithin, modifiersOf, nameOf, resolveAlias } from '../compare/symbols';
@@ -11,7 +12,7 @@ import { code } from './wording';
 
 // Each fix is offered only where it is sure to clear its finding.
 
-const edit = (near: ts.Node, start: number, end: number, text: string): TextEdit => ({
+export const edit = (near: ts.Node, start: number, end: number, text: string): TextEdit => ({
   ...placeOf(near.getSourceFile(), pathOf(near)!, start, end),
   text,
 });
@@ -80,7 +81,7 @@ function restoreFix(pairing: Pairing, judged: Judged[]): Fix | undefined {
     return undefined;
   if (
     judged.some(({ difference: { kind } }) =>
-      ['unfrozen', 'madeInternal', 'exhausted'].includes(kind),
+      ['unfrozen', 'madeInternal', 'marked', 'exhausted'].includes(kind),
     )
   )
     return undefined;

@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import { listSome } from '../../../support/text';
-import { BREAKING, type Level, RISKY } from '../../api';
+import type { Use } from '../../levels';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
 import { code } from './wording';
@@ -12,9 +12,9 @@ export const foreignGlobalOf = (
 ): ts.Symbol | undefined => (exposure.isAmbient ? both.foreignGlobal(name) : undefined);
 
 /** What it means that a package no longer declares a global. */
-export function lossOfGlobal(pairing: Pairing, record: Export): { level: Level; says: string } {
+export function lossOfGlobal(pairing: Pairing, record: Export): { use: Use; says: string } {
   const global = foreignGlobalOf(pairing, record);
-  if (!global) return { level: BREAKING, says: 'is no longer declared' };
+  if (!global) return { use: 'ordinary', says: 'is no longer declared' };
   const type = pairing.checker.getDeclaredTypeOfSymbol(global);
   // A file that is no longer imported is still in the program, so its own members do not count.
   const remains = ({ name, declarations = [] }: ts.Symbol): boolean =>
@@ -26,9 +26,9 @@ export function lossOfGlobal(pairing: Pairing, record: Export): { level: Level; 
     .map(({ name }) => code(name));
   // Where every member remains, it was a stand-in for what a library or a dependency declares.
   return lost.length > 0
-    ? { level: BREAKING, says: `no longer has ${listSome(lost)}` }
+    ? { use: 'ordinary', says: `no longer has ${listSome(lost)}` }
     : {
-        level: RISKY,
-        says: 'is no longer declared here. That may break code that relies on what this added',
+        use: 'merging',
+        says: 'is no longer declared here',
       };
 }

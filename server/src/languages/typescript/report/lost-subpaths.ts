@@ -1,11 +1,11 @@
 import { append } from '../../../support/maps';
 import { placeOfText } from '../../../workspace/places';
-import { BREAKING } from '../../api';
-import type { Export, Exposure } from '../compare/exports';
+import { levelOf } from '../../levels';
+import { type Export, type Exposure, isPromised } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
-import type { Draft, Scope } from './drafts';
+import { type Draft, namesOf, type Scope } from './drafts';
 import { importAttempts } from './witness-code';
-import { code } from './wording';
+import { code, consequence } from './wording';
 
 /** Up to here, each export of a subpath that is gone has a finding of its own. */
 const MOST_NAMED = 3;
@@ -21,19 +21,22 @@ export function lostSubpaths({ fence, exports }: Scope): Map<Exposure, Export[]>
 export function lostSubpath({ both }: Pairing, scope: Scope, records: Export[]): Draft {
   const { owner, subpath } = records[0]!.exposure.entry!;
   const name = (owner.name ?? '.') + subpath.slice(1);
+  const use = records.some(isPromised) ? 'ordinary' : 'unpromised';
+  const level = levelOf(use);
   const observation = {
-    detail: `${code(name)} is gone, with its ${records.length} exports.`,
+    detail: `${code(name)} is gone, with its ${records.length} exports${consequence({ use, level })}.`,
     ...placeOfText(both.sides.target, owner.path, [`"${subpath}"`, '"exports"', '"main"']),
     reaches: records.map((record) => record.name),
     identity: name,
   };
-  const packages = new Map([[scope.owner, BREAKING]]);
+  const packages = new Map([[scope.owner, level]]);
   return {
     change: {
       declaration: owner.path,
       member: `export ${subpath}`,
+      exports: namesOf(records),
       fence: 'public',
-      level: BREAKING,
+      level,
       packages,
       observation,
     },

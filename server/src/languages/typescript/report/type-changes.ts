@@ -3,21 +3,23 @@ import type { Fact, Place } from '../../../findings/finding';
 import { isComponent } from '../../../support/file-kinds';
 import { append, remember, unique } from '../../../support/maps';
 import { compareText } from '../../../support/text';
-import { type ApiChange, BREAKING, COMPATIBLE, NONE, type Observation } from '../../api';
+import type { ApiChange, Observation } from '../../api';
+import { BREAKING, COMPATIBLE, levelOf } from '../../levels';
 import type { Difference, Unit } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import { Flows } from '../compare/flows';
 import type { Pairing } from '../compare/pairing';
-import { isComponentSymbol, isFrozen, isInternal, nameOf } from '../compare/symbols';
+import { isComponentSymbol, isForeign, isFrozen, isInternal, nameOf } from '../compare/symbols';
 import type { Fencing } from '../fencing';
 import { isAmbientBlock } from '../outline/statements';
 import { pathOf } from '../parse';
-import type { Attempt, Draft, Judged, Scope } from './drafts';
+import { type Attempt, type Draft, type Judged, namesOf, type Scope } from './drafts';
 import { foldInherited } from './inherited';
 import { signatureFixes } from './fixes';
+import { circumstancesOf, clearingMark } from './marks';
 import { inComponent, lineOf, placeAfter, placeOfNode } from './places';
+import { weighTogether } from './same-edit';
 import { keyOf, nodeOf, type Subject, subjectOf } from './subjects';
-import { softenEchoes, softenGrownUnions } from './two-way';
 import { useAttempts } from './witness-code';
 import { signatureText } from './signature-text';
 import { code, consequence, phrase, spokenName, whatChanged } from './wording';
@@ -38,22 +40,29 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
   const groups = new Map<string, Judged[]>();
   for (const unit of flows.units())
     for (const difference of unit.differences) {
-      const { level, direction } = flows.judge(unit, difference);
+      const { use, direction } = flows.brokenUse(unit, difference);
       // A tag counts on a type that is only reached, too.
       const isReached = !names.has(unit);
-      const isHeld = difference.at.isFrozen || (isReached && isFrozen(unit.before));
+      // A mark changes no type, frozen or not.
+      const isMark = difference.kind === 'marked';
+      const isHeld = !isMark && (difference.at.isFrozen || (isReached && isFrozen(unit.before)));
       const isHidden =
         difference.at.isInternal ||
         (isReached && isInternal(unit.before) && isInternal(unit.after));
       const fence = isHeld ? 'frozen' : isHidden ? 'internal' : scope.fence;
-      if (level === NONE || (fence === 'internal' && level < BREAKING)) continue;
+      if (fence === 'internal' ? use !== 'ordinary' : isMark && fence === 'frozen') continue;
       const subject = remember(subjects, difference, () => subjectOf(pairing, unit, difference));
       if (!subject.before && !subject.after) continue;
       const key = [fence, keyOf(pairing, subject), subject.member?.name ?? ''].join('\0');
-      append(groups, key, { unit, difference, subject, level, direction });
+      append(groups, key, { unit, difference, subject, use, direction, level: COMPATIBLE });
     }
 
-  softenEchoes(flows, [...groups.values()].flat());
+  weighTogether(flows, [...groups.values()]);
+  for (const each of [...groups.values()].flat())
+    each.level = levelOf(each.use, circumstancesOf(flows, each));
+  const sealing = new Map<ts.Symbol, Flows>();
+  const ifSealed = (symbol: ts.Symbol): Flows =>
+    remember(sealing, symbol, () => new Flows(pairing, exports, symbol));
 
   const alike = foldInherited(groups);
 
@@ -62,10 +71,9 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
     (isComponentSymbol(unit.after)
       ? spokenName('default', unit.after.valueDeclaration)
       : unit.after.name);
-  const reachedFrom = new Map<Unit, string[]>();
+  const reachedFrom = new Map<Unit, Export[]>();
   return [...groups].flatMap(([key, judged]): Draft[] => {
     const [fence, declaration, member] = key.split('\0') as [ApiChange['fence'], string, string];
-    softenGrownUnions(flows, judged);
     // The worst, as the edited declaration itself shows it where it does.
     const isOwn = ({ unit, subject }: Judged): number =>
       Number(!!unit.after.declarations?.some((node) => node === subject.after));
@@ -88,11 +96,10 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
     const path = pathOf(node);
     if (path !== undefined && fencing.isOff(path, name)) return [];
 
-    const reaches = unique(judged.map((each) => each.unit)).flatMap((each) =>
-      remember(reachedFrom, each, () =>
-        flows.reaching(each).map((record) => names.get(record.units[0]!) ?? record.name),
-      ),
+    const reaching = unique(judged.map((each) => each.unit)).flatMap((each) =>
+      remember(reachedFrom, each, () => flows.reaching(each)),
     );
+    const reaches = reaching.map((record) => names.get(record.units[0]!) ?? record.name);
     const frozen = scope.fence === 'frozen' ? scope.exports[0]!.name : undefined;
     const symbol = member ? `${name}.${member}`.replace('.[', '[') : name;
     const observation: Observation = {
@@ -116,6 +123,9 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
     };
     const fixes =
       level === BREAKING || fence === 'frozen' ? signatureFixes(pairing, judged, fence) : [];
+    const mark = fence === 'public' ? clearingMark(pairing, judged, ifSealed) : undefined;
+    if (mark) observation.detail += ` ${mark.advice}`;
+    if (mark?.fix) fixes.push(mark.fix);
     const packages = new Map(
       scope.fence === 'public' && fence !== 'internal' ? [[scope.owner, level]] : [],
     );
@@ -126,8 +136,32 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
         .slice(0, 2)
         .flatMap((each) => useAttempts(pairing.checker, flows, each));
     if (fixes.length > 0 && fence !== 'internal') observation.fixes = fixes;
-    return [{ change: { declaration, member, fence, level, packages, observation }, attempts }];
+    const isOpaque = judged.some(hidesMembers);
+    return [
+      {
+        change: {
+          declaration,
+          member,
+          exports: namesOf(reaching),
+          fence,
+          level,
+          isOpaque,
+          packages,
+          observation,
+        },
+        attempts,
+      },
+    ];
   });
+}
+
+/** An interface that became a union is told as one change, whatever became of its members. */
+function hidesMembers({ use, difference: { before, members } }: Judged): boolean {
+  const isOwnObject = (type: ts.Type): boolean =>
+    type.isUnionOrIntersection()
+      ? type.types.some(isOwnObject)
+      : type.getProperties().some((member) => !isForeign(member));
+  return use === 'undecided' || (members ?? (before ? [before] : [])).some(isOwnObject);
 }
 
 /** For each unit and each declaration, the plainest name that it is exported under. */
@@ -178,27 +212,26 @@ function describe(
   others = 0,
 ): Pick<Fact, 'detail' | 'identity' | 'old_signature' | 'new_signature'> {
   const [worst] = judged as [Judged];
-  const { subject, difference, level, direction } = worst;
+  const { subject, difference, level } = worst;
   const isBlamed = subject.trail.length === 0 && difference.at.trail.length > 0;
-  const say = ({ difference: each, subject: { trail } }: Judged): string =>
-    whatChanged(checker, name, {
-      ...each,
-      kind: each.kind === 'requiredProperty' && level <= COMPATIBLE ? 'added' : each.kind,
-      at: { ...each.at, trail },
-    });
+  const told = ({ difference: each, subject: { trail } }: Judged): Difference => ({
+    ...each,
+    kind: each.kind === 'requiredProperty' && level <= COMPATIBLE ? 'added' : each.kind,
+    at: { ...each.at, trail },
+  });
   const sayings = unique(
     judged
       .filter((each) => each.level === level && each.unit === worst.unit)
       .slice(0, 20)
-      .map(say),
+      .map((each) => whatChanged(checker, name, told(each), 'forId')),
   );
   const what = isBlamed
     ? `${code(name)} changed, so ${whatChanged(checker, unitName, difference)}`
-    : sayings[0]!;
+    : whatChanged(checker, name, told(worst));
   const ending =
     fence === 'frozen'
       ? `, but ${difference.at.isFrozen ? phrase(name, subject.trail.slice(0, 1)) : 'this type'} is frozen`
-      : consequence(difference, level, direction);
+      : consequence(worst);
 
   const { member } = subject;
   const nodes = member ? [member.before, member.after] : [subject.before, subject.after];

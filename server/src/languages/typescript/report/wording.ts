@@ -1,17 +1,12 @@
 import { posix } from 'node:path';
 import { ts } from 'ts-morph';
 import { isComponent } from '../../../support/file-kinds';
-import { BREAKING, COMPATIBLE, type Level } from '../../api';
-import {
-  type Difference,
-  type Direction,
-  isCall,
-  type Kind,
-  type Step,
-} from '../compare/difference';
+import { RISKY, USES } from '../../levels';
+import { type Difference, isCall, type Kind, type Step } from '../compare/difference';
 import { nameOf } from '../compare/symbols';
 import type { Checker } from '../internals';
 import { pathOf } from '../parse';
+import type { Judged } from './drafts';
 import { typeText } from './signature-text';
 
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth', 'sixth', 'seventh', 'eighth'];
@@ -35,8 +30,15 @@ export function spokenName(name: string, declaration?: ts.Node): string {
 const isAwaited = ({ kind, holder }: Step): boolean =>
   kind === 'argument' && /^Promise(Like)?$/.test(holder?.getSymbol()?.name ?? '');
 
+function typeArgument({ holder, index = 0 }: Step): string {
+  const generic = holder?.aliasSymbol ?? holder?.getSymbol();
+  const declaration = generic?.declarations?.[0] as ts.InterfaceDeclaration | undefined;
+  const name = declaration?.typeParameters?.[index]?.name.text;
+  return name ? `the type argument ${code(name)}` : `the ${ordinal(index)} type argument`;
+}
+
 /** A part of a declaration as a user would write it: "`options.retries` of `connect()`". */
-export function phrase(name: string, trail: readonly Step[]): string {
+export function phrase(name: string, trail: readonly Step[], forId?: 'forId'): string {
   let path = name;
   let owner = '';
   const whole = (): string => [path && code(path), owner].filter(Boolean).join(' of ');
@@ -65,7 +67,8 @@ export function phrase(name: string, trail: readonly Step[]): string {
     else if (kind === 'return' && !path.endsWith(')')) open('the result');
     else if (kind === 'this') open('', 'this');
     else if (kind === 'typeParameter') open(`type parameter ${code(part)}`);
-    else if (kind === 'argument' && !isAwaited(step)) open('the content');
+    else if (kind === 'argument' && !isAwaited(step))
+      open(forId ? 'the content' : typeArgument(step));
   }
   const last = trail.at(-1);
   return last?.role || (last?.kind === 'parameter' && last.name)
@@ -85,6 +88,7 @@ interface Words {
   members: string;
   /** Whether the step is a parameter of a function that users pass in. */
   isGiven: boolean;
+  mark?: string;
 }
 
 type Verb = [plain: string, third: string];
@@ -98,6 +102,7 @@ const gained = (words: Words): string =>
 const lost = (words: Words): string =>
   words.members ? `${words.it} can no longer ${words.verb[0]} ${words.members}` : retyped(words);
 
+/** A finding's id is made of these words, and stored overrides name ids. Reword in `plainly`. */
 const SAYINGS: Record<Kind, (words: Words) => string> = {
   widened: gained,
   narrowed: retyped,
@@ -141,6 +146,7 @@ const SAYINGS: Record<Kind, (words: Words) => string> = {
   madeInternal: ({ it }) => `${it} is now \`@internal\``,
   opened: ({ it }) => `${it} can be used in more places`,
   unfrozen: ({ it }) => `${it} lost its \`@frozen\` tag`,
+  marked: ({ it, mark }) => `${it} is now ${code(`@${mark}`)}`,
   overloadAdded: ({ it }) => `${it} gained an overload`,
   overloadRemoved: ({ it }) => `${it} lost an overload`,
   overloadsReordered: ({ it }) => `${it} has its overloads merged`,
@@ -148,9 +154,37 @@ const SAYINGS: Record<Kind, (words: Words) => string> = {
   guardGained: ({ holder }) => `${holder} now narrows its argument`,
 };
 
+/** Where the saying would be vague or untrue. */
+function plainly({ kind, at, members }: Difference, words: Words): string | undefined {
+  const { it, holder, step, before, after } = words;
+  const olds =
+    step?.kind === 'call'
+      ? step.holder?.getCallSignatures()
+      : step?.holder?.getConstructSignatures();
+  if (kind === 'overloadAdded' && olds?.length === 0)
+    return `${holder} can now be ${step!.kind === 'call' ? 'called' : 'constructed'}`;
+  if (kind === 'overloadRemoved' && at.use === 'forwarding')
+    return `${it} is now split into overloads`;
+  if (kind === 'overloadRemoved' && olds?.length === 1)
+    return `${it} is now overloaded, and no overload takes all the old calls`;
+  if (kind === 'equivalent') return `${it} is written another way, and allows the same values`;
+  if (before === it && after !== it && !members?.length && kind !== 'undecided')
+    return `${it} is now ${after}`;
+  if (before !== after || members?.length) return undefined;
+  if (kind === 'widened') return `${it} now allows more values`;
+  if (kind === 'narrowed') return `${it} now allows fewer values`;
+  if (kind === 'revalued') return `${it} has another value`;
+  return kind === 'changed' ? `${it} now has a type that does not fit the old one` : undefined;
+}
+
 /** What changed, without its consequence. */
-export function whatChanged(checker: Checker, name: string, difference: Difference): string {
-  const { kind, at, before, after, members = [] } = difference;
+export function whatChanged(
+  checker: Checker,
+  name: string,
+  difference: Difference,
+  forId?: 'forId',
+): string {
+  const { kind, at, mark, before, after, members = [] } = difference;
   let texts = [before, after].map((type) => type && typeText(checker, type));
   if (texts[0] === texts[1])
     texts = [before, after].map(
@@ -167,37 +201,26 @@ export function whatChanged(checker: Checker, name: string, difference: Differen
       ? ['return', 'returns']
       : ['be', 'is'];
   const isMethod = isResult && end === 2 && trail[0]!.kind === 'property' && !trail[0]!.role;
-  return SAYINGS[kind]({
+  const words: Words = {
     it: isMethod
       ? phrase(trail[0]!.name!, [trail[1]!])
-      : phrase(name, isResult ? trail.slice(0, end) : trail),
-    holder: phrase(name, trail.slice(0, -1)),
+      : phrase(name, isResult ? trail.slice(0, end) : trail, forId),
+    holder: phrase(name, trail.slice(0, -1), forId),
+    mark,
     step: trail.at(-1),
     verb,
     isGiven: trail.filter(({ kind, role }) => kind === 'parameter' || role).length % 2 === 0,
     before: code(texts[0] ?? ''),
     after: code(texts[1] ?? ''),
     members: members.length > 0 ? code(typeText(checker, checker.getUnionType([...members]))) : '',
-  });
+  };
+  return (!forId && plainly(difference, words)) || SAYINGS[kind](words);
 }
 
-const UNDECIDED: Kind[] = ['unresolved', 'undecided', 'exhausted'];
-const VICTIMS: Partial<Record<Kind, string>> = {
-  revalued: 'code that relies on the exact value',
-  enumMadeConst: 'code that uses it as an object',
-  madeReadonly: 'code that writes to it',
-  madeAbstract: 'subclasses that lack it',
-  overloadRemoved: 'calls to that overload',
-  requiredProperty: 'code that builds one without it',
-  propertyMadeRequired: 'code that leaves it out',
-  memberGained: 'code that handles every case',
-};
-
 /** The end of the sentence. A break speaks for itself; a risk has to say whom it may hurt. */
-export function consequence({ kind, at }: Difference, level: Level, direction: Direction): string {
-  if (UNDECIDED.includes(kind)) return ', so whether that breaks its users cannot be decided';
-  if (level === BREAKING || level <= COMPATIBLE) return '';
-  const isSupplied = (direction === 'in') !== at.polarity < 0;
-  const usual = `code that ${isSupplied ? 'supplies' : 'relies on'} the old type`;
-  return `. That may break ${VICTIMS[kind] ?? usual}`;
+export function consequence({ use, level }: Pick<Judged, 'use' | 'level'>): string {
+  if (level !== RISKY) return '';
+  return use === 'undecided'
+    ? ', and whether that breaks its users cannot be decided'
+    : `. That may break ${USES[use].code}`;
 }

@@ -1,6 +1,7 @@
+import parse from 'semver/functions/parse';
 import type { Fact, Fix } from '../../findings/finding';
 import type { VersionBump } from '../../findings/report';
-import { BREAKING, type Level, NONE } from '../../languages/api';
+import { BREAKING, type Level, NONE } from '../../languages/levels';
 import { isManifest } from '../../support/file-kinds';
 import { foldersAbove } from '../../support/files';
 import { remember } from '../../support/maps';
@@ -11,15 +12,19 @@ import type { Sides } from '../../workspace/sides';
 import type { ApiFact } from './changes';
 import { type Declaration, declarationFor } from './declarations';
 
-const PARTS = ['major', 'minor', 'patch'];
+const PARTS = ['major', 'minor', 'patch'] as const;
 
-export interface Release {
+export interface NextRelease {
   facts: Fact[];
   bumps: VersionBump[];
 }
 
 /** Softens the breaks that are declared, and says which release each package needs. */
-export function release(sides: Sides, changes: ApiFact[], declarations: Declaration[]): Release {
+export function nextRelease(
+  sides: Sides,
+  changes: ApiFact[],
+  declarations: Declaration[],
+): NextRelease {
   const { base, target } = sides;
   const ownerAt = (path: string): Package | undefined =>
     target.packages.at(folderOf(path)) ?? base.packages.at(folderOf(path));
@@ -35,7 +40,7 @@ export function release(sides: Sides, changes: ApiFact[], declarations: Declarat
       isManifest(path) || target.hasSignatures(path) ? target.packages.owning(path) : undefined;
     if (owner && target.entryPoints.of(owner).sources.size > 0) needs.set(owner.path, NONE);
   }
-  const facts = changes.map(({ fact: plain, packages }): Fact => {
+  const facts = changes.map(({ fact: plain, packages, untagged }): Fact => {
     // A private sibling's type may show in a published package, whose users are the ones it hurts.
     const [hurt] = [...packages].sort(([a, x], [b, y]) => y - x || compareText(a, b));
     const name = hurt && ownerAt(hurt[0])?.name;
@@ -57,7 +62,16 @@ export function release(sides: Sides, changes: ApiFact[], declarations: Declarat
       fact,
       undeclared.map(([path]) => ownerAt(path)),
     );
-    return fix ? { ...fact, fixes: [...(fact.fixes ?? []), fix] } : fact;
+    const missing = untagged?.version
+      ? `No tag names version ${untagged.version}`
+      : 'The package has no version';
+    return {
+      ...fact,
+      ...(untagged && {
+        detail: `${fact.detail} ${missing}, so the base stands in for the last release.`,
+      }),
+      ...(fix && { fixes: [...(fact.fixes ?? []), fix] }),
+    };
   });
 
   const bumps = [...needs]
@@ -72,22 +86,20 @@ export function release(sides: Sides, changes: ApiFact[], declarations: Declarat
   return { facts, bumps };
 }
 
-const numbersOf = (version = ''): number[] | undefined =>
-  /^v?(\d+)\.(\d+)\.(\d+)/.exec(version)?.slice(1).map(Number);
-
 /** The position of the first part that is not zero: raising it, or one before it, breaks. */
 const breakingPart = (version?: string): number => {
-  const found = numbersOf(version)?.findIndex((part) => part > 0) ?? 0;
-  return found < 0 ? 2 : found;
+  const parsed = parse(version);
+  if (!parsed || parsed.major > 0) return 0;
+  return parsed.minor > 0 ? 1 : 2;
 };
 
 function declaresBreak(sides: Sides, owner?: Package): boolean {
   const { target } = sides;
   if (!owner) return false;
   const { version } = sides.counterpartOf(owner, target) ?? owner;
-  const [before, after] = [numbersOf(version), numbersOf(owner.version)];
-  const raised = before && after ? after.findIndex((part, index) => part !== before[index]) : -1;
-  if (raised >= 0 && raised <= breakingPart(version) && after![raised]! > before![raised]!)
+  const [before, after] = [parse(version), parse(owner.version)];
+  const raised = before && after && PARTS.find((part) => after[part] !== before[part]);
+  if (raised && PARTS.indexOf(raised) <= breakingPart(version) && after[raised] > before[raised])
     return true;
 
   const folders = foldersAbove(owner.path).map((folder) => joinPath(folder, '.changeset'));
@@ -99,7 +111,8 @@ function declaresBreak(sides: Sides, owner?: Package): boolean {
     const [, header = ''] = /^\s*---\n([^]*?)\n\s*---/.exec(target.snapshot.read(path) ?? '') ?? [];
     return [...header.matchAll(/^\s*(['"]?)(.+?)\1\s*:\s*['"]?(major|minor|patch)\b/gm)].some(
       ([, , name, part]) =>
-        name === owner.name && PARTS.indexOf(part!) <= breakingPart(owner.version),
+        name === owner.name &&
+        PARTS.findIndex((each) => each === part) <= breakingPart(owner.version),
     );
   });
 }
@@ -127,6 +140,6 @@ function changesetFix(
     kind: 'create',
     title: 'Declare it: add a changeset',
     path: joinPath(folder, `.changeset/break-${name}.md`),
-    text: `---\n${lines.join('')}---\n\n${fact.detail}\n`,
+    text: `---\n${lines.join('')}---\n\n${fact.detail.replace(/ If .* clears this\.$/, '')}\n`,
   };
 }

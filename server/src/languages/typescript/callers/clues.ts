@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import { append, remember } from '../../../support/maps';
-import { RISKY } from '../../api';
+import { needsName } from '../../levels';
 import { type Difference, EFFECTS, type Position, type Unit } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import type { Pairing } from '../compare/pairing';
@@ -11,7 +11,7 @@ import type { Start } from './trail';
 import { givenWord, overridingWord, readWord } from './uses';
 
 /** Which code can stop compiling: what reads or calls a thing, and what supplies one. */
-interface Harm {
+interface Users {
   reading: boolean;
   supplying: boolean;
 }
@@ -24,7 +24,7 @@ const NEW_MEMBERS = ['requiredProperty', 'propertyMadeRequired', 'madeAbstract',
  *     interface User { name: string; age: number }   // `age` changed: a use says `age`
  *     const user: User = { name };                   // `age` is new: it says `User` or `name`
  */
-export class Harms {
+export class Clues {
   /** For members that changed. What merely holds one of those is not hurt. */
   readonly members: Start[] = [];
   /** What is gone, or changed as a whole, as a union or a function does. */
@@ -57,23 +57,26 @@ export class Harms {
       if (names.has(unit) || !unit.after.valueDeclaration) this.noteCompared(unit);
     }
 
-    const seen = new Map<Unit, Harm>();
+    const seen = new Map<Unit, Users>();
     const spread = (
       unit: Unit,
       at: Position,
-      part: Harm,
+      part: Users,
       origin: string,
       isMember: boolean,
     ): void => {
-      const harm = harmToWhole(at, part);
-      if (isMember) return this.addMember(unit, wordsOfMember(at.trail[0]!.name!, harm), origin);
+      const users = usersOfWhole(at, part);
+      if (isMember) return this.addMember(unit, wordsOfMember(at.trail[0]!.name!, users), origin);
       const { reading = false, supplying = false } = seen.get(unit) ?? {};
-      if ((reading || !harm.reading) && (supplying || !harm.supplying)) return;
-      seen.set(unit, { reading: reading || harm.reading, supplying: supplying || harm.supplying });
+      if ((reading || !users.reading) && (supplying || !users.supplying)) return;
+      seen.set(unit, {
+        reading: reading || users.reading,
+        supplying: supplying || users.supplying,
+      });
       // No one supplies another's function, but anyone may name a type.
-      if (harm.reading || unit.meaning === 'type') this.addWhole(startsOf(unit, origin));
+      if (users.reading || unit.meaning === 'type') this.addWhole(startsOf(unit, origin));
       for (const [holder, where] of holders.get(unit) ?? [])
-        spread(holder, where, harm, origin, isInMember(where));
+        spread(holder, where, users, origin, isInMember(where));
     };
     for (const unit of pairing.units)
       for (const difference of unit.differences.filter(mayHurt)) {
@@ -82,14 +85,16 @@ export class Harms {
         const { kind, at } = difference;
         const builders = isNewMember(difference) ? wordsOfBuilders(pairing, unit, difference) : [];
         this.addMember(unit, builders ?? [], origin);
-        const harm = {
+        const users = {
           reading: !isNewMember(difference) || !builders,
-          supplying: kind === 'added' || (EFFECTS[kind].in >= RISKY && at.cap >= RISKY),
+          supplying:
+            kind === 'added' ||
+            (EFFECTS[kind].in !== 'none' && !needsName(EFFECTS[kind].in) && at.use !== 'none'),
         };
         const isMember = isInMember(at) && (!!builders || at.trail.length > 1);
         // Code that only builds the type, and leaves a new member out, holds the words above.
-        if (isMember && !harm.reading && at.polarity === 1) continue;
-        spread(unit, at, harm, origin, isMember);
+        if (isMember && !users.reading && at.polarity === 1) continue;
+        spread(unit, at, users, origin, isMember);
       }
   }
 
@@ -125,7 +130,7 @@ function startOfExport({ exposure: { before, isAmbient }, name }: Export): Start
   return { path: before!, word, origin, isShared: isAmbient || word !== name };
 }
 
-const wordsOfMember = (name: string, { reading, supplying }: Harm): string[] => [
+const wordsOfMember = (name: string, { reading, supplying }: Users): string[] => [
   ...(reading ? [readWord(name)] : []),
   ...(supplying ? [givenWord(name)] : []),
 ];
@@ -137,10 +142,10 @@ const isNewMember = ({ kind, at }: Difference): boolean =>
   NEW_MEMBERS.includes(kind) && ['property', 'index'].includes(at.trail.at(-1)?.kind ?? '');
 
 /** Whoever calls `f(mode: Mode)` supplies a `Mode`, and is not hurt when that gains a member. */
-function harmToWhole({ polarity, cap, ignoresDirection }: Position, part: Harm): Harm {
+function usersOfWhole({ polarity, use, ignoresDirection }: Position, part: Users): Users {
   const either = part.reading || part.supplying;
-  // The comparison calls risky what it cannot follow, such as a conditional type.
-  if (polarity === 0 || cap === RISKY || ignoresDirection)
+  // The comparison cannot follow the direction through a conditional type, for one.
+  if (polarity === 0 || (use !== 'ordinary' && use !== 'none') || ignoresDirection)
     return { reading: either, supplying: either };
   return polarity > 0 ? part : { reading: part.supplying, supplying: part.reading };
 }
@@ -152,7 +157,7 @@ function wordsOfBuilders(
   { kind, at }: Difference,
 ): string[] | undefined {
   // Another member of the union still takes what this one did.
-  if (at.cap < RISKY) return [];
+  if (at.use === 'none') return [];
   const { holder, name = '' } = at.trail.at(-1)!;
   const [longest] = (holder ? checker.getPropertiesOfType(holder) : [])
     .filter(({ valueDeclaration: node }) => isRequired(node) && isPublic(node))
