@@ -21,6 +21,7 @@ export const CLIENT_COMMANDS = {
   run: 'gatepost.runGate',
   override: 'gatepost.override',
   install: 'gatepost.install',
+  declare: 'gatepost.declareBreak',
 } as const;
 
 /** The coding agents that `gatepost init --agent` sets up. */

@@ -6,6 +6,7 @@ import type { Services } from '../services';
 import { inert } from '../situation';
 import { chooseBase, copySummary, openChanges, showBranch, showStaged } from './branch';
 import { CommitCommand } from './commit';
+import { declare } from './declare';
 import { explain, install, open, override, showOutput } from './findings';
 import { runGate, stageAll, testTheTests } from './gate';
 import { audit, forbid } from './history';
@@ -50,6 +51,7 @@ export function registerCommands(services: Services): vscode.Disposable[] {
     'gatepost.showOutput': showOutput,
     [CLIENT_COMMANDS.override]: override,
     [CLIENT_COMMANDS.install]: install,
+    [CLIENT_COMMANDS.declare]: declare,
     'gatepost.installHook': installHook,
     'gatepost.init': init,
     'gatepost.audit': audit,

@@ -77,6 +77,10 @@ function offers(view: View, squiggle: Squiggle, client: Abilities): CodeAction[]
     if (staging === 'unstaged') return [];
     return [action(title, client.hasPanel ? CLIENT_COMMANDS.run : SERVER_COMMANDS.run)];
   });
+  // A project with changesets declares breaks there. Only the panel's client has a message box.
+  const isUndeclared = finding.code === 'fence.breaking' && finding.severity === 'block';
+  if (client.hasPanel && isUndeclared && !fixes.some(({ kind }) => kind === 'create'))
+    actions.push(action('Declare it: put `!` into the commit message', CLIENT_COMMANDS.declare));
   // Signing needs a terminal, which only the panel's client can open.
   if (client.hasPanel && canBeOverridden(squiggle))
     actions.push(action(`Override ${finding.code} with a reason…`, CLIENT_COMMANDS.override));

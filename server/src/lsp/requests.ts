@@ -193,6 +193,10 @@ async function applyFix(
   const file = path.join(session.root, fix.path);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, fix.text, { flag: 'wx' });
+  // Its text becomes a release note, so it is opened. A client that cannot do that refuses.
+  editor.connection.window
+    .showDocument({ uri: editor.uris.uriOf(file), takeFocus: true })
+    .catch(() => undefined);
   return stagesItsFile(editor.viewOf(session), squiggle!)
     ? session.stage([fix.path])
     : session.refresh();

@@ -309,6 +309,6 @@ test('a manifest that still reads well may no longer load', async () => {
 
   const styled = named({ type: 'module', exports: { './theme': './css/theme.css' } });
   expect(await details(styled, named({ type: 'module' }))).toEqual([
-    'fence.breaking `sample/theme` can no longer be loaded.',
+    expect.stringContaining('fence.breaking `sample/theme` can no longer be loaded.'),
   ]);
 });

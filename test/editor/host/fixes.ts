@@ -38,7 +38,34 @@ test('the changeset quick fix declares a staged break', async () => {
   await shop.open(FILE);
   await shop.verdictIs('blocked');
   await quickFix(shop, FILE, 'fence.breaking', /changeset/i);
+  await eventually(() =>
+    assert.match(vscode.window.activeTextEditor?.document.getText() ?? '', /^---\n.*: major/),
+  );
   await shop.verdictIs('tests_not_run');
+  await expectNoErrors(FILE);
+});
+
+test('the declaring quick fix puts the ! into the message box', async () => {
+  const box = await shop.messageBox();
+  box.value = 'fix(price): add tax';
+  shop.stage(BREAK);
+  await shop.open(FILE);
+  await shop.verdictIs('blocked');
+  await quickFix(shop, FILE, 'fence.breaking', /^Declare it/);
+  assert.equal(box.value, 'fix(price)!: add tax');
+  await shop.verdictIs('tests_not_run');
+  await expectNoErrors(FILE);
+  box.value = '';
+});
+
+test('the sealing quick fix clears the block on a type that gains a member', async () => {
+  const cart = (more) => `${PRICE}export interface Cart { id: string${more} }\n`;
+  shop.commit({ [FILE]: `${cart('')}export declare function copy(cart: Cart): Cart;\n` });
+  await shop.save(
+    FILE,
+    `${cart('; owner: string')}export declare function copy(cart: Cart): Cart;\n`,
+  );
+  await quickFix(shop, FILE, 'fence.breaking', /@sealed/);
   await expectNoErrors(FILE);
 });
 

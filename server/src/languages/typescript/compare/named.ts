@@ -3,6 +3,7 @@ import { rarer } from '../../levels';
 import { type Checker, instantiate, objectFlagsOf } from '../internals';
 import { bothDirections, unsure, effectAt, enter, type Position, withPolarity } from './difference';
 import { assignability } from './leaves';
+import { marksOf } from './marks';
 import { isDeferred, typeArgumentsOf, typeSymbolsOf } from './shapes';
 import { isForeign } from './symbols';
 import { isComputed, varianceOf } from './variance';
@@ -34,6 +35,14 @@ export function compareNamed(walk: Walk, before: ts.Type, after: ts.Type, at: Po
       walk.edges.push({ unit: pairing.unit(meaning, oldValue, newValue), at });
     return true;
   }
+  // Nobody builds a `Readonly<Job>` who does not build a `Job`. A `Partial<Job>` is another matter.
+  const [oldWhole, newWhole] = [before, after].map(behindReadonly);
+  if (
+    oldWhole &&
+    newWhole &&
+    typeSymbolsOf(newWhole).some((each) => marksOf(each).includes('sealed'))
+  )
+    return compareNamed(walk, oldWhole, newWhole, at);
   for (const old of typeSymbolsOf(before))
     for (const now of typeSymbolsOf(after))
       if (
@@ -44,6 +53,9 @@ export function compareNamed(walk: Walk, before: ts.Type, after: ts.Type, at: Po
         return true;
   return false;
 }
+
+const behindReadonly = ({ aliasSymbol, aliasTypeArguments }: ts.Type): ts.Type | undefined =>
+  aliasSymbol?.name === 'Readonly' && isForeign(aliasSymbol) ? aliasTypeArguments?.[0] : undefined;
 
 /** For `typeof parse`, the function, class or enum. */
 function valueSymbolOf(checker: Checker, type: ts.Type): ts.Symbol | undefined {

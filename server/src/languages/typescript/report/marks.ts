@@ -64,7 +64,7 @@ export function clearingMark(
     union &&
     pathOf(union) !== undefined &&
     others.every((other) => other === union) &&
-    hurting.some(wasList)
+    (ts.isEnumDeclaration(union) || hurting.some(wasList))
   )
     return offer('nonExhaustive', union, (name) => `${name} is meant to grow`);
 
