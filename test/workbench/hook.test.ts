@@ -54,7 +54,7 @@ test('the hook keeps the earlier one, honours core.hooksPath, and leads with the
   expect(commit(repo.write({ 'ci/a.txt': 'b' }), 'm', '-a')).toMatchObject({
     status: 1,
     stderr: expect.stringMatching(
-      /^Gatepost blocked.*forbidden at ci\/a\.txt[^]*\npre-commit ran\n$/,
+      /^Gatepost refused the commit.*forbidden at ci\/a\.txt[^]*\npre-commit ran\n$/,
     ),
   });
   expect(commit(repo.stage({ 'b.txt': 'b' }))).toMatchObject({
@@ -102,7 +102,7 @@ test('a hook of version 0.1 keeps working, and a refresh gives it the second hal
   expect([commit(repo).status, await probe(repo)]).toEqual([1, 'warn']);
   await refreshHook(await Gate.open(repo.root), BIN);
   expect([commit(repo).stderr, await probe(repo)]).toEqual([
-    expect.stringMatching(/^Gatepost blocked[^]*\npre-commit ran/),
+    expect.stringMatching(/^Gatepost refused the commit[^]*\npre-commit ran/),
     'ok',
   ]);
 });
@@ -112,7 +112,7 @@ test('a break passes only with a message that declares it', async () => {
   await install(repo);
   expect(commit(repo, 'feat: b')).toMatchObject({
     status: 1,
-    stderr: expect.stringMatching(/^Gatepost found a break/),
+    stderr: expect.stringMatching(/^Gatepost refused the commit.*fence\.breaking/),
   });
   expect(commit(repo, '# a comment\nfeat!: b').status).toBe(0);
   repo.stage({ 'src/index.ts': 'export const c = 1;\n' });

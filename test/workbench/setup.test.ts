@@ -30,9 +30,7 @@ test('init stages a working set-up once, and uninstall restores the user’s fil
 
   await init(gate, ALL);
   expect(repo.git('diff')).toBe('');
-  expect((await repo.check()).findings).toMatchObject([
-    { code: 'acceptance.missing', detail: expect.stringContaining('types') },
-  ]);
+  expect((await repo.check()).findings).toEqual([]);
   expect(repo.read('AGENTS.md').split('\r\n').length).toBeLessThan(20);
   expect(await init(gate, { ...ALL, ci: false })).toEqual(['Already set up; nothing changed.']);
 

@@ -20,6 +20,8 @@ const FOR_AGENTS: Partial<Record<Code, string>> = {
     "Fix what `failures` or the command's `output` reports, stage the fix, and call run_commands.",
   'feedback.null_exit': `Find what hangs or cannot start, stage the fix, and call run_commands. If it only needs longer, ${ASK}`,
   'tests.not_run': "Install the project's dependencies, and call run_commands.",
+  'tests.left_out': 'Nothing. A person decides which suites the gate runs.',
+  'tests.already_failing': 'Nothing, unless the task is to fix them. Tell a person that they fail.',
   'mutation.survived':
     'Add an assertion that holds for `mutant.original` and fails for `mutant.replacement`; `mutant.covered_by` names the tests that run the line. Stage it, and call run_commands with `mutate`.',
   'mutation.unjudged': 'Mend the cause if it is in your change. Otherwise tell a person.',

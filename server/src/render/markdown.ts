@@ -18,7 +18,7 @@ import {
 const MOST_CHARS = 40_000;
 const MOST_CHANGES = 50;
 
-export const changeLine = (finding: Finding): string =>
+const changeLine = (finding: Finding): string =>
   `- ${markdownText(finding.detail)} (${markdownCode(placeText(finding))}, \`${finding.id}\`)`;
 
 export function renderMarkdown(judgement: Judgement): string {

@@ -159,10 +159,13 @@ async function watch(
   const { addition } = request;
   const events: RunEvent[] = [];
   const finished = new Set<string>();
+  const enough = new AbortController();
   let total: number | undefined;
   const take = (news: RunEvent[]): void => {
     for (const event of news) {
       events.push(event);
+      // The run is void from here on.
+      if (event.stray) enough.abort();
       total = event.total ?? total;
       if (event.finished && finished.size < finished.add(event.finished).size)
         request.onFile?.(finished.size, total && Math.max(total, finished.size));
@@ -179,7 +182,6 @@ async function watch(
     take(lines.flatMap((line) => readLine!(stripVTControlCharacters(line))));
   };
   const read = eventReader(path.join(work, 'events.jsonl'));
-  const enough = new AbortController();
   const timer = setInterval(() => {
     take(read());
     if (addition?.isEnough(events)) enough.abort();

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import type { FeedbackLog, FeedbackRecord } from '../evidence/feedback-log';
+import type { Circumstances, FeedbackLog, FeedbackRecord } from '../evidence/feedback-log';
 import { noteOutcome } from '../evidence/results';
 import type { TestFailure } from '../findings/finding';
 import type { Repository } from '../git/repository';
@@ -104,9 +104,14 @@ export class Trials {
       if (signal?.aborted) throw new Cancelled();
       tell({ kind: 'started', name, command: redact(command ?? '') });
       const result = await work(place);
+      if (!signal?.aborted) return result;
       // A cancelled run says nothing about the content, and must not hide an earlier result.
-      if (signal?.aborted) throw new Cancelled();
-      return result;
+      if (!tree && 'outcome' in result)
+        await this.context.log.append(result.outcome as Outcome, {
+          ...(await this.about(trial)),
+          content: undefined,
+        });
+      throw new Cancelled();
     };
 
     if (!tree && builds.length + before.length === 0) {
@@ -198,19 +203,22 @@ export class Trials {
 
   /** Adds a run on the target to the feedback log. */
   async record(
-    { name, command = name, folder }: Trial,
+    trial: Trial,
     { outcome, failures, isInPlace }: Tried<{ outcome: Outcome; failures?: TestFailure[] }>,
   ): Promise<FeedbackRecord> {
-    const { repository, log, content, taskId } = this.context;
     const { absent } = await this.places.surroundings();
-    const record = await log.append(outcome, {
-      ...{ command, content, taskId, failures },
-      cwd: folder || '.',
-      branch: await repository.branch(),
-      absentPaths:
-        outcome.exitCode === 0 || isInPlace || !absent[0] ? undefined : absent.slice(0, 20),
+    const isRelevant = outcome.exitCode !== 0 && !isInPlace && absent.length > 0;
+    const record = await this.context.log.append(outcome, {
+      ...(await this.about(trial)),
+      failures,
+      absentPaths: isRelevant ? absent.slice(0, 20) : undefined,
     });
-    noteOutcome(repository.evidenceDir, name, record);
+    noteOutcome(this.context.repository.evidenceDir, trial.name, record);
     return record;
+  }
+
+  private async about({ name, command = name, folder }: Trial): Promise<Circumstances> {
+    const { repository, content, taskId } = this.context;
+    return { command, content, taskId, cwd: folder || '.', branch: await repository.branch() };
   }
 }

@@ -113,7 +113,24 @@ export class Contents {
   private addIgnored(file: string, stat: fs.Stats, source = path.join(this.home, file)): void {
     if (!stat.isDirectory()) this.ignored.add(file);
     if (stat.isSymbolicLink()) this.addLink(file, fs.readlinkSync(source));
-    else this.pieces.set(file, stat.isDirectory() ? { version: '' } : copied(source, stat));
+    else this.pieces.set(file, stat.isDirectory() ? { version: '' } : this.fileAt(source, stat));
+  }
+
+  /** pnpm's launchers name the folders in which to look for modules, and those must be the copy's. */
+  private fileAt(source: string, stat: fs.Stats): Piece {
+    if (path.basename(path.dirname(source)) !== '.bin' || stat.size > MOST_LAUNCHER_BYTES)
+      return copied(source, stat);
+    // Byte for byte, since it need not be text.
+    const [home, root] = [this.home, this.root].map((folder) =>
+      Buffer.from(folder + path.sep).toString('latin1'),
+    );
+    return {
+      version: stampOf(stat),
+      write(place) {
+        const text = fs.readFileSync(source, 'latin1').replaceAll(home!, () => root!);
+        fs.writeFileSync(place, text, { encoding: 'latin1', mode: stat.mode });
+      },
+    };
   }
 
   /** A link within the repository leads to the same place in the copy. What another leads to is copied. */
@@ -144,9 +161,10 @@ export class Contents {
       const source = path.join(this.home, entry);
       const stat = statOf(source);
       if (!stat || CACHE.test(name)) continue;
-      if (name.startsWith('@') || name === '.bin') this.addModules(entry, isFree);
+      // These may hold links to workspace packages, which are to lead to the copy.
+      if (/^(@|(\.bin|\.pnpm|node_modules)$)/.test(name)) this.addModules(entry, isFree);
       else if (!isFree(entry)) continue;
-      else if (stat.isFile()) this.pieces.set(entry, copied(source, stat));
+      else if (stat.isFile()) this.pieces.set(entry, this.fileAt(source, stat));
       else if (stat.isDirectory()) this.pieces.set(entry, link(source, true));
       else if (stat.isSymbolicLink()) this.addLink(entry, linkText(source));
     }
@@ -157,6 +175,7 @@ export class Contents {
 const linkText = (source: string): string =>
   path.resolve(fs.realpathSync.native(path.dirname(source)), fs.readlinkSync(source));
 
+const MOST_LAUNCHER_BYTES = 100_000;
 const CLONE = fs.constants.COPYFILE_FICLONE;
 
 function copied(source: string, stat: fs.Stats, keepsDate = true): Piece {

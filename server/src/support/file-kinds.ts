@@ -1,17 +1,5 @@
 const SCRIPT = /\.[cm]?[jt]s$|\.[jt]sx$/;
 const DECLARATION = /\.d\.([^./]+\.)?[cm]?ts$/;
-const TEST_FOLDER = /(^|\/)(__tests__|__mocks__|tests?)\//;
-const TEST_NAME = new RegExp(
-  [
-    /\.(test|spec)(-d)?\.[^/]+$/,
-    /_test\.(go|py|rb)$|_spec\.rb$/,
-    /(^|\/)(test_[^/]*|conftest|tests)\.py$/,
-    /[a-z0-9](Tests?|IT)\.(java|kt|scala|groovy|cs|php|swift)$/,
-  ]
-    .map((pattern) => pattern.source)
-    .join('|'),
-);
-const FIXTURE_FOLDER = /(^|\/)(__)?(fixtures?|testdata|snapshots__)(__)?\//;
 const NOT_CODE =
   /\.(md|mdx|rst|txt|adoc|json[cl5]?|ya?ml|toml|ini|cfg|conf|env|xml|csv|tsv|lock|lockb|sum|mod|snap|map|log|patch|diff|html?|s?[ac]ss|less|svg|png|jpe?g|gif|webp|avif|ico|pdf|woff2?|[ot]tf|mp[34]|wav|webm|zip|t?gz|jar|wasm|bin|info|lcov|out|properties)$/i;
 
@@ -28,8 +16,6 @@ export const isJsonModule = (path: string): boolean =>
 export const isModule = (path: string): boolean =>
   isScript(path) || isComponent(path) || path.endsWith('.astro');
 export const isDeclaration = (path: string): boolean => DECLARATION.test(path);
-export const isTest = (path: string): boolean => TEST_NAME.test(path) || TEST_FOLDER.test(path);
-export const isFixture = (path: string): boolean => FIXTURE_FOLDER.test(path);
 export const isVendored = (path: string): boolean => /(^|\/)node_modules\//.test(path);
 export const isManifest = (path: string): boolean => /(^|\/)package\.json$/.test(path);
 

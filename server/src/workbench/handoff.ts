@@ -1,5 +1,5 @@
 import type { Finding } from '../findings/finding';
-import { blocks, isBreak } from '../findings/report';
+import { behaviourChanges, blocks, isBreak } from '../findings/report';
 import type { Gate } from '../gate/gate';
 import { failureOf, type Judgement } from '../gate/judgement';
 import { lastReportFile, treeVerdicts } from '../gate/kept-verdicts';
@@ -26,6 +26,8 @@ export interface Handoff {
   last_good_commit: string | null;
   changed_files: string[];
   api_changes: string[];
+  /** Tested behaviour that the work alters, as running the tests crosswise showed. */
+  behaviour_changes: string[];
   /** Coverage, and the release that each package needs. */
   figures: string[];
   commands_run: Attempt[];
@@ -84,6 +86,9 @@ export async function handOff(gate: Gate, nextAction?: string, since?: string): 
     changed_files,
     api_changes: report.findings
       .filter(({ code }) => API_CODES.includes(code))
+      .slice(0, MOST_FINDINGS)
+      .map(({ detail }) => detail),
+    behaviour_changes: behaviourChanges(report)
       .slice(0, MOST_FINDINGS)
       .map(({ detail }) => detail),
     figures: figures(report),
@@ -154,7 +159,9 @@ const breaksIn = ({ report }: Judgement): string[] =>
 
 function gateRisks({ judgement }: WorkRecord): string[] {
   const failure = failureOf(judgement);
-  const findings = judgement.report.findings.filter(({ severity }) => severity !== 'info');
+  const findings = judgement.report.findings.filter(
+    ({ severity, code }) => severity !== 'info' && code !== 'tests.behaviour_changed',
+  );
   return [
     ...(failure
       ? [`The gate could not judge: ${failure.message}`]
@@ -195,6 +202,7 @@ export function handoffMarkdown(handoff: Handoff): string {
     ...handoff.figures.map(markdownText),
     `**Next action:** ${markdownText(handoff.next_action)}`,
     `Branch: ${branch ? markdownCode(branch) : 'none'}. Last good commit: ${good ?? 'none known'}. Verdict on tree ${verdict.tree?.slice(0, 12)}: ${markdownCode(verdict.report)}.`,
+    ...section('Behaviour changes', handoff.behaviour_changes.map(markdownText)),
     ...section('API changes', handoff.api_changes.map(markdownText)),
     ...section('Open risks', handoff.open_risks.map(markdownText)),
     ...section('Assumptions', handoff.assumptions.map(markdownText)),

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { execute } from '../sandbox/execute';
 import { redact } from '../support/redact';
 import type { Finding } from '../findings/finding';
-import type { Mutation, TestsState } from '../findings/report';
+import { behaviourChanges, type Mutation, type Report, type TestsState } from '../findings/report';
 import type { Gate } from '../gate/gate';
 import { failureOf } from '../gate/judgement';
 import { type Change, preloadFiles } from '../git/change';
@@ -16,11 +16,12 @@ import { decodeText, listSome } from '../support/text';
 import { failedAttempts, workRecord } from './work-record';
 
 export const RUBRIC = {
-  problem_fit: 'Does the change achieve the stated goal, and not a neighbouring one?',
+  problem_fit:
+    'Does the change achieve the stated goal, and not a neighbouring one? Does the goal call for each behaviour change in the verdict?',
   scope_discipline: 'Does it touch only what the goal needs?',
   assumptions: 'Are the assumptions it rests on written down, and are they sound?',
   verification_quality:
-    'Would the commands and tests that ran have failed had the change been wrong? A mutation result in the verdict has measured that.',
+    'Would the commands and tests that ran have failed had the change been wrong? A proof or a mutation result in the verdict has measured that.',
   handoff_readiness: 'Could someone else carry on from the recorded state and next action?',
 };
 type Dimension = keyof typeof RUBRIC;
@@ -50,6 +51,9 @@ export interface ReviewPacket {
     coverage_percent: number | null;
     /** Whether the tests noticed wrong versions of the changed lines. Null where that was not run. */
     mutation: Omit<Mutation, 'mutants'> | null;
+    /** Tested behaviour that the change alters, and whether each new test fails without the change. */
+    behaviour_changes: string[];
+    proof: Report['proof'];
     findings: Finding[];
   };
   state: WorkState;
@@ -97,6 +101,10 @@ export async function reviewPacket(
         survived: mutation.survived,
         unjudged: mutation.unjudged,
       },
+      behaviour_changes: behaviourChanges(report)
+        .slice(0, MOST_FINDINGS)
+        .map(({ detail }) => detail),
+      proof: report.proof && { tests: report.proof.tests.slice(0, MOST_FINDINGS) },
       findings: findings.slice(0, MOST_FINDINGS),
     },
     state,

@@ -61,7 +61,9 @@ function scriptProblem({ base, target }: Comparison, file: ChangedFile): string 
       line,
       args: steps?.flatMap((step) => (step.kind === 'runner' ? [step.call.args] : [])) ?? [],
       mayTest:
-        steps?.some((step) => step.kind !== 'other' || !TESTS_NOTHING.test(step.line)) ?? true,
+        steps?.some((step) =>
+          step.kind === 'other' ? !TESTS_NOTHING.test(step.line) : step.kind !== 'types',
+        ) ?? true,
     };
   };
   const [was, is] = [read(base, file.oldPath), read(target, file.path)];

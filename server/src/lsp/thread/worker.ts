@@ -16,11 +16,11 @@ import { blocks } from '../../findings/report';
 import { Gate } from '../../gate/gate';
 import type { ProgressEvent } from '../../gate/judgement';
 import { Cancelled, GateError, messageOf } from '../../support/errors';
-import { isTest } from '../../support/file-kinds';
 import { audit, type AuditOptions } from '../../workbench/audit';
 import { auditMarkdown, historyOf, tablesOf } from '../../workbench/audit-page';
 import { draftRule } from '../../workbench/draft-rule';
 import { hookStatus } from '../../workbench/hook';
+import { roleByName } from '../../workspace/roles';
 import { collectGarbage } from './garbage';
 import * as messages from './messages';
 import { review } from './review';
@@ -78,7 +78,9 @@ export function serveEngine(port: MessagePort): void {
           const { tree } = (
             await gate.check({ ...options, run: true, keep: true, witnesses: false })
           ).report;
-          const unstagedTests = mutate ? (await gate.unstagedFiles()).filter(isTest) : undefined;
+          const unstagedTests = mutate
+            ? (await gate.unstagedFiles()).filter((path) => roleByName(path) === 'test')
+            : undefined;
           return { judged: tree === null ? undefined : { tree, head }, unstagedTests };
         }
         const made = await gate.commit({
