@@ -59,7 +59,10 @@ export class Evidence {
       timeoutSeconds: policy.config.coverage.timeout_s,
       taskId: policy.contract?.task_id,
       signal: AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]),
-      onStart: () => this.onStart?.(),
+      onStart: (pid) => {
+        if (pid) options.onSpawn?.(pid);
+        this.onStart?.();
+      },
       onProgress: options.onProgress,
     });
   });

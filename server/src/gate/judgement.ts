@@ -47,6 +47,8 @@ export interface CheckOptions extends Selection {
   /** Called between pieces of synchronous work, which no signal can reach. Throw `Cancelled`. */
   checkpoint?: () => void;
   onProgress?: (event: ProgressEvent) => void;
+  /** A command has been started. On POSIX it leads a process group of its own. */
+  onSpawn?: (pid: number) => void;
 }
 
 export interface CheckStatus {

@@ -40,7 +40,7 @@ export interface TrialContext {
   timeoutSeconds: number;
   taskId?: string;
   signal?: AbortSignal;
-  onStart?: () => void;
+  onStart?: Execution['onStart'];
   onProgress?: (event: ProgressEvent) => void;
 }
 

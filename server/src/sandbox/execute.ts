@@ -14,7 +14,7 @@ export interface Execution {
   attached?: boolean;
   signal?: AbortSignal;
   /** The command has been started. */
-  onStart?: () => void;
+  onStart?: (pid?: number) => void;
   /** Redacted, in whole lines. */
   onOutput?: (text: string) => void;
   /** As it comes, uncut and unredacted: for an answer that is read and never stored. */
@@ -79,7 +79,7 @@ export async function execute(execution: Execution): Promise<Outcome> {
   });
 
   const endGroup = startWatchdog(child.pid);
-  execution.onStart?.();
+  execution.onStart?.(child.pid);
   const result = await child;
   clearTimeout(timer);
   clearTimeout(lingering);
