@@ -5,6 +5,7 @@ import { Documents } from './documents';
 import { followSourceControl } from './git/follow';
 import { HistoryViews } from './history/view';
 import { offerHookOnce, refreshHooks } from './hooks';
+import { showLiveRuns } from './live-runs';
 import { Logs } from './logs';
 import { Marks } from './marks';
 import { registerMcpServers } from './mcp';
@@ -47,6 +48,7 @@ export function activate(context: vscode.ExtensionContext): object | undefined {
     offerHookOnce(services),
     refreshHooks(services),
     showOutsideRuns(services),
+    showLiveRuns(services),
     ...registerCommands(services),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.start()),
     vscode.workspace.onDidChangeWorkspaceFolders(() => server.start()),

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import {
-  CancelOutsideRunNotification,
+  CancelNotification,
   type OutsideRun,
   type RepositoryState,
 } from '../../server/src/protocol';
@@ -34,7 +34,7 @@ async function follow(
   const location = vscode.ProgressLocation.Notification;
   return vscode.window.withProgress({ location, title, cancellable: true }, (progress, token) => {
     token.onCancellationRequested(() =>
-      server.client.sendNotification(CancelOutsideRunNotification, { root }),
+      server.client.sendNotification(CancelNotification, { root }),
     );
     progress.report({ message: inert(first.progress ?? '') });
     return new Promise((resolve) => {

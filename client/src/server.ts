@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import {
   CloseAction,
   type CloseHandlerResult,
+  DidChangeConfigurationNotification,
   ErrorAction,
   ErrorCodes,
   LanguageClient,
@@ -16,6 +17,7 @@ import {
   type Output,
   OutputNotification,
   type RepositoryRef,
+  type Settings,
   StateNotification,
 } from '../../server/src/protocol';
 import type { Cli } from './cli';
@@ -26,6 +28,10 @@ const CRASH_WINDOW_MS = 3 * 60_000;
 const CRASH_NOTICE_MS = 60_000;
 const MOST_CRASHES = 5;
 const BASES = 'bases';
+
+const settings = (): Settings => ({
+  runTests: vscode.workspace.getConfiguration('gatepost').get('runTests'),
+});
 
 /** The language server's life, and the last thing it said. */
 export class Server {
@@ -56,7 +62,11 @@ export class Server {
         // Coverage, scope and rules concern files of every language.
         documentSelector: [{ scheme: 'file' }],
         diagnosticCollectionName: 'gatepost',
-        initializationOptions: (): InitializationOptions => ({ panel: true, bases: this.bases }),
+        initializationOptions: (): InitializationOptions => ({
+          panel: true,
+          bases: this.bases,
+          ...settings(),
+        }),
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         errorHandler: {
@@ -91,6 +101,12 @@ export class Server {
     this.stops++;
     // It rejects when the server had to be killed, which is as good.
     if (this.client.isRunning()) await this.client.stop().catch(() => undefined);
+  }
+
+  async sendSettings(): Promise<void> {
+    await this.ready();
+    const params = { settings: { gatepost: settings() } };
+    await this.client.sendNotification(DidChangeConfigurationNotification.type, params);
   }
 
   async restart(): Promise<void> {

@@ -3,7 +3,13 @@ import { AGENTS } from './workbench/agents/agents';
 
 // What the Gate panel needs beyond the standard messages. docs/editor.md lists every method.
 
-export interface InitializationOptions {
+/** Also the section `gatepost` of `workspace/didChangeConfiguration`. */
+export interface Settings {
+  /** When the tests run unasked. The default is `manual`: never. */
+  runTests?: 'manual' | 'onStage' | 'onSave';
+}
+
+export interface InitializationOptions extends Settings {
   /** The client shows `gatepost/state` itself and has the commands in `CLIENT_COMMANDS`. */
   panel?: boolean;
   /** The repositories that start in the Branch view: the base of each, by its `root`. */
@@ -42,6 +48,8 @@ export interface PanelFailure {
   name: string;
   /** With what was expected and what was received, where the runner says. */
   message: string;
+  /** The same in one line. */
+  summary: string;
   path?: string;
   /** 1-based, in the text that was run. */
   line?: number;
@@ -83,6 +91,8 @@ export interface PanelCheck {
 export interface PanelCommand {
   name: string;
   command: string;
+  /** The policy names it. The others are the project's own tests. */
+  isRequired: boolean;
   result?: {
     exitCode: number | null;
     error?: string;
@@ -160,6 +170,8 @@ export interface RepositoryState extends RepositoryRef {
   error?: string;
   /** Whether a run or a commit is under way. */
   running: boolean;
+  /** Whether a run that a save or staging started is under way. */
+  isLive: boolean;
   /** The latest since the server started. */
   outsideRun?: OutsideRun;
   /** Whether a slow analysis is under way. The rest describes the one before it. */
@@ -356,10 +368,8 @@ export const RepositoriesNotification = new NotificationType<{ roots: string[] }
   'gatepost/repositories',
 );
 
-/** Client to server: ends the repository's `outsideRun`. */
-export const CancelOutsideRunNotification = new NotificationType<RepositoryRef>(
-  'gatepost/cancelOutsideRun',
-);
+/** Client to server: ends the repository's live run, and its `outsideRun`. */
+export const CancelNotification = new NotificationType<RepositoryRef>('gatepost/cancel');
 
 /** Stages these paths from the root, or everything. */
 export const StageRequest = new RequestType<

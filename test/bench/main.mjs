@@ -315,6 +315,6 @@ if (wants('run')) {
   const place = path.join(scratch, 'tested');
   const subject = options.repo ? Subject.clone(options.repo, place) : Subject.generate(place, 100);
   if (!options.repo) addTests(subject, project);
-  timeTestRun(subject, options.file ?? firstPublicFunction(subject), bin, few);
+  await timeTestRun(subject, options.file ?? firstPublicFunction(subject), bin, few);
 }
 if (wants('scale')) timeGrowth();

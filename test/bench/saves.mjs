@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { createMessageConnection } from 'vscode-languageserver/node';
 
 /** A running language server with one file open. */
-export async function openServer(bin, subject, file) {
+export async function openServer(bin, subject, file, initializationOptions) {
   const server = spawn(process.execPath, [bin, 'lsp', '--stdio'], {
     stdio: ['pipe', 'pipe', 'inherit'],
   });
@@ -23,6 +23,7 @@ export async function openServer(bin, subject, file) {
     processId: process.pid,
     rootUri: pathToFileURL(subject.root).href,
     capabilities: {},
+    initializationOptions,
   });
   await connection.sendNotification('initialized', {});
   let version = 1;

@@ -37,21 +37,33 @@ const BUSY = {
   ],
   findings: [
     finding('`lint` failed', { check: 'commands' }),
+    finding('1 test failed', {
+      check: 'commands',
+      failures: [{ name: 'adds', summary: 'no', location }],
+    }),
     finding('Broke', { check: 'fences', overridden: true, path: 'a.ts', location }),
     finding('Never ran', { check: 'coverage', severity: 'warn', path: 'src/a.ts', location }),
   ],
   coverage: { percent: 79.9, files: [{ path: 'src/a.ts', location, ran: 799, total: 1000 }] },
   commands: [
-    { name: 'lint', result: { exitCode: 2, durationMs: 1234 } },
-    { name: 'e2e', result: { exitCode: null, error: 'timed out', durationMs: 90 } },
-    { name: 'types' },
+    { name: 'vitest', result: { exitCode: 1, durationMs: 5 } },
+    { name: 'lint', isRequired: true, result: { exitCode: 2, durationMs: 1234 } },
+    {
+      name: 'e2e',
+      isRequired: true,
+      result: { exitCode: null, error: 'timed out', durationMs: 90 },
+    },
+    { name: 'types', isRequired: true },
   ],
 };
 
 test('the verdict comes first, then what stops the commit', () => {
   expect(outline(rowsOf(situation(BUSY)))).toEqual([
-    'Blocked | 1 blocking, 1 warning, 1 overridden | verdict',
+    'Blocked | 2 blocking, 1 warning, 1 overridden | verdict',
     'T-1 | Add tax | task',
+    'Tests | blocked | runnable',
+    '  adds | no | failure placed blocking',
+    '  vitest | 5 ms · exit code 1 | command ran',
     'Commands | blocked | runnable',
     '  lint failed | x | finding blocking',
     '  lint | 1.2 s · exit code 2 | command ran',

@@ -20,14 +20,14 @@ export class Client {
   versions = new Map();
 
   /** `folders[0]` is what relative paths start from. */
-  static async start(folders, { panel = false, capabilities = {}, env = {} } = {}) {
+  static async start(folders, { capabilities = {}, env = {}, ...options } = {}) {
     const client = new Client([folders].flat(), env);
     await client.connection.sendRequest('initialize', {
       processId: process.pid,
       rootUri: uriOf(client.folders[0]),
       workspaceFolders: client.folders.map((folder) => ({ uri: uriOf(folder), name: folder })),
       capabilities,
-      initializationOptions: panel ? { panel } : undefined,
+      initializationOptions: Object.keys(options).length > 0 ? options : undefined,
     });
     await client.connection.sendNotification('initialized', {});
     return client;

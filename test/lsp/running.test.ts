@@ -37,7 +37,7 @@ test('saving runs nothing, and a save does not cancel a commit', async () => {
   const { repo, client, finish, started } = await setUp();
   await client.save('b.txt', 'unstaged\n');
   expect(client.state.repositories[0].commands).toEqual([
-    { name: 'slow', command: 'node wait.cjs' },
+    { name: 'slow', command: 'node wait.cjs', isRequired: true },
   ]);
   expect([...client.published.values()].flat()).toEqual([]);
 

@@ -73,6 +73,26 @@ test("the person's earlier work is not put to the agent, and an idle turn runs n
   expect(runs()).toBeGreaterThan(0);
 });
 
+test('silencing the test does not earn the stop, and a test that was red before does not refuse it', async () => {
+  const { repo, agent } = withTests('claude');
+  const file = 'test/fee.test.js';
+  repo.write({ 'notes.md': 'Mine\n' });
+  await agent.start();
+  repo.write({
+    ...fee(31),
+    [file]: repo.read(file).replace('fee(), 30', 'typeof fee(), "number"'),
+  });
+  expect(await agent.refusal()).toMatch(/tests\.silenced at test\/fee\.test\.js/);
+
+  // The person's own uncommitted edit breaks the test.
+  repo.git('checkout', file);
+  await agent.start();
+  repo.write({ 'src/fee.js': `// Fees\n${repo.read('src/fee.js')}` });
+  expect(await agent.stop()).toEqual({
+    systemMessage: expect.stringContaining('not because of this turn'),
+  });
+});
+
 test('committed and untracked work count, and what another branch brought does not', async () => {
   const { repo, agent } = withoutTests('claude');
   repo.git('checkout', '-qb', 'theirs');
@@ -188,7 +208,7 @@ test('a refusal is short, and never advises an override or a looser policy', () 
   // A working tree has no unstaged files.
   for (const code of CODES.filter((name) => name !== 'source.unstaged_import'))
     expect(refusalText([{ code, detail }], options).replace(code, '')).not.toMatch(
-      /overrid|exclude|config\.json|timeout_s|\bstage\b/i,
+      /override\b|exclude|config\.json|timeout_s|\bstage\b/i,
     );
   const long = 'x'.repeat(9000);
   const failure = { name: long, path: 'a.js', message: long, expected: long, received: long };

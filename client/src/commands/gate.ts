@@ -7,6 +7,7 @@ import {
   StageRequest,
 } from '../../../server/src/protocol';
 import { sourceControlOf } from '../git/extension';
+import { offerLiveRuns } from '../live-runs';
 import type { Row } from '../panel/row';
 import type { Services } from '../services';
 import { inert, plural, unquoted } from '../situation';
@@ -26,6 +27,7 @@ export async function runGate(
     server.ask(RunRequest, { root, rerun }, token),
   );
   if (state.commands.some(({ result }) => typeof result?.exitCode === 'number')) tick('ran');
+  if (state.verdict === 'passed' && state.tests === 'passed') void offerLiveRuns(services);
   void offerToInstall(state);
   void offerSuite(services, state);
 }

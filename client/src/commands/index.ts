@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { LSPErrorCodes } from 'vscode-languageclient/node';
 import { CLIENT_COMMANDS } from '../../../server/src/protocol';
+import { cancelLiveRuns } from '../live-runs';
 import type { Row } from '../panel/row';
 import type { Services } from '../services';
 import { inert } from '../situation';
@@ -46,6 +47,7 @@ export function registerCommands(services: Services): vscode.Disposable[] {
     'gatepost.copySummary': copySummary,
     'gatepost.openChanges': openChanges,
     'gatepost.showRunOutput': () => services.runs.output.show(true),
+    'gatepost.cancelLiveRun': cancelLiveRuns,
     'gatepost.open': open,
     'gatepost.explain': explain,
     'gatepost.showOutput': showOutput,

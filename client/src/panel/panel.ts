@@ -52,7 +52,7 @@ export class Panel implements vscode.TreeDataProvider<Row>, vscode.Disposable {
       description,
       contextValue: contextOf(row),
       collapsibleState: children.length === 0 ? None : row.collapsed ? Collapsed : Expanded,
-      tooltip: finding ? new vscode.MarkdownString(finding.explanation) : row.tooltip,
+      tooltip: row.tooltip ?? (finding && new vscode.MarkdownString(finding.explanation)),
       iconPath: icon
         ? new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined)
         : vscode.ThemeIcon.File,

@@ -7,7 +7,8 @@ import type {
 } from '../../../server/src/protocol';
 import { lookOf, type Situation, subjectOf, tally, unquoted, welcomeFor } from '../situation';
 import { join, type Row } from './row';
-import { commandRow, failureRow, lastFailureRow, testedLineRows } from './run-rows';
+import { commandRow, failingTestRows, lastFailureRow, testedLineRows } from './run-rows';
+import { type Section, sectionsOf } from './sections';
 
 // In the order shown: what stops the commit comes first, since the view is often only a few rows high.
 const STATES = {
@@ -20,6 +21,7 @@ const STATES = {
 const KINDS: Record<string, Row['kind']> = {
   coverage: 'runnable',
   commands: 'runnable',
+  runs: 'runnable',
   mutation: 'mutation',
 };
 const SEVERITY_ICONS = { block: 'error', warn: 'warning', info: 'info' };
@@ -68,13 +70,10 @@ function detailRows(state: RepositoryState): Row[] {
   if (verdict === 'nothing_staged') return rows;
   if (state.lastFailure) rows.push(lastFailureRow(state.lastFailure));
   // A failing test leads: it is often the cause of the other findings.
-  const rank = ({ name, state: outcome }: PanelCheck): number =>
-    name === 'commands' && state.tests === 'failed' ? -1 : Object.keys(STATES).indexOf(outcome);
-  // A check that has not run is not configured, or has nothing to look at.
-  const ordered = checks
-    .filter((check) => check.state !== 'not_run')
-    .sort((a, b) => rank(a) - rank(b));
-  const checkRows = ordered.map((check) => checkRow(check, state));
+  const rank = ({ name, state: outcome }: Section): number =>
+    name === 'runs' && outcome === 'blocked' ? -1 : Object.keys(STATES).indexOf(outcome);
+  const ordered = sectionsOf(state).sort((a, b) => rank(a) - rank(b));
+  const checkRows = ordered.map((section) => checkRow(section, state));
   return [
     ...rows,
     ...checkRows,
@@ -121,10 +120,9 @@ const problemRow = ({ message, location }: NonNullable<PanelCheck['error']>): Ro
   location,
 });
 
-function checkRow({ name, title, state }: PanelCheck, repository: RepositoryState): Row {
-  const findings = repository.findings.filter(({ check }) => check === name);
+function checkRow(section: Section, repository: RepositoryState): Row {
+  const { name, title, state, findings, commands } = section;
   const coverage = name === 'coverage' ? repository.coverage : null;
-  const commands = name === 'commands' ? repository.commands : [];
   const mutation = name === 'mutation' ? repository.mutation : undefined;
   const percent = coverage?.percent ?? undefined;
   const isUnmeasured = findings.some(({ code }) => code === 'coverage.missing');
@@ -155,7 +153,11 @@ function checkRow({ name, title, state }: PanelCheck, repository: RepositoryStat
       percent === undefined ? undefined : `Tests ran ${share(percent)} of the changed lines.`,
     collapsed: state === 'passed' && !mutation && findings.length + commands.length === 0,
     children: [
-      ...findings.filter(({ path }) => !path).map(findingRow),
+      ...findings
+        .filter(({ path }) => !path)
+        .flatMap((finding) =>
+          finding.failures?.length ? failingTestRows(finding) : findingRow(finding),
+        ),
       ...files.values(),
       ...commands.map(commandRow),
       ...testedLineRows(mutation?.lines ?? []),
@@ -182,5 +184,4 @@ const findingRow = (finding: PanelFinding): Row => ({
   icon: finding.overridden ? 'key' : SEVERITY_ICONS[finding.severity],
   location: finding.location,
   finding,
-  children: finding.failures?.map(failureRow),
 });

@@ -1,6 +1,7 @@
 import type {
   PanelCommand,
   PanelFailure,
+  PanelFinding,
   PanelLines,
   RepositoryState,
 } from '../../../server/src/protocol';
@@ -15,15 +16,39 @@ const LINE_STATES = {
   checked: { label: 'Checked', icon: 'pass' },
 };
 
-export const failureRow = ({ name, message, location }: PanelFailure, index: number): Row => ({
+export const failureRow = (
+  { name, message, summary, location }: PanelFailure,
+  index: number,
+): Row => ({
   id: `failure ${index}`,
   kind: 'failure',
   label: name,
-  description: message.split('\n')[0],
+  description: summary,
   tooltip: message,
   icon: 'testing-failed-icon',
   location,
 });
+
+/** Failures that are not the change's doing. */
+const EXCUSES: Record<string, string> = {
+  'tests.already_failing': 'failed before too',
+  'tests.flaky': 'flaky',
+};
+
+/** The tests stand for their finding, and offer its override. */
+export const failingTestRows = (finding: PanelFinding): Row[] =>
+  (finding.failures ?? []).map((failure, index) => {
+    const row = failureRow(failure, index);
+    const excuse = finding.overridden ? 'overridden' : EXCUSES[finding.code];
+    const icon = excuse ? 'warning' : row.icon;
+    return {
+      ...row,
+      id: `${finding.id} ${index}`,
+      description: join(excuse, row.description),
+      icon,
+      finding,
+    };
+  });
 
 export const lastFailureRow = ({
   name,

@@ -51,6 +51,8 @@ export interface SavedFile {
 /** The judgement of the index. For a branch, "staged" stands for "committed" throughout. */
 export interface Staged extends Omit<Judgement, 'change' | 'facts' | 'overrides'> {
   isEmpty: boolean;
+  /** The names of the commands that the policy requires. */
+  required: string[];
   files: Pick<ChangedFile, 'status' | 'path' | 'oldPath'>[];
 }
 

@@ -6,8 +6,10 @@ import { isBreak } from '../findings/report';
 import type { Gate } from '../gate/gate';
 import type { CheckOptions, Judgement } from '../gate/judgement';
 import { packageFolders } from '../workspace/manifests';
+import { requiredCommands } from '../policy/least-privilege';
 import { loadPolicy } from '../policy/policy';
 import { GateError } from '../support/errors';
+import { redact } from '../support/redact';
 import type { Analysis, Order, Problem, Staged } from './analysis';
 import { LastCoverage } from './last-coverage';
 import { madeUpBreak } from './rehearsal';
@@ -21,12 +23,10 @@ interface Attempt {
   search?: string;
 }
 
-// No command has a record for text that was saved a moment ago, and saying so helps nobody.
-const FOR_SAVED = (Object.keys(CHECK_TITLES) as CheckName[]).filter(
-  (name) => name !== 'commands' && name !== 'mutation',
-);
-// No report describes it either, so the last measurement is carried along until the next pass.
-const ON_SAVE = FOR_SAVED.filter((name) => name !== 'coverage');
+const FOR_SAVED = (Object.keys(CHECK_TITLES) as CheckName[]).filter((name) => name !== 'mutation');
+// Nothing has run on text that was saved a moment ago, so the last results are carried along until
+// the next pass.
+const ON_SAVE: CheckName[] = ['fences', 'tests', 'scope', 'rules', 'policy'];
 
 /** Judges one repository's index and saved files. */
 export class Analyst {
@@ -135,6 +135,7 @@ function plain(judgement: Judgement): Staged {
     ...{ report, state, checks, commands, lastFailure, fixes, task },
     // A merge is a commit to make even where it adds nothing to its parents.
     isEmpty: change.files.length === 0 && change.parents.length === 1,
+    required: requiredCommands(loadPolicy(change.target)).map(({ name }) => redact(name)),
     files: change.files.map(({ status, path, oldPath }) => ({ status, path, oldPath })),
   };
 }

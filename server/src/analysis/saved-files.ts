@@ -43,7 +43,7 @@ export function savedFiles(
 ): Map<string, SavedFile> {
   const files = new Files(root, judgements.staged, judgements.saved);
   markFindings(files, judgements);
-  markFailures(files, judgements.staged);
+  markFailures(files, judgements);
   markStagedCoverage(files, judgements);
   if (!isBranch(judgements)) markUnstagedCoverage(files, judgements.measured);
   for (const { place } of problems) if (place) files.get(place.path);
@@ -109,13 +109,25 @@ function asStaged(
   };
 }
 
-function markFailures(files: Files, staged: Judgement | undefined): void {
-  for (const finding of staged?.report.findings.flatMap(onAssertions) ?? []) {
+function markFailures(files: Files, judgements: Judgements): void {
+  const { staged, measured } = judgements;
+  const inIndex = staged?.report.findings.flatMap(onAssertions) ?? [];
+  for (const finding of inIndex) {
     const carrier = files.carrier(finding.path);
     const staging = carrier.keeps(finding) ? 'staged' : 'index_only';
     files.mark({ finding: carrier.place(finding), staging, fixes: [] });
   }
   for (const { path } of staged?.lastFailure?.failures ?? []) if (path) files.get(path);
+
+  if (isBranch(judgements)) return;
+  for (const finding of measured?.report.findings.flatMap(onAssertions) ?? []) {
+    const { path, detail } = finding;
+    if (inIndex.some((other) => other.path === path && other.detail === detail)) continue;
+    const ran = textIn(measured?.change.target, path) ?? '';
+    const carrier = new Carrier(ran, files.get(path).text ?? '');
+    if (carrier.keeps(finding))
+      files.mark({ finding: carrier.place(finding), staging: 'unstaged', fixes: [] });
+  }
 }
 
 function markStagedCoverage(files: Files, { staged, stagedLines }: Judgements): void {

@@ -35,7 +35,8 @@ export function diagnosticOf(view: View, name: string, { finding, staging }: Squ
   const { id, code, detail, old_signature, new_signature, overridden, related } = finding;
   const message = [
     `${view.advice(detail)} (${stagingText(view, staging)}${overridden ? ', overridden' : ''})`,
-    ...(finding.failures?.map(failureText) ?? []),
+    // A sentence that gives the values needs no more.
+    ...(/and now gets/.test(detail) ? [] : (finding.failures?.map(failureText) ?? [])),
     ...(old_signature ? [`was: ${old_signature}`] : []),
     ...(new_signature ? [`now: ${new_signature}`] : []),
   ];

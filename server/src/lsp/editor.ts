@@ -1,6 +1,11 @@
 import { type Connection, MessageType, ShowMessageNotification } from 'vscode-languageserver/node';
 import type { ProgressEvent } from '../gate/judgement';
-import { OutputNotification, type RepositoryState, StateNotification } from '../protocol';
+import {
+  OutputNotification,
+  type RepositoryState,
+  type Settings,
+  StateNotification,
+} from '../protocol';
 import { Buffers } from './buffers';
 import { DiagnosticPublisher } from './diagnostics';
 import { EngineThread } from './thread/thread';
@@ -18,6 +23,7 @@ export class Editor {
   hasVersionedEdits = false;
   /** By the URI of a repository that starts in the Branch view. */
   bases: Record<string, string> = {};
+  runTests: Settings['runTests'];
   readonly uris = new Uris();
   readonly buffers: Buffers;
   readonly workspace: Workspace;
@@ -47,6 +53,8 @@ export class Editor {
         Object.entries(this.bases).find(
           ([uri]) => this.uris.within(root, this.uris.fileOf(uri) ?? '') === '',
         )?.[1],
+      runTests: () => this.runTests,
+      log: (message) => connection.console.warn(message),
       onChange: (session, saved) => this.show(session, saved),
       onActivity: () => this.sendState(),
       onRepositories: (gone) => this.showRepositories(gone),
@@ -58,12 +66,13 @@ export class Editor {
   }
 
   stateOf(session: Session): RepositoryState {
-    const { running, checking, outsideRun } = session;
+    const { running, checking, outsideRun, live } = session;
     return stateOf(this.viewOf(session), {
       name: this.workspace.nameOf(session),
       running,
       checking,
       outsideRun,
+      isLive: live.target !== undefined,
     });
   }
 

@@ -1,5 +1,5 @@
 import { CATALOGUE, CHECK_TITLES } from '../findings/catalogue';
-import { failureText } from '../analysis/failures';
+import { failureSummary, failureText } from '../analysis/failures';
 import type { Finding, TestFailure } from '../findings/finding';
 import type { FileCoverage } from '../findings/report';
 import type {
@@ -21,7 +21,7 @@ import type { View } from './view';
 
 export function stateOf(
   view: View,
-  session: Pick<RepositoryState, 'name' | 'running' | 'checking' | 'outsideRun'>,
+  session: Pick<RepositoryState, 'name' | 'running' | 'checking' | 'outsideRun' | 'isLive'>,
 ): RepositoryState {
   const { staged, refusal, subject } = view.analysis ?? {};
   const coverage = staged?.report.coverage;
@@ -53,6 +53,7 @@ export function stateOf(
     mutation: mutationOf(view),
     commands: (staged?.commands ?? []).map(({ result, ...command }) => ({
       ...command,
+      isRequired: !!staged?.required.includes(command.name),
       result: result && { ...result, failures: result.failures?.map(failureIn(view)) },
     })),
     lastFailure: staged?.lastFailure && {
@@ -147,7 +148,14 @@ const failureIn =
   (failure: TestFailure): PanelFailure => {
     const { name, path, line, column } = failure;
     const location = path === undefined ? undefined : view.locateStaged({ path, line, column });
-    return { name, path, line, location, message: failureText(failure) };
+    return {
+      name,
+      path,
+      line,
+      location,
+      message: failureText(failure),
+      summary: failureSummary(failure),
+    };
   };
 
 function share(view: View, file: FileCoverage): PanelCoverage['files'] {

@@ -141,10 +141,13 @@ export function answerRequests(editor: Editor): void {
       () => undefined,
     ),
   );
-  connection.onNotification(protocol.CancelOutsideRunNotification, ({ root }) =>
+  connection.onNotification(protocol.CancelNotification, ({ root }) =>
     workspace
       .require(root)
-      .then(({ paths }) => cancelOutsideRun(paths.evidenceDir))
+      .then(({ live, paths }) => {
+        live.cancel();
+        cancelOutsideRun(paths.evidenceDir);
+      })
       .catch((error: unknown) => connection.console.warn(messageOf(error))),
   );
   connection.onNotification(protocol.RepositoriesNotification, ({ roots }) =>

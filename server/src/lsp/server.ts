@@ -11,7 +11,7 @@ import {
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
 import { isBreak } from '../findings/report';
-import type { InitializationOptions } from '../protocol';
+import type { InitializationOptions, Settings } from '../protocol';
 import { codeActionsOn, SERVER_COMMANDS } from './code-actions';
 import { AS_YOU_TYPE, completionsAt } from './completion';
 import { Editor } from './editor';
@@ -41,6 +41,7 @@ export function startLanguageServer(): void {
   connection.onInitialize((params) => {
     const options = params.initializationOptions as InitializationOptions | null | undefined;
     editor.hasPanel = options?.panel === true;
+    editor.runTests = options?.runTests;
     editor.bases = options?.bases ?? {};
     const { workspace, textDocument } = params.capabilities;
     editor.hasVersionedEdits = workspace?.workspaceEdit?.documentChanges === true;
@@ -55,6 +56,12 @@ export function startLanguageServer(): void {
       capabilities: { ...CAPABILITIES, completionProvider },
       serverInfo: { name: 'gatepost' },
     };
+  });
+  connection.onDidChangeConfiguration(({ settings }) => {
+    const { runTests } = (settings as { gatepost?: Settings } | null)?.gatepost ?? {};
+    if (!runTests || runTests === editor.runTests) return;
+    editor.runTests = runTests;
+    for (const { live } of editor.workspace.sessions) live.cancel();
   });
   // An open hover or menu is never redrawn, so one on a break waits for its witness and its fixes.
   const findFinished = async (uri: string, range: Range): Promise<ReturnType<Editor['find']>> => {

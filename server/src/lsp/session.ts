@@ -3,9 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type CancellationToken, CancellationTokenSource } from 'vscode-languageserver/node';
 import type { Analysis, Pass, Subject } from '../analysis/analysis';
 import type { RepositoryPaths } from '../analysis/git-state';
-import type { OutsideRun } from '../protocol';
+import type { OutsideRun, Settings } from '../protocol';
 import { GateError, messageOf } from '../support/errors';
 import { outsideRun } from '../workbench/outside-run';
+import { LiveRuns, type LiveTarget } from './live-runs';
 import * as engine from './thread/messages';
 import type { EngineThread } from './thread/thread';
 import { gitFiles, Stamps } from './stamps';
@@ -26,9 +27,11 @@ export interface SessionHost {
   openFiles(): string[];
   /** Where the repository starts in the Branch view. */
   baseOf(root: string): string | undefined;
+  runTests(): Settings['runTests'];
+  log(message: string): void;
   /** `saved` names the files whose save or opening this analysis is the first to answer. */
   onChange(session: Session, saved: string[]): void;
-  /** `running`, `checking` or `outsideRun` changed. */
+  /** A run or a slow analysis has begun or ended. */
   onActivity(): void;
 }
 
@@ -40,6 +43,12 @@ export class Session {
   checking = false;
 
   outsideRun?: OutsideRun;
+  readonly live = new LiveRuns({
+    mode: () => this.host.runTests(),
+    whenFree: () => this.whenFree(),
+    run: (target, token) => this.runLive(target, token),
+    onActivity: () => this.host.onActivity(),
+  });
 
   private choice: Omit<Subject, 'message'>;
   /** Where HEAD was when an amend was chosen. The choice ends when HEAD moves. */
@@ -111,6 +120,7 @@ export class Session {
     if (how === 'opened') this.cold = file;
     this.unanswered.add(file);
     void this.schedule(this.stamps.changed().some((other) => other !== file) ? 'all' : 'save');
+    if (how === 'saved') this.live.saved();
   }
 
   /** Another program wrote these. */
@@ -131,6 +141,7 @@ export class Session {
     this.running = true;
     this.host.onActivity();
     try {
+      await this.live.makeWay(token);
       return await this.host.engine.ask(
         engine.RunGate,
         { subject: this.subject, ...run, root: this.root },
@@ -150,8 +161,30 @@ export class Session {
 
   dispose(): void {
     this.disposed = true;
+    this.live.cancel();
     this.cancellation.cancel();
     this.host.engine.forget(this.root);
+  }
+
+  private get isRunOutside(): boolean {
+    return !!this.outsideRun && !this.outsideRun.result;
+  }
+
+  private async whenFree(): Promise<void> {
+    await this.draining;
+    while ((this.running || this.isRunOutside) && !this.disposed) await sleep(POLL_MS);
+  }
+
+  /** Its results are stored by content, where the next pass finds them. */
+  private async runLive(target: LiveTarget, token: CancellationToken): Promise<void> {
+    const { root, subject } = this;
+    if (subject.base !== undefined) return;
+    try {
+      await this.host.engine.ask(engine.RunLive, { root, subject, target }, token);
+      await this.refresh();
+    } catch (error) {
+      if (!token.isCancellationRequested) this.host.log(messageOf(error));
+    }
   }
 
   private position(): Promise<string | undefined> {
@@ -189,6 +222,7 @@ export class Session {
       const shown = earlier?.result && run?.id === earlier.id ? undefined : run;
       if (JSON.stringify(shown) === JSON.stringify(this.outsideRun)) continue;
       this.outsideRun = shown;
+      if (this.isRunOutside) this.live.cancel();
       this.host.onActivity();
     }
   }
@@ -253,6 +287,7 @@ export class Session {
     const saved = [...this.unanswered];
     this.unanswered.clear();
     this.host.onChange(this, saved);
+    this.live.analysed(analysis);
   }
 }
 

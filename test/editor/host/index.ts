@@ -19,6 +19,7 @@ import './commit';
 import './verdict';
 import './branch';
 import './history';
+import './live';
 import './workbench';
 
 /** GATEPOST_TEST_ONLY, a pattern, picks tests by name. */
@@ -27,6 +28,7 @@ export async function run() {
   await extension.activate();
   await vscode.extensions.getExtension('vscode.git').activate();
   await vscode.workspace.getConfiguration('gatepost').update('offerHook', false, true);
+  await vscode.workspace.getConfiguration('gatepost').update('runTests', 'manual', true);
 
   const results = { passed: [], failed: [] };
   const only = new RegExp(process.env.GATEPOST_TEST_ONLY ?? '');

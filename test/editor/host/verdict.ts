@@ -50,8 +50,13 @@ test('a failing test has a row, a squiggle on its assertion, and a log that foll
   await execute('gatepost.runGate', shop.target);
   const { range, message } = await shop.squiggle(TEST_FILE, 'acceptance.failed');
   assert.equal(range.start.line, 8);
-  assert.match(message, /takes a share off.*45.*40/s);
-  await click(await shop.row((row) => row.kind === 'failure'));
+  assert.match(message, /takes a share off[^\n]*\nexpected: 40\nreceived: 45$/);
+  const [failure] = (await shop.row((row) => row.label === 'Tests')).children;
+  assert.deepEqual(
+    [failure.label, failure.description],
+    ['takes a share off', 'expected 40, received 45'],
+  );
+  await click(failure);
   assert.equal(vscode.window.activeTextEditor.selection.start.line, 8);
 
   const command = await shop.row((row) => row.kind === 'command');
@@ -142,4 +147,13 @@ test('a restart during a run ends it without an error', async () => {
   await run;
   assert.deepEqual(user.asked, []);
   await expectVerdict('tests_not_run', /tests not run/);
+});
+
+test('a test that failed before says so under Tests', async () => {
+  shop.commit(FAILING);
+  shop.stage({ [FILE]: FAILING[FILE].replace('return sum;', 'return sum + 0;') });
+  await execute('gatepost.runGate', shop.target);
+  const [failure] = (await shop.row((row) => row.label === 'Tests')).children;
+  assert.equal(failure.description, 'failed before too · expected 40, received 45');
+  assert.match((await shop.squiggle(TEST_FILE, 'tests.already')).message, /did before/);
 });

@@ -22,6 +22,7 @@ const SETTINGS = {
   'editor.quickSuggestions': { other: false },
   'editor.suggestOnTriggerCharacters': false,
   '[markdown]': { 'editor.suggestOnTriggerCharacters': true },
+  'gatepost.runTests': 'manual',
   'git.branchProtection': ['release'],
   'editor.parameterHints.enabled': false,
   'typescript.validate.enable': false,

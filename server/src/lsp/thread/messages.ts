@@ -21,6 +21,7 @@ import type {
   Verification,
 } from '../../protocol';
 import type { RuleDraft } from '../../workbench/draft-rule';
+import type { LiveTarget } from '../live-runs';
 
 // Between the thread that answers the editor and the thread that holds the gates.
 
@@ -43,6 +44,9 @@ export const Rehearse = new RequestType<At<{ path: string }>, void, void>('rehea
 /** Text that changes whenever a coverage report appears, changes or goes. */
 export const Reports = new RequestType<At, string, void>('reports');
 export const RunGate = new RequestType<At<Run>, RunOutcome, void>('run');
+export const RunLive = new RequestType<At<{ subject: Subject; target: LiveTarget }>, void, void>(
+  'runLive',
+);
 export const Progress = new NotificationType<At<ProgressEvent>>('progress');
 export const Review = new RequestType<At<{ answer?: string }>, ReviewResult, void>('review');
 export const Stage = new RequestType<At<{ paths?: string[] }>, void, void>('stage');

@@ -14,7 +14,7 @@ import {
 import { summaryOf } from '../../analysis/summary';
 import { blocks } from '../../findings/report';
 import { Gate } from '../../gate/gate';
-import type { ProgressEvent } from '../../gate/judgement';
+import type { CheckOptions } from '../../gate/judgement';
 import { Cancelled, GateError, messageOf } from '../../support/errors';
 import { audit, type AuditOptions } from '../../workbench/audit';
 import { auditMarkdown, historyOf, tablesOf } from '../../workbench/audit-page';
@@ -23,9 +23,12 @@ import { hookStatus } from '../../workbench/hook';
 import { roleByName } from '../../workspace/roles';
 import { collectGarbage } from './garbage';
 import * as messages from './messages';
+import { lowerPriority } from './priority';
 import { review } from './review';
 
 const CANCEL_POLL_MS = 100;
+
+type Controls = Pick<CheckOptions, 'signal' | 'checkpoint' | 'onProgress'>;
 
 /** The far end of `EngineThread`. */
 export function serveEngine(port: MessagePort): void {
@@ -65,13 +68,25 @@ export function serveEngine(port: MessagePort): void {
     messages.Rehearse,
     at((analyst, { path }, token) => analyst.rehearse(path, checkpointOf(token))),
   );
+  const controlsFor = (root: string, signal: AbortSignal, token: CancellationToken): Controls => ({
+    signal,
+    checkpoint: checkpointOf(token),
+    onProgress: (event) => void connection.sendNotification(messages.Progress, { ...event, root }),
+  });
+  connection.onRequest(
+    messages.RunLive,
+    at(({ gate }, { root, subject, target }, token) =>
+      jobs.run(token, async (signal) => {
+        const options = { ...controlsFor(root, signal, token), ...subject, target };
+        await gate.check({ ...options, run: true, only: ['commands'], onSpawn: lowerPriority });
+      }),
+    ),
+  );
   connection.onRequest(
     messages.RunGate,
     at(({ gate }, { root, subject, rerun, mutate, commit }, token) =>
       jobs.run(token, async (signal): Promise<messages.RunOutcome> => {
-        const onProgress = (event: ProgressEvent): void =>
-          void connection.sendNotification(messages.Progress, { ...event, root });
-        const controls = { signal, onProgress, checkpoint: checkpointOf(token) };
+        const controls = controlsFor(root, signal, token);
         if (!commit) {
           const head = await headOf(gate);
           const options = { ...controls, ...subject, rerun, mutate };
