@@ -37,8 +37,8 @@ export interface ApiChange {
   exports: string[];
   fence: 'internal' | 'public' | 'frozen';
   level: Level;
-  /** The comparison could not see into it, so it may hide other changes. */
-  isOpaque?: boolean;
+  /** The declarations behind it that the comparison did not get to. Listed only for `only`. */
+  hides?: string[] | 'anything';
   /** By package.json, how much it hurts that package's users. */
   packages: Map<string, Level>;
   observation: Observation;

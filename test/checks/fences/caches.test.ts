@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Repo } from '../../support/repo';
-import { brief, judge, PUBLISHED } from './support';
+import { brief, judge, PUBLISHED } from '../../support/fences';
 
 test('a stored comparison that is missing, stale or damaged changes no verdict', () => {
   const installed = (type) => ({

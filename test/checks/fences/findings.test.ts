@@ -10,7 +10,7 @@ import {
   PRIVATE,
   PUBLISHED,
   variants,
-} from './support';
+} from '../../support/fences';
 
 const [OLD, NEW] = variants('export function parse(text: string«→, options: object»): void {}\n');
 

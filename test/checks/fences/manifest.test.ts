@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { brief, judge, PRIVATE, PUBLISHED, worstOf } from './support';
+import { brief, judge, PRIVATE, PUBLISHED, worstOf } from '../../support/fences';
 
 const dual = { import: './dist/index.mjs', require: './dist/index.cjs' };
 const script = './dist/index.js';

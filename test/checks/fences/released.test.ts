@@ -1,6 +1,13 @@
 import { expect, test } from 'vitest';
 import { Repo, tempFolder } from '../../support/repo';
-import { brief, findingsOf, manifest, ONLY_FENCES, PUBLISHED, tsconfig } from './support';
+import {
+  brief,
+  findingsOf,
+  manifest,
+  ONLY_FENCES,
+  PUBLISHED,
+  tsconfig,
+} from '../../support/fences';
 
 const index = (...lines) => ({ 'src/index.ts': lines.join('\n') });
 const fn = (name, list = '') => `export declare function ${name}(${list}): void;`;
@@ -126,6 +133,17 @@ test.each([
       'interface Done { ok: true; at: 1 } export type Result = Done | { ok: false; why: 1 };',
     ].map((text) => index(text, 'export declare function run(): Result;')),
     ['breaking Done.size'],
+  ],
+  [
+    'a new type, beside one that has been reshaped since',
+    [
+      'export interface Result { ok: boolean } export class Task { result?: Result }',
+      ...['', '; b: 2'].map(
+        (more) => `export type Result = { a: 1 } | { b: 1 }; export interface Host { a: 1${more} }
+        export declare class Task { result?: Result; constructor(host?: Host) }`,
+      ),
+    ].map((text) => index(text)),
+    ['unreleased Host.b'],
   ],
   [
     'a frozen symbol',

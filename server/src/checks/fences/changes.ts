@@ -17,7 +17,7 @@ export interface ApiFact {
   place: string;
   /** The names of the exports that show it. */
   exports: string[];
-  isOpaque?: boolean;
+  hides?: ApiChange['hides'];
   /** A package that it breaks, and whose last release was not found. */
   untagged?: Package;
 }
@@ -54,7 +54,7 @@ export function factsOf(changes: ApiChange[], staleCallers: StaleCaller[]): ApiF
     const uses = isNewExport ? undefined : callers.get(worst.declaration);
     if (uses) fact.related = uses.slice(0, MOST_RELATED).map(asRelated);
     const exports = unique(group.flatMap((change) => change.exports));
-    return { fact, packages, place, exports, isOpaque: worst.isOpaque };
+    return { fact, packages, place, exports, hides: worst.hides };
   });
 }
 

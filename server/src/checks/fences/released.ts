@@ -74,7 +74,9 @@ async function levelSince(
     (each) => !here.includes(each) && each.exports.some((name) => change.exports.includes(name)),
   );
   // What cannot be told of the release stays as the base has it.
-  if ([...here, ...near].some(({ isOpaque }) => isOpaque)) return BREAKING;
+  const hidesIt = ({ hides = [] }: ApiFact): boolean =>
+    hides === 'anything' || hides.some((declaration) => change.place.startsWith(`${declaration} `));
+  if ([...here, ...near].some(hidesIt)) return BREAKING;
   const earlier = near.length > 0 ? await changesTo('base') : [];
   const isNew = (each: ApiFact): boolean =>
     !earlier.some((old) => isSamePlace(old, each) && old.fact.identity === each.fact.identity);

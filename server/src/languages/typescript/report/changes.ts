@@ -37,7 +37,8 @@ export function changesOf(
     ...typeChanges(pairing, scope, fencing),
   ]);
   if (request.witnesses) addWitnesses(pairing.both, drafts.filter(isBreak));
-  return drafts.map(({ change }) => {
+  return drafts.map(({ change, hides }) => {
+    if (request.only && hides) change.hides = hides();
     if (!request.fixes) delete change.observation.fixes;
     return change;
   });

@@ -31,6 +31,7 @@ export interface Draft {
   change: ApiChange;
   /** Caller code that may show the break, best first. */
   attempts: () => Attempt[];
+  hides?: () => ApiChange['hides'];
 }
 
 /** A user's file that may compile against the base and not against the target. */

@@ -100,7 +100,7 @@ export function exportChanges(
         exports: namesOf(group.map(([each]) => each)),
         fence: scope.fence,
         level,
-        isOpaque: use === 'undecided',
+        ...(use === 'undecided' && { hides: 'anything' as const }),
         packages,
         observation,
       },

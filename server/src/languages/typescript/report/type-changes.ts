@@ -9,11 +9,12 @@ import type { Difference, Unit } from '../compare/difference';
 import type { Export } from '../compare/exports';
 import { Flows } from '../compare/flows';
 import type { Pairing } from '../compare/pairing';
-import { isComponentSymbol, isForeign, isFrozen, isInternal, nameOf } from '../compare/symbols';
+import { isComponentSymbol, isFrozen, isInternal, nameOf } from '../compare/symbols';
 import type { Fencing } from '../fencing';
 import { isAmbientBlock } from '../outline/statements';
 import { pathOf } from '../parse';
 import { type Attempt, type Draft, type Judged, namesOf, type Scope } from './drafts';
+import { hiddenBehind } from './hidden';
 import { foldInherited } from './inherited';
 import { signatureFixes } from './fixes';
 import { circumstancesOf, clearingMark } from './marks';
@@ -136,7 +137,6 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
         .slice(0, 2)
         .flatMap((each) => useAttempts(pairing.checker, flows, each));
     if (fixes.length > 0 && fence !== 'internal') observation.fixes = fixes;
-    const isOpaque = judged.some(hidesMembers);
     return [
       {
         change: {
@@ -145,23 +145,14 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
           exports: namesOf(reaching),
           fence,
           level,
-          isOpaque,
           packages,
           observation,
         },
         attempts,
+        hides: () => hiddenBehind(pairing, judged),
       },
     ];
   });
-}
-
-/** An interface that became a union is told as one change, whatever became of its members. */
-function hidesMembers({ use, difference: { before, members } }: Judged): boolean {
-  const isOwnObject = (type: ts.Type): boolean =>
-    type.isUnionOrIntersection()
-      ? type.types.some(isOwnObject)
-      : type.getProperties().some((member) => !isForeign(member));
-  return use === 'undecided' || (members ?? (before ? [before] : [])).some(isOwnObject);
 }
 
 /** For each unit and each declaration, the plainest name that it is exported under. */

@@ -1,4 +1,4 @@
-import { LIBRARY, Repo } from '../../support/repo';
+import { LIBRARY, Repo } from './repo';
 
 /** The DOM's declarations are most of what a check costs, and these tests need none of them. */
 export const tsconfig = (options = {}, more = {}) => ({

@@ -1,6 +1,6 @@
 import { Project, ts } from 'ts-morph';
 import { expect, test } from 'vitest';
-import * as internals from '../../server/src/languages/typescript/internals';
+import * as internals from '../../../server/src/languages/typescript/internals';
 
 // Fails when an upgrade of the compiler moves something that internals.ts reaches for.
 

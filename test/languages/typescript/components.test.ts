@@ -10,7 +10,7 @@ import {
   PRIVATE,
   PUBLISHED,
   variants,
-} from './support';
+} from '../../support/fences';
 
 const vue = (script, template = '<p />') =>
   `<script setup lang="ts">\n${script}\n</script>\n\n<template>\n${template}\n</template>\n`;

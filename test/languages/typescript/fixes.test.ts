@@ -2,7 +2,14 @@ import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { PROJECT, Repo } from '../../support/repo';
-import { apply, EVERY_FILE, findingsOf, ONLY_FENCES, PUBLISHED, variants } from './support';
+import {
+  apply,
+  EVERY_FILE,
+  findingsOf,
+  ONLY_FENCES,
+  PUBLISHED,
+  variants,
+} from '../../support/fences';
 
 const TSC = path.join(PROJECT, 'node_modules/typescript/bin/tsc');
 const tscErrors = ({ root }) =>

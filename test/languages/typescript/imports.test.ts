@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Repo } from '../../support/repo';
-import { brief, findingsOf, judge, PRIVATE, PUBLISHED, tsconfig } from './support';
+import { brief, findingsOf, judge, PRIVATE, PUBLISHED, tsconfig } from '../../support/fences';
 
 const missing = (findings) =>
   findings

@@ -1,6 +1,14 @@
 import { expect, test } from 'vitest';
 import { Repo } from '../../support/repo';
-import { brief, findingsOf, judge, PRIVATE, PUBLISHED, tsconfig, variants } from './support';
+import {
+  brief,
+  findingsOf,
+  judge,
+  PRIVATE,
+  PUBLISHED,
+  tsconfig,
+  variants,
+} from '../../support/fences';
 
 const placesOf = (findings) =>
   findings

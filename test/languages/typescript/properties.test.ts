@@ -14,7 +14,7 @@ import {
   PUBLISHED,
   variants,
   worstOf,
-} from './support';
+} from '../../support/fences';
 
 // A generated type comes with values of it, from which ordinary calls are written.
 const LEAVES = [

@@ -9,7 +9,7 @@ import {
   misjudged,
   ONLY_FENCES,
   variants,
-} from './support';
+} from '../../support/fences';
 
 const OUT = 'export declare function make(): T;';
 const IN = 'export declare function take(value: T): void;';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { judgeEach, variants, worstOf } from './support';
+import { judgeEach, variants, worstOf } from '../../support/fences';
 
 // In these pieces `$T` is the edited type, `$m` its member, `$v` a value, `$p` a parameter or a field,
 // and `§` the place for unchanged members.

@@ -1,5 +1,13 @@
 import { expect, test } from 'vitest';
-import { brief, judge, judgeEach, misjudged, PUBLISHED, variants, worstOf } from './support';
+import {
+  brief,
+  judge,
+  judgeEach,
+  misjudged,
+  PUBLISHED,
+  variants,
+  worstOf,
+} from '../../support/fences';
 
 const OUT = 'export declare function make(): T;';
 const IN = 'export declare function take(value: T): void;';

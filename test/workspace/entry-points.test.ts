@@ -1,7 +1,15 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { Repo } from '../../support/repo';
-import { brief, findingsOf, judge, manifest, ONLY_FENCES, PUBLISHED, tsconfig } from './support';
+import { Repo } from '../support/repo';
+import {
+  brief,
+  findingsOf,
+  judge,
+  manifest,
+  ONLY_FENCES,
+  PUBLISHED,
+  tsconfig,
+} from '../support/fences';
 
 const OLD = 'export function f(a: string): void {}\n';
 const NEW = 'export function f(a: string, b: number): void {}\n';

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { exportsOf } from '../../server/src/languages/typescript/compare/exports';
-import { leadingTo } from '../../server/src/languages/typescript/compare/flows';
-import { Pairing } from '../../server/src/languages/typescript/compare/pairing';
-import { compareUnits } from '../../server/src/languages/typescript/compare/units';
-import { editsOf } from '../../server/src/languages/typescript/impact/edits';
-import { BothSides } from '../../server/src/languages/typescript/program/both-sides';
-import { Sides } from '../../server/src/workspace/sides';
-import { PRIVATE, variants } from '../checks/fences/support';
-import { Repo } from '../support/repo';
+import { exportsOf } from '../../../server/src/languages/typescript/compare/exports';
+import { leadingTo } from '../../../server/src/languages/typescript/compare/flows';
+import { Pairing } from '../../../server/src/languages/typescript/compare/pairing';
+import { compareUnits } from '../../../server/src/languages/typescript/compare/units';
+import { editsOf } from '../../../server/src/languages/typescript/impact/edits';
+import { BothSides } from '../../../server/src/languages/typescript/program/both-sides';
+import { Sides } from '../../../server/src/workspace/sides';
+import { PRIVATE, variants } from '../../support/fences';
+import { Repo } from '../../support/repo';
 
 const PRELUDE = `
 declare function same<T>(value: T): T;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { misjudged } from './support';
+import { misjudged } from '../../support/fences';
 
 test('parameters and results', async () => {
   const table = {

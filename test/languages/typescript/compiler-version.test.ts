@@ -1,6 +1,14 @@
 import { expect, test } from 'vitest';
 import { Repo } from '../../support/repo';
-import { brief, findingsOf, judge, manifest, PRIVATE, PUBLISHED, tsconfig } from './support';
+import {
+  brief,
+  findingsOf,
+  judge,
+  manifest,
+  PRIVATE,
+  PUBLISHED,
+  tsconfig,
+} from '../../support/fences';
 
 const installed = (version) => ({ 'node_modules/typescript/package.json': { version } });
 
