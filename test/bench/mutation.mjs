@@ -36,9 +36,9 @@ function stage(commit) {
   subject.git(...identity, 'commit', '-qn', '--no-gpg-sign', '-m', 'Vitest alone', '--', ...files);
 }
 
-/** Deletes these kept results first. */
-function mutate(kept) {
-  fs.rmSync(path.join(subject.root, kept), { recursive: true, force: true });
+function mutate(isAfterRun) {
+  fs.rmSync(path.join(subject.root, '.git/gatepost'), { recursive: true, force: true });
+  if (isAfterRun) timed(subject.root, [...gatepost, 'check', '--run']);
   return timed(subject.root, [...gatepost, 'check', '--mutate', '--format', 'json']);
 }
 
@@ -86,10 +86,10 @@ const history = subject.git('log', '--no-merges', '--format=%h', '--', 'src').tr
 for (const commit of history.slice(Number(values.skip))) {
   if (totals.commits === Number(values.commits)) break;
   stage(commit);
-  const whole = mutate('.git/gatepost');
+  const whole = mutate(false);
   const report = JSON.parse(whole.stdout || '{}');
   if (!report.mutation?.mutants.length) continue;
-  const step = mutate('.git/gatepost/mutations');
+  const step = mutate(true);
   if (step.stdout !== whole.stdout) console.log(`${commit}: the report did not repeat.`);
   const theirs = values.alone ? { ms: 0, mutants: [] } : stryker();
   if (!theirs) continue;

@@ -1,6 +1,6 @@
 import type { FeedbackRecord } from '../evidence/feedback-log';
 import type { Results } from '../evidence/results';
-import { type GateRun, isExcused, type TestRunPart } from '../evidence/test-runs';
+import { type GateRun, isExcused, type TestRunPart, type TypeCheck } from '../evidence/test-runs';
 import { type Change, fingerprintOf } from '../git/change';
 import { type RequiredCommand, requiredCommands } from '../policy/least-privilege';
 import type { Policy } from '../policy/policy';
@@ -8,7 +8,7 @@ import { BOOKKEEPING } from '../policy/schemas';
 import { prove } from '../proof/prove';
 import { mayBeMeasurableIn } from '../reports/measurable';
 import { checkTypes } from '../runners/check-types';
-import { type TestJob, testJobs } from '../runners/run-tests';
+import { testJobs } from '../runners/run-tests';
 import type { Trials } from '../runners/trials';
 import { typeCheckersFor } from '../runners/type-checkers';
 import { execute } from '../sandbox/execute';
@@ -46,71 +46,96 @@ export const isReusable = (rerun: CheckOptions['rerun'], name: string, time = 0)
 const endOf = (record?: FeedbackRecord): number | undefined =>
   record && Date.parse(record.started_at) + record.duration_ms;
 
+interface Gathering {
+  trials: Trials;
+  results: Results;
+  change: Change;
+  policy: Policy;
+  rerun: CheckOptions['rerun'];
+}
+
 /** Runs the tests, type checks, proof and required commands that have not just passed, and stores the results. */
-export async function gatherEvidence(
-  trials: Trials,
-  results: Results,
-  change: Change,
-  policy: Policy,
-  rerun: CheckOptions['rerun'],
-): Promise<void> {
-  const { config } = policy;
+export async function gatherEvidence(gathering: Gathering): Promise<void> {
+  const { trials, results, change, policy, rerun } = gathering;
   const put = async (key: string, value: unknown, files?: string[]): Promise<void> =>
     results.put(key, value, (await trials.places.surroundings()).stamp, files);
   const key = runKey(change, policy);
   const earlier = results.get<GateRun>(key);
-  const holds = (name: string): boolean => isReusable(rerun, name, earlier?.time);
-  const hasPassed = (part: TestRunPart): boolean => isExcused(part) && holds(part.name);
-  // A run that could not measure is worth repeating once what it lacked has been installed.
-  const stillHolds = async (job: TestJob, part: TestRunPart): Promise<boolean> =>
-    hasPassed(part) && (!part.problem || part.problem === (await job.lack())?.problem);
-
-  const isSettled =
-    earlier &&
-    holds('proof') &&
-    earlier.parts.every((part) => hasPassed(part) && !part.problem) &&
-    earlier.types.every(({ name, added, problem }) => holds(name) && !added[0] && !problem);
-  if (!isSettled) {
-    const measurable = change.files
-      .map(({ path }) => path)
-      .filter((path) => change.target.blobId(path))
-      .filter(mayBeMeasurableIn(change.target, config.coverage.exclude));
-    const run: GateRun = { parts: [], types: [], time: Date.now() };
-    let isAllNew = true;
-    for (const job of testJobs(change, config, measurable)) {
-      const known = earlier?.parts.find(({ name }) => name === job.name);
-      const isKept = known && (await stillHolds(job, known));
-      const part = isKept
-        ? known
-        : { name: job.name, ...(await job.run(trials, results.newReportFolder())) };
-      isAllNew &&= !isKept;
-      run.parts.push(part);
-      // Where a required command is the same line, this record serves for it.
-      if (!isKept && part.record && job.command) await put(recordKey(job.command), part.record);
-    }
-    for (const checker of typeCheckersFor(change, config.tests.scripts))
-      run.types.push(await checkTypes(trials, change, checker));
-    run.proof = await prove(trials, change, config.tests.scripts, run.parts);
-    run.time = isAllNew ? Date.now() : earlier!.time;
+  const run = await runFor(gathering, earlier);
+  if (run !== earlier)
     await put(
       key,
       run,
       run.parts.flatMap(({ reports }) => reports.map(({ file }) => file)),
     );
-  }
 
   for (const { name, run: command, timeoutSeconds } of commandsFor(change, policy)) {
     const known = results.get<FeedbackRecord>(recordKey(command));
-    const isOwnRun = !isSettled && command === config.coverage.command;
-    if (
-      known &&
-      (isOwnRun || (known.exit_code === 0 && isReusable(rerun, redact(name), endOf(known))))
-    )
-      continue;
+    if (known?.exit_code === 0 && isReusable(rerun, redact(name), endOf(known))) continue;
     const trial = { name: redact(name), command, folder: '' };
-    const result = await trials.perform(trial, async (place) => ({
-      outcome: await execute({ ...place, command, timeoutSeconds, cwd: place.root }),
-    }));
-    await put(recordKey(command), await trials.record(trial, result));
+    const ranAsTests =
+      command === policy.config.coverage.command ? run.parts[0]?.record : undefined;
+    const record =
+      ranAsTests ??
+      (await trials.record(
+        trial,
+        await trials.perform(trial, async (place) => ({
+          outcome: await execute({ ...place, command, timeoutSeconds, cwd: place.root }),
+        })),
+      ));
+    await put(recordKey(command), record);
   }
+}
+
+/** `earlier` itself, where all of it holds. */
+async function runFor(
+  { trials, results, change, policy, rerun }: Gathering,
+  earlier?: GateRun,
+): Promise<GateRun> {
+  const { config } = policy;
+  const holds = (name: string): boolean => isReusable(rerun, name, earlier?.time);
+  const hasPassed = (part: TestRunPart): boolean => isExcused(part) && holds(part.name);
+  const isClean = ({ name, added, problem }: TypeCheck): boolean =>
+    holds(name) && !added[0] && !problem;
+  const isMeasured = (part: TestRunPart): boolean => hasPassed(part) && !part.problem;
+  if (holds('proof') && earlier?.parts.every(isMeasured) && earlier.types.every(isClean))
+    return earlier;
+
+  const runTests = async (): Promise<TestRunPart[]> => {
+    const measurable = change.files
+      .map(({ path }) => path)
+      .filter((path) => change.target.blobId(path))
+      .filter(mayBeMeasurableIn(change.target, config.coverage.exclude));
+    const parts: TestRunPart[] = [];
+    for (const job of testJobs(change, config, measurable)) {
+      const known = earlier?.parts.find(({ name }) => name === job.name);
+      // A run that could not measure is worth repeating once what it lacked has been installed.
+      const isKept =
+        known &&
+        hasPassed(known) &&
+        (!known.problem || known.problem === (await job.lack())?.problem);
+      parts.push(
+        isKept ? known : { name: job.name, ...(await job.run(trials, results.newReportFolder())) },
+      );
+    }
+    return parts;
+  };
+  const runCheckers = async (): Promise<TypeCheck[]> => {
+    const checks: TypeCheck[] = [];
+    for (const checker of typeCheckersFor(change, config.tests.scripts)) {
+      const known = earlier?.types.find(({ name }) => name === checker.name);
+      checks.push(known && isClean(known) ? known : await checkTypes(trials, change, checker));
+    }
+    return checks;
+  };
+  // Side by side where the tests run in place. Neither may outlive the other's failure.
+  const both = [runTests(), runCheckers()] as const;
+  await Promise.allSettled(both);
+  const [parts, types] = await Promise.all(both);
+
+  const proof = await prove(trials, change, config.tests.scripts, parts);
+  const isAllNew = ![...parts, ...types].some((one) =>
+    [earlier?.parts, earlier?.types].flat().includes(one),
+  );
+  return { parts, types, proof, time: isAllNew ? Date.now() : earlier!.time };
 }

@@ -78,7 +78,7 @@ export class Evidence {
     // The compiler holds this thread, so it must not begin before the first command has.
     await new Promise<void>((onStart) => {
       this.onStart = onStart;
-      this.running = gatherEvidence(trials, results, change, policy, options.rerun);
+      this.running = gatherEvidence({ trials, results, change, policy, rerun: options.rerun });
       this.running.then(onStart, () => onStart());
     });
     try {

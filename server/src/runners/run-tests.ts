@@ -19,10 +19,8 @@ import { wholeScript } from './test-script';
 import type { Trials } from './trials';
 import { watchReports } from './written-reports';
 
-export interface TestJob {
+interface TestJob {
   name: string;
-  /** The shell line, where it is one that a policy could require too. */
-  command?: string;
   /** What is not installed now. An earlier run that lacked something else is out of date. */
   lack(): Promise<Lack | undefined>;
   run(trials: Trials, reportFolder: string): Promise<Omit<TestRunPart, 'name'>>;
@@ -57,7 +55,6 @@ function configuredJob(change: Change, coverage: Config['coverage'], command: st
   const trial = { name: 'coverage', command, folder: '' };
   return {
     name: trial.name,
-    command,
     lack: () => Promise.resolve(undefined),
     async run(trials, reportFolder) {
       const result = await trials.perform(trial, async (place) => {

@@ -22,6 +22,7 @@ interface InCopy {
 /** Where the trees of one change can be run: the target in place, if it is what is on disk, and any in the copy. */
 export class Places {
   private copy?: Copy;
+  private lastTurn: Promise<unknown> = Promise.resolve();
   private contents = new WeakMap<Tree, Promise<Contents>>();
   private disk = once(() => listWorkingTree(this.repository));
   /** As of now: a run in place may have changed them. */
@@ -67,13 +68,14 @@ export class Places {
     return (await isTarget()) ? result : undefined;
   }
 
-  async inCopy<Result>(
+  /** One at a time, in the order asked. */
+  inCopy<Result>(
     tree: Tree,
     products: (copy: InCopy) => Promise<Product[]>,
     work: (copy: InCopy) => Promise<Result>,
   ): Promise<Result> {
-    await this.prepare();
-    return guarded(async () => {
+    const turn = async (): Promise<Result> => {
+      await this.prepare();
       const copy = (this.copy ??= new Copy(this.repository));
       const place = { root: copy.root, env: copy.environment() };
       const contents = await remember(this.contents, tree, () => this.contentsOf(tree, copy));
@@ -83,7 +85,10 @@ export class Places {
         throw new GateError('The working tree changed while the gate ran. Run it again.');
       });
       return work(place);
-    });
+    };
+    const result = this.lastTurn.then(() => guarded(turn));
+    this.lastTurn = result.catch(() => undefined);
+    return result;
   }
 
   /** From now on the copy has installed packages of its own. False if it had them already. */
