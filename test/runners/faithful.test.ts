@@ -157,6 +157,11 @@ test('a build is not repeated while its package is the same', async () => {
   for (const value of [1, 2])
     await run(repo.stage({ 'shop/data.json': { value } }), { onProgress });
   expect(builds).toHaveLength(1);
+  // The failing test is tried on the base, whose build is still known.
+  expect((await run(repo.stage({ 'rates/src/fee.js': fee(31) }), { onProgress })).passed).toBe(
+    false,
+  );
+  expect(builds).toHaveLength(2);
 });
 
 test('tests whose sibling cannot be built have not run, and the hook refuses', async () => {

@@ -11,6 +11,7 @@ import type { Lack, ScriptLine, Suite } from './adapter';
 import { type Build, buildsIn } from './builds';
 import { where } from './node-tools';
 import type { SuiteResult } from './run-suite';
+import { isLeafTest } from './test-plan';
 import { FANS_OUT } from './test-script';
 
 // What must be done in the copy before a command can run there: builds, and a script's earlier steps.
@@ -63,6 +64,7 @@ export function productsOf(
       key: digest(
         runId,
         keyOf(() => true),
+        [...tree.files].filter(([file]) => isLeafTest(file)).join(),
         JSON.stringify(before.slice(0, at + 1)),
       ),
       make: () => run(step),
@@ -70,12 +72,12 @@ export function productsOf(
   ];
 }
 
-/** For each package's folder, a digest of its own files. */
+/** For each package's folder, a digest of its own files. No build's output depends on a test. */
 function digestsOf({ files, texts = new Map() }: Tree, folders: string[]): [string, string][] {
   const known = new Set(folders);
   const rows = new Map<string, string[]>();
   for (const [file, entry] of [...files, ...texts])
-    if (!file.startsWith('.gatepost/'))
+    if (!file.startsWith('.gatepost/') && !isLeafTest(file))
       append(
         rows,
         foldersAbove(file).find((at) => known.has(at))!,

@@ -2,7 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { checkOut, imitateRepository } from '../git/checkout';
 import type { Repository } from '../git/repository';
-import { discard, listFolder, relativeInside, remove } from '../support/files';
+import {
+  discard,
+  listFolder,
+  patiently,
+  pruneFolder,
+  relativeInside,
+  remove,
+} from '../support/files';
 import { readSealed, writeSealed } from '../support/sealed';
 import { digest } from '../support/text';
 import { VERSION } from '../support/version';
@@ -17,11 +24,14 @@ import { isEnvFile } from './surroundings';
 export interface Product {
   name: string;
   key: string;
-  /** Ignored folders that it writes anew, so that the user's are left out. */
+  /** For a build: the ignored folders that it writes anew, so that the user's are left out. */
   replaces?: string[];
   /** Whether it succeeded. Absent where it is not needed now, and only worth keeping. */
   make?: () => Promise<boolean>;
 }
+
+const BUILDS_KEPT = 3;
+const COPYING = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
 
 interface State {
   written: Written;
@@ -138,13 +148,24 @@ export class Copy {
   }
 
   /** What it left is whatever nothing else accounts for. */
-  private async make({ name, key, make }: Product, pieces: Contents['pieces']): Promise<void> {
+  private async make(
+    { name, key, make, replaces }: Product,
+    pieces: Contents['pieces'],
+  ): Promise<void> {
     const { written, made } = this.state;
     const before = new Map<string, string | undefined>([
       ...[...written].map(([file, { stamp }]) => [file, stamp] as const),
       ...[...made.values()].flatMap(({ files }) => [...files]),
     ]);
-    const isDone = await make!();
+    // A run goes to the base and back, and the base is what the last run built.
+    const shelf = path.join(this.slot, 'built', digest(name).slice(0, 12));
+    const earlier = path.join(shelf, key);
+    const isShelved = fs.existsSync(earlier);
+    if (isShelved) {
+      fs.cpSync(earlier, this.root, COPYING);
+      fs.utimesSync(earlier, new Date(), new Date());
+    }
+    const isDone = isShelved || (await make!());
     const { files: after, folders } = scan(this.root);
     const files = new Map<string, string | undefined>();
     for (const file of [...before.keys(), ...after.keys()])
@@ -153,8 +174,17 @@ export class Copy {
     const empty = folders.filter(
       (folder) => !filled.has(folder) && listFolder(path.join(this.root, folder)).length === 0,
     );
-    if (isDone)
-      made.set(name, { key, files, empty: empty.filter((folder) => !pieces.has(folder)) });
-    else for (const file of files.keys()) if (!before.has(file)) remove(path.join(this.root, file));
+    if (!isDone) {
+      for (const file of files.keys()) if (!before.has(file)) remove(path.join(this.root, file));
+      return;
+    }
+    made.set(name, { key, files, empty: empty.filter((folder) => !pieces.has(folder)) });
+    if (!replaces || isShelved) return;
+    const draft = `${earlier}.tmp`;
+    fs.mkdirSync(draft, { recursive: true });
+    for (const [file, stamp] of files)
+      if (stamp) fs.cpSync(path.join(this.root, file), path.join(draft, file), COPYING);
+    patiently(() => fs.renameSync(draft, earlier));
+    pruneFolder(shelf, BUILDS_KEPT);
   }
 }
