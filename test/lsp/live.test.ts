@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { Results } from '../../server/src/evidence/results';
+import { gitFiles, Stamps } from '../../server/src/lsp/stamps';
 import { Repo, tempFolder } from '../support/repo';
 import { Client, eventually } from './client';
 
@@ -86,4 +88,21 @@ test('staging runs the gate, and a commit meanwhile waits for that run', async (
   await eventually(() => expect(state().running).toBe(true));
   fs.rmSync(hold);
   expect([(await committed).commit.id, runs().length]).toEqual([repo.git('rev-parse', 'HEAD'), 1]);
+});
+
+test('the editor notices each result that another process stores', () => {
+  const folder = tempFolder();
+  const paths = {
+    gitDir: folder,
+    commonDir: folder,
+    indexFile: folder + '.index',
+    evidenceDir: folder,
+  };
+  const results = new Results(folder, 'content');
+  results.put('tests', 1, 'stamp');
+  fs.utimesSync(path.join(folder, 'results'), 0, 0);
+  const stamps = new Stamps();
+  stamps.watch(gitFiles(paths), Infinity);
+  results.put('types', 2, 'stamp');
+  expect(stamps.changed()).toHaveLength(1);
 });

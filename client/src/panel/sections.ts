@@ -17,7 +17,9 @@ export function sectionsOf(repository: RepositoryState): Section[] {
   return repository.checks.flatMap((check): Section[] => {
     const findings = repository.findings.filter((finding) => finding.check === check.name);
     if (check.name === 'commands' && !check.error) return runSections(findings, repository);
-    return check.state === 'not_run' ? [] : [{ ...check, findings, commands: [] }];
+    // Every change is held against the policy, so that it passes is no news.
+    const isSilent = check.name === 'policy' && check.state === 'passed' && findings.length === 0;
+    return check.state === 'not_run' || isSilent ? [] : [{ ...check, findings, commands: [] }];
   });
 }
 

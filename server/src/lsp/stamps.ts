@@ -55,7 +55,7 @@ export function gitFiles(paths: RepositoryPaths): string[] {
   return [
     indexFile,
     head,
-    ...['feedback.jsonl', 'runs', 'mutations'].map((name) => path.join(evidenceDir, name)),
+    ...['feedback.jsonl', 'results'].map((name) => path.join(evidenceDir, name)),
     ...['MERGE_HEAD', 'FETCH_HEAD', 'reftable/tables.list'].map((name) => path.join(gitDir, name)),
     ...shared.map((name) => path.join(commonDir, name)),
   ];

@@ -97,9 +97,9 @@ test('a run counts its test files, and a damaged record of it passes nothing', a
   await execute('gatepost.runGate', shop.target);
   assert.match(counts.at(-1), /^2\b.*test files/);
 
-  const runs = shop.uri('.git/gatepost/runs').fsPath;
+  const runs = shop.uri('.git/gatepost/results').fsPath;
   for (const file of fs.readdirSync(runs, { recursive: true }))
-    if (file.endsWith('.json')) fs.writeFileSync(path.join(runs, file), '{"cut');
+    if (path.basename(file) === 'results') fs.writeFileSync(path.join(runs, file), '{"cut');
   await execute('gatepost.showStaged', shop.target);
   assert.notEqual(shop.state.verdict, 'passed');
 });
