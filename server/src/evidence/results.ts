@@ -70,6 +70,8 @@ export class Results {
     entries.set(key, { value, files: new Map(files.map((file) => [file, digestOf(file)])) });
     this.stored = { surroundings, entries };
     writeSealed(path.join(this.folder, 'results'), VERSION + this.folder, this.stored);
+    // An open editor watches the time of the folder above.
+    fs.utimesSync(path.dirname(this.folder), new Date(), new Date());
     pruneFolder(path.dirname(this.folder), CONTENTS_KEPT);
   }
 
