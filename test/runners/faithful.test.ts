@@ -42,6 +42,19 @@ test.each([
   expect((await run(repo)).coverage.files).toMatchObject([{ covered: [3], uncovered: [2] }]);
 });
 
+test('a suite of Jest with another root still measures the source', async () => {
+  const repo = new Repo({
+    ...manifest('jest --config ./test/e2e.json', { type: 'commonjs' }),
+    'test/e2e.json': {},
+    'test/a.test.js': `test('a', () => void require('../src/fee')(40));\n`,
+    'test/b.test.js': `test('b', () => void require('../src/fee')(70));\n`,
+  });
+  const source =
+    'module.exports = (age) => {\n  if (age < 18)\n    return 10;\n  if (age > 64)\n    return 0;\n  return 30;\n};\n';
+  const { coverage } = await run(install(repo, ['jest']).stage({ 'src/fee.js': source }));
+  expect(coverage.files).toMatchObject([{ covered: [1, 4, 5, 6], uncovered: [3] }]);
+});
+
 test('lines of a server that a test kills are not called uncovered', async () => {
   const repo = new Repo({
     ...manifest('node --test'),

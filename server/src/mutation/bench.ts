@@ -100,7 +100,7 @@ export class Bench {
         preloads: ['switch.cjs'],
         reporter: 'vitest-setup.mjs',
         request: {
-          ...{ mutant, live, hosts, temporary, files: files ?? [], runner: suite.adapter.name },
+          ...{ mutant, live, hosts, temporary, files: files ?? [] },
           isSealed: this.hasSandbox && !isOnline,
         },
         env: {

@@ -83,9 +83,10 @@ export interface Launch {
   preloads?: string[];
   /**
    * A report's name in `work`; or V8's raw counts, which the gate has every Node process write
-   * (`v8`), or which a helper writes to `work/v8` (`v8-by-helper`).
+   * (`v8`), or which a helper writes to `work/v8` (`v8-by-helper`). Beside a report that
+   * `isPartial`, every process writes them too.
    */
-  coverage?: { report: string } | 'v8' | 'v8-by-helper';
+  coverage?: { report: string; isPartial?: boolean } | 'v8' | 'v8-by-helper';
   /** What coverage needs and does not have. The tests run all the same. */
   lack?: Lack;
   /** What is known before it runs. */

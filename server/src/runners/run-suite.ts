@@ -100,7 +100,7 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
       'observer.cjs': observer,
       'v8-counts.cjs': v8Counts,
       'request.json': JSON.stringify({
-        ...{ root, home, measure: absolute(coverage?.files) ?? [] },
+        ...{ root, home, runner: suite.adapter.name, measure: absolute(coverage?.files) ?? [] },
         related: launch.isShortcut ? absolute(request.relatedTo) : undefined,
         preloads: [...(launch.preloads ?? []), ...(addition?.preloads ?? [])],
         ...addition?.request,
@@ -112,7 +112,9 @@ export async function runSuite(suite: Suite, request: SuiteRequest): Promise<Sui
       fs.writeFileSync(path.join(work, name), text);
 
     const env = { ...request.env, ...suite.env, ...launch.env, ...addition?.env };
-    const preloads = ['observer.cjs', ...(launch.coverage === 'v8' ? ['v8-counts.cjs'] : [])];
+    const isCounted =
+      typeof launch.coverage === 'object' ? launch.coverage.isPartial : launch.coverage === 'v8';
+    const preloads = ['observer.cjs', ...(isCounted ? ['v8-counts.cjs'] : [])];
     env.NODE_OPTIONS = [
       ...preloads.map((name) => `--require ${JSON.stringify(path.join(work, name))}`),
       env.NODE_OPTIONS ?? process.env.NODE_OPTIONS ?? '',

@@ -42,10 +42,11 @@ export class ScriptEnvironments {
   ): Promise<NodeJS.ProcessEnv> {
     const cwd = path.join(root, folder);
     const above = foldersAbove(joinPath(folder, '_')).map((at) => path.join(root, at));
+    const programs = above.map((at) => path.join(at, 'node_modules', '.bin'));
     const given = {
       ...plainEnvironment(),
       ...env,
-      ...pathWith(above.map((at) => path.join(at, 'node_modules', '.bin'))),
+      ...pathWith(programs),
     };
     const text = readText(path.join(cwd, 'package.json'));
     if (text === undefined) return given;
@@ -62,6 +63,7 @@ export class ScriptEnvironments {
       ...given,
       ...flatten('npm_package', { name, version, config, engines }),
       ...asked,
+      ...pathWith(programs, { ...given, ...asked }),
       INIT_CWD: cwd,
       npm_package_json: path.join(cwd, 'package.json'),
       npm_command: 'run-script',

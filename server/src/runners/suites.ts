@@ -163,7 +163,10 @@ function detected(
 function named(suites: Unnamed[]): Suite[] {
   const seen = new Map<string, number>();
   return suites.map((suite) => {
-    const place = suite.folder ? ` (${suite.folder})` : '';
+    const about = [suite.folder, suite.script !== 'test' && suite.script]
+      .filter(Boolean)
+      .join(', ');
+    const place = about && ` (${about})`;
     const count = (seen.get(suite.adapter.name + place) ?? 0) + 1;
     seen.set(suite.adapter.name + place, count);
     return { ...suite, name: `${suite.adapter.name}${count > 1 ? ` ${count}` : ''}${place}` };

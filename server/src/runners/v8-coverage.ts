@@ -16,6 +16,12 @@ type Report = Record<string, unknown>;
 /** A source map that came apart from its code. */
 type Compiled = { code: string; map: SourceMap };
 
+// Vitest and Jest 29 run a module as the body of a function.
+const WRAPPERS = [
+  /^('use strict';async \([^)]*\)=>\{\{)([^]*)\}\}$/,
+  /^(\(\{"Object\.<anonymous>":function\([^)]*\)\{)([^]*)\n\}\}\);$/,
+];
+
 /**
  * Turns V8's raw counts into Istanbul reports of the `wanted` files. A file that ran in two builds,
  * as a module and as CommonJS, is in two reports. `unseen` files ran as code that cannot be mapped.
@@ -36,9 +42,14 @@ export async function mapV8Coverage(
     const place = path.join(root, file);
     const onDisk = readBytes(place)?.toString();
     // Node drops the byte-order mark of a module, and keeps that of CommonJS.
-    const code = [texts.get(key), onDisk, onDisk?.replace(/^\uFEFF/, '')].find(
+    const executed = [texts.get(key), onDisk, onDisk?.replace(/^\uFEFF/, '')].find(
       (text) => text?.length === length,
     );
+    // The runner's own report has what it instrumented.
+    if (executed?.includes('"__coverage__"')) continue;
+    const [, wrapper = '', code] = WRAPPERS.map((form) => form.exec(executed ?? '')).find(
+      Boolean,
+    ) ?? ['', '', executed];
     const map = code === undefined ? undefined : sourceMapOf(code, place, maps.get(file));
     if (!map || map.sources.every((source) => pathIn(root, source ?? '') === file))
       unmapped.push(file);
@@ -47,7 +58,7 @@ export async function mapV8Coverage(
     if (measured.length === 0) continue;
 
     const isFaithful = map ? isCurrent(map, place) : code !== undefined && keepsLines(code, onDisk);
-    const converted = isFaithful ? await toIstanbul(code!, place, counts, map) : {};
+    const converted = isFaithful ? await toIstanbul(code!, wrapper.length, place, counts, map) : {};
     for (const one of measured) {
       const data = Object.entries(converted).find(([at]) => pathIn(root, at) === one)?.[1];
       if (!data) unseen.push(one);
@@ -149,21 +160,18 @@ function keepsLines(code: string, original = ''): boolean {
   return lengths(code) === lengths(original);
 }
 
-// Vitest runs a module as the body of a function.
-const VITEST_WRAPPER = /^'use strict';async \([^)]*\)=>\{\{/;
 // What Vite, esbuild and tsc write for imports and exports. Their source maps put it on real lines.
 const GLUE =
   /^(Object\.defineProperty\((__vite_ssr_exports__|exports), |__vite_ssr_exportName__\(|__export\(|0 ?&& ?\(module\.exports|(var|const) __[a-z]\w* ?=)/;
 
 async function toIstanbul(
-  executed: string,
+  code: string,
+  wrapperLength: number,
   place: string,
   counts: Profiler.ScriptCoverage[],
   sourceMap?: SourceMap,
 ): Promise<Report> {
   const coverage = { ...mergeScriptCovs(counts), url: pathToFileURL(place).href };
-  const wrapperLength = VITEST_WRAPPER.exec(executed)?.[0].length ?? 0;
-  const code = wrapperLength ? executed.slice(wrapperLength, -'}}'.length) : executed;
   const ignoreNode = ({ start }: { start: number }): 'ignore-this-and-nested-nodes' | false =>
     sourceMap !== undefined &&
     GLUE.test(code.slice(start, start + 100)) &&

@@ -26,9 +26,9 @@ const pathKey = (env: NodeJS.ProcessEnv): string =>
   Object.keys(env).findLast((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
 
 /** The PATH variable with these folders in front. */
-export function pathWith(folders: string[]): NodeJS.ProcessEnv {
-  const key = pathKey(process.env);
-  return { [key]: [...folders, process.env[key]].filter(Boolean).join(path.delimiter) };
+export function pathWith(folders: string[], env = process.env): NodeJS.ProcessEnv {
+  const key = pathKey(env);
+  return { [key]: [...folders, env[key]].filter(Boolean).join(path.delimiter) };
 }
 
 /** An editor started from the Dock may have no `node` on its PATH. Commands then get this one. */

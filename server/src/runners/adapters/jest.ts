@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { folderOf, isInside, joinPath } from '../../workspace/paths';
 import type { Adapter } from '../adapter';
 import { fitsCommandLine, optionNames, readArguments } from '../arguments';
 import { NO_TESTS } from '../events';
@@ -54,13 +55,23 @@ export const jest: Adapter = {
     // Choosing files overrules the script's own filters.
     const hasFilters = args.operands.length > 0 || args.names.some((name) => /PathPat/i.test(name));
     const isChosen = chosen && !hasFilters && fitsCommandLine(chosen);
+    // Jest measures nothing outside its root, which is by default the folder of its config.
+    const words = suite.args.flatMap((word) => word.split(/=(.*)/s, 2));
+    const valueOf = (name: RegExp): string | undefined =>
+      words.find((_, at) => name.test(words[at - 1] ?? ''));
+    const rootDir = joinPath(
+      suite.folder,
+      valueOf(/^--root-?dir$/i) ?? folderOf(valueOf(/^(-c|--config)$/) ?? ''),
+    );
+    const isPartial = measure.some((file) => !isInside(rootDir, file));
     return {
       command: isChosen ? chosen : whole,
       env: node.env,
       helpers: { 'reporter.cjs': reporter },
       isShortcut: isChosen && !only,
       readLine: (line) => (/^No tests found, exiting with code 1/.test(line) ? [NO_TESTS] : []),
-      coverage: measure.length > 0 ? { report: 'coverage/coverage-final.json' } : undefined,
+      coverage:
+        measure.length > 0 ? { report: 'coverage/coverage-final.json', isPartial } : undefined,
     };
   },
 };

@@ -5,10 +5,12 @@ const { mkdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { Session } = require('node:inspector');
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
+const vm = require('node:vm');
 const { isMainThread } = require('node:worker_threads');
 const { emit, isInside, request } = require('./events.cjs');
 
 const session = new Session();
+let isWhole = true;
 
 /** Within the process, the answer comes before `post` returns. */
 function ask(method, parameters) {
@@ -17,10 +19,12 @@ function ask(method, parameters) {
   return answer;
 }
 
+const start = () => ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+
 try {
   session.connect();
   ask('Profiler.enable');
-  ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  start();
 } catch {
   // The process of `node --test` that only starts the others has no inspector.
 }
@@ -50,17 +54,35 @@ function keepCounts() {
   const folder = path.join(__dirname, 'v8');
   mkdirSync(folder, { recursive: true });
   writeFileSync(path.join(folder, `${randomUUID()}.json`), JSON.stringify({ result, texts }));
-  if (isMainThread) emit({ counted: process.pid });
+}
+
+// Jest makes a context for each test file, and counting would keep them all in memory.
+if (request.runner === 'jest')
+  require('./observer.cjs').intercept(vm, 'createContext', (call) => {
+    if (/node_modules[\\/](\.bin[\\/])?jest/.test(process.argv[1] ?? ''))
+      attempt(() => {
+        keepCounts();
+        ask('Debugger.disable');
+        ask('Profiler.stopPreciseCoverage');
+        start();
+      });
+    return call();
+  });
+
+/** The gate then says that it could not measure. The tests' result must stand. */
+function attempt(work) {
+  try {
+    work();
+  } catch {
+    isWhole = false;
+  }
 }
 
 // After every other exit handler, since those may run the project's code.
 const emitOnProcess = process.emit;
 process.emit = function (name, ...args) {
   const result = emitOnProcess.call(this, name, ...args);
-  try {
-    if (name === 'exit') keepCounts();
-  } catch {
-    // The gate then says that it could not measure. The tests' result must stand.
-  }
+  if (name === 'exit') attempt(keepCounts);
+  if (name === 'exit' && isWhole && isMainThread) emit({ counted: process.pid });
   return result;
 };
