@@ -50,8 +50,13 @@ function write(files) {
 
 const step = (text) => console.log(`\n▶ ${text}\n`);
 const git = (...args) => execaSync('git', args, { cwd: sample });
-const node = (args, options) =>
-  execaSync(process.execPath, args, { cwd: sample, stdio: 'inherit', ...options });
+
+// Exit code 1, blocked, is what the demo is to show.
+function expectBlock(...args) {
+  console.log(`$ gatepost ${args.join(' ')}`);
+  const options = { cwd: sample, stdio: 'inherit', reject: false };
+  if (execaSync(process.execPath, [bin, ...args], options).exitCode !== 1) process.exit(1);
+}
 
 step('Building the bin and the extension');
 execaSync('npm', ['run', '--silent', 'package'], { cwd: project, stderr: 'inherit' });
@@ -95,14 +100,18 @@ for (const [key, value] of [
 git('add', '--all');
 git('commit', '--quiet', '--no-verify', '--message', 'Add up a basket');
 
-step('Staging a new required parameter and an untested branch, then running the tests');
+step('Staging a bug, and skipping the test that notices it');
+write({
+  'src/index.ts': BEFORE.replace('item.price * item', 'item.price + item'),
+  'test/total.test.ts': spec('').replace('test(', 'test.skip('),
+});
+git('add', '--all');
+expectBlock('check', '--run');
+
+step('Staging a new required parameter and an untested branch');
 write({ 'src/index.ts': AFTER, 'test/total.test.ts': spec(', 0') });
 git('add', '--all');
-node(['node_modules/vitest/vitest.mjs', 'run', '--coverage']);
-
-step('gatepost check');
-// Exit code 1, blocked, is what the demo is to show.
-if (node([bin, 'check'], { reject: false }).exitCode !== 1) process.exit(1);
+expectBlock('check', '--run');
 
 step('To see the same in VS Code');
 console.log(`  code --install-extension "${vsix}"\n  code "${sample}"\n`);

@@ -160,6 +160,10 @@ export interface RepositoryState extends RepositoryRef {
   tree?: string;
   /** On this very content. `none`: there is nothing to run. */
   tests?: 'passed' | 'failed' | 'not_run' | 'none';
+  /** How many test files ran, of how many. */
+  testFiles?: { ran: number; total: number };
+  /** The new or changed tests that fail on the old code. */
+  proved?: { name: string; location?: Location }[];
   /** Set while the verdict is about an amend of the last commit. */
   amend?: boolean;
   /** Set while the verdict is about the commits of the branch, and not the index. */

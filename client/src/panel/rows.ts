@@ -5,9 +5,17 @@ import type {
   PanelMutation,
   RepositoryState,
 } from '../../../server/src/protocol';
-import { lookOf, type Situation, subjectOf, tally, unquoted, welcomeFor } from '../situation';
+import {
+  lookOf,
+  plural,
+  type Situation,
+  subjectOf,
+  tally,
+  unquoted,
+  welcomeFor,
+} from '../situation';
 import { join, type Row } from './row';
-import { commandRow, failingTestRows, lastFailureRow, testedLineRows } from './run-rows';
+import { commandRow, failingTestRows, lastFailureRow, provedRow, testedLineRows } from './run-rows';
 import { type Section, sectionsOf } from './sections';
 
 // In the order shown: what stops the commit comes first, since the view is often only a few rows high.
@@ -124,6 +132,8 @@ function checkRow(section: Section, repository: RepositoryState): Row {
   const { name, title, state, findings, commands } = section;
   const coverage = name === 'coverage' ? repository.coverage : null;
   const mutation = name === 'mutation' ? repository.mutation : undefined;
+  const ran = name === 'runs' && repository.testFiles;
+  const proved = name === 'proof' ? (repository.proved ?? []) : [];
   const percent = coverage?.percent ?? undefined;
   const isUnmeasured = findings.some(({ code }) => code === 'coverage.missing');
   const figure =
@@ -148,10 +158,16 @@ function checkRow(section: Section, repository: RepositoryState): Row {
     kind: KINDS[name] ?? 'check',
     label: title,
     icon: STATES[state].icon,
-    description: join(STATES[state].label, figure, mutation && caught(mutation)),
+    description: join(
+      STATES[state].label,
+      figure,
+      ran && `${ran.ran} of ${plural(ran.total, 'test file')}`,
+      mutation && caught(mutation),
+    ),
     tooltip:
       percent === undefined ? undefined : `Tests ran ${share(percent)} of the changed lines.`,
-    collapsed: state === 'passed' && !mutation && findings.length + commands.length === 0,
+    collapsed:
+      state === 'passed' && !mutation && findings.length + commands.length + proved.length === 0,
     children: [
       ...findings
         .filter(({ path }) => !path)
@@ -159,6 +175,7 @@ function checkRow(section: Section, repository: RepositoryState): Row {
           finding.failures?.length ? failingTestRows(finding) : findingRow(finding),
         ),
       ...files.values(),
+      ...proved.map(provedRow),
       ...commands.map(commandRow),
       ...testedLineRows(mutation?.lines ?? []),
     ],

@@ -50,6 +50,17 @@ export const failingTestRows = (finding: PanelFinding): Row[] =>
     };
   });
 
+export const provedRow = (
+  { name, location }: NonNullable<RepositoryState['proved']>[number],
+  index: number,
+): Row => ({
+  id: `proved ${index}`,
+  kind: 'lines',
+  label: `Proved: ${name} fails without this change.`,
+  icon: 'pass',
+  location,
+});
+
 export const lastFailureRow = ({
   name,
   failures,

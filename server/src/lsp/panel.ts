@@ -31,6 +31,10 @@ export function stateOf(
     verdict: verdictOf(view.analysis),
     tree: staged?.report.tree ?? undefined,
     tests: staged?.report.tests,
+    testFiles: staged?.report.test_files ?? undefined,
+    proved: staged?.report.proof?.tests
+      .filter(({ on_base }) => on_base === 'failed')
+      .map((test) => ({ name: test.name, location: view.locateStaged(test) })),
     amend: subject?.amend,
     branch: subject?.base === undefined ? undefined : branchOf(view, subject.base),
     releases: (staged?.report.bumps ?? []).flatMap(({ package: name, bump }) =>
