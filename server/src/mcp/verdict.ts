@@ -1,6 +1,6 @@
 import { LINE_STATES } from '../findings/report';
 import { failureOf, type Judgement } from '../gate/judgement';
-import { failureOutput, headline, outcomeText, untestedNotes } from '../render/summary';
+import { failureOutput, figures, headline, outcomeText, untestedNotes } from '../render/summary';
 import { GateError } from '../support/errors';
 import { listSome } from '../support/text';
 import { agentRemedy, inToolTerms } from './remedies';
@@ -20,6 +20,7 @@ export function verdictReply(judgement: Judgement, unstaged: string[]): object {
   const isForgotten = change.isEmpty && unstaged.length > 0;
   const summary = [
     inToolTerms(headline(judgement)),
+    ...figures(judgement.report),
     ...untestedNotes(judgement, 'Call run_commands.'),
     unstaged.length > 0 &&
       `Not staged, and so not judged: ${listSome(unstaged, 10)}. Stage your work with \`git add\` and ask again, or pass target "worktree".`,
