@@ -86,7 +86,7 @@ test('the hook is offered once, and then stops a plain git commit', async () => 
     user.answers = [[/Install one in my app/, 'Install Hook']];
     app.stage({ 'src/price.ts': BROKEN_PRICE });
     await eventually(() => assert.equal(user.asked.length, 2));
-    assert.throws(() => app.git('commit', '-m', 'Add tax'), /blocked/i);
+    assert.throws(() => app.git('commit', '-m', 'Add tax'), /fence\.stale_caller/);
 
     await app.reset();
     await gatepost().cli.run(app.target.root, ['hook', 'uninstall']);
