@@ -103,7 +103,11 @@ test('Jest in a workspace sees the staged sibling package, not its unstaged fix'
 
   repo.git('add', 'rates');
   const report = await run(repo);
-  expect([report.passed, report.coverage.files[0].covered]).toEqual([true, [3]]);
+  expect([report.passed, ...report.coverage.files.map(({ covered }) => covered)]).toEqual([
+    true,
+    [1],
+    [3],
+  ]);
   expect(records(repo)[1].parent_command_id).toBe(records(repo)[0].command_id);
 
   // A file that no test is related to: the run passes, and its lines are uncovered.
