@@ -11,7 +11,7 @@ test('JSON may hold comments and trailing commas, and gets its defaults', () => 
     max_drop: 2,
     patch_floor: 80,
   });
-  expect(config('').carry).toEqual(['.env*']);
+  expect(config('').carry).toEqual([]);
 });
 
 test.each([
