@@ -64,6 +64,46 @@ test('a union or an enum that is not exhaustive may grow, and nothing more', asy
   expect(await misjudged(table)).toEqual([]);
 });
 
+test('a derived union may grow too, where it is the one that is named', async () => {
+  const list = `const ALL = ['a', 'b'«→, 'c'»] as const;\n${OPEN} export type T = (typeof ALL)[number];`;
+  const object = `const T = { A: 'a', B: 'b'«→, C: 'c'» } as const;\ntype T = (typeof T)[keyof typeof T];`;
+  const table = {
+    compatible: [
+      ...[
+        OUT,
+        'export class E extends Error { declare readonly code: T }',
+        'export declare function f(): Promise<T[] | undefined>;',
+        'type U = T; export declare function f(on: (code: U) => void): void;',
+        'type R<E> = { error: E } | null; export declare function f(): R<T>;',
+        `export function f() { return 'a' as T; }`,
+      ].map((use) => `${list} ${use}`),
+      `interface Events { a: 1; b: 1«→; c: 1» }\n${OPEN} export type T = keyof Events; ${OUT}`,
+      `${OPEN} ${object} ${OUT}`,
+    ],
+    breaking: [
+      `${object} ${OUT}`,
+      `${list} export declare function f(): { a: T; b: 'a' | 'b'«→ | 'c'» };`,
+      `${list} export declare function f(): T«→ | 'd'»;`,
+      `${list} export declare function f(): «'a' | 'b'→T»;`,
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});
+
+test('a tag in the middle of a sentence is prose', async () => {
+  const f = (comment) => `${comment}\nexport function f(«→a: 1»): void {}`;
+  const table = {
+    risky: ['/** New. @beta */', '/** @since 2.0 @public @beta */', '// @beta'].map(f),
+    breaking: [
+      ...['beta', 'internal', 'frozen'].map((tag) => f(`/** Stable (was @${tag} before). */`)),
+      f('/** Takes a tag, e.g. @beta */'),
+      `/** Not @sealed yet. */ export interface T { a: 1«→; b: 2» } ${IN}`,
+      `/** Never @nonExhaustive */ export type T = 'a' | 'b'«→ | 'c'»; ${OUT}`,
+    ],
+  };
+  expect(await misjudged(table)).toEqual([]);
+});
+
 test('a break of what is not promised is risky', async () => {
   const overloads = (mark) =>
     `${mark} export declare function f(a: 1): «1→3»;\nexport declare function f(a: 2): 2;`;
@@ -150,6 +190,7 @@ test('the fix writes the mark, into a comment that is there, and the block is go
   const cases = {
     [`export ${job}`]: '/** @sealed */\nexport interface',
     [`/** A job. */\nexport ${job}`]: '/** A job. @sealed */\nexport',
+    [`/** A job */\nexport ${job}`]: '/** A job. @sealed */\nexport',
     [`/**\n * A job.\n */\nexport ${job}`]: '/**\n * A job.\n * @sealed\n */\nexport',
     [`export const é = 1; ${job}`]: '1; /** @sealed */ interface',
     [`export interface T {\n  kind: 'a' | 'b'«→ | 'c'»;\n} ${OUT}`]:
@@ -167,7 +208,7 @@ test('the fix writes the mark, into a comment that is there, and the block is go
   );
   const left = brief(await findingsOf(repo, { target: 'worktree' }));
   expect(left.filter((each) => !each.startsWith('compatible'))).toEqual([
-    ...Array(4).fill('risky T'),
+    ...Array(5).fill('risky T'),
     'risky T.kind',
   ]);
 });

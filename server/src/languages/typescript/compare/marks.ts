@@ -9,7 +9,15 @@ import { isTaggedThroughout } from './symbols';
 // What an author says of an API. A mark counts on either side, so also in the change that adds it.
 
 export const hasMark = (node: ts.Node | undefined, mark: Mark): boolean =>
-  !!node && pathOf(node) !== undefined && tagsOf(node).includes(mark);
+  !!node &&
+  pathOf(node) !== undefined &&
+  [node, ...constantsBeside(node)].some((each) => tagsOf(each).includes(mark));
+
+/** `const Code` and `type Code` are written in place of an enum, under one comment. */
+const constantsBeside = (node: ts.Node): ts.Node[] =>
+  ts.isTypeAliasDeclaration(node)
+    ? (ownSymbolOf(node)?.declarations?.filter(ts.isVariableDeclaration) ?? [])
+    : [];
 
 export const isUnpromising = (mark: Mark): boolean => UNPROMISED.some((each) => each === mark);
 

@@ -12,7 +12,15 @@ export type Tag = (typeof TAGS)[number];
 // A scope, as in `@alpha/core`, is no tag.
 const PATTERN = new RegExp(`(?<=[\\s*/])@(${TAGS.join('|')})\\b(?![/-]\\w)`, 'g');
 
-const tagsIn = (text: string): Tag[] => Array.from(text.matchAll(PATTERN), ([, tag]) => tag as Tag);
+// The start of a line or the end of a sentence, and then other tags, as in `@since 2.0`.
+const BEFORE_A_TAG =
+  /(?:^[\s*/]*|(?<!\be\.g|\bi\.e)[.!?][)`'"]*\s+)(?:@\w+\s+(?:\{.*\}\s+)?(?:[^\s@]+\s+)?)*$/;
+
+/** Not those that prose only speaks of: "was @beta before". */
+const tagsIn = (text: string): Tag[] =>
+  Array.from(text.matchAll(PATTERN))
+    .filter(({ index }) => BEFORE_A_TAG.test(text.slice(text.lastIndexOf('\n', index) + 1, index)))
+    .map(([, tag]) => tag as Tag);
 
 const tagged = new WeakMap<ts.SourceFile, boolean>();
 

@@ -5,7 +5,7 @@ import type { Flows } from '../compare/flows';
 import { hasMark } from '../compare/marks';
 import type { Pairing } from '../compare/pairing';
 import { isObjectLike, membersOf } from '../compare/shapes';
-import { isForeign, nameOf } from '../compare/symbols';
+import { isForeign, mentionedSymbols, nameOf, resolveAlias } from '../compare/symbols';
 import type { Mark } from '../outline/tags';
 import { pathOf } from '../parse';
 import type { Judged } from './drafts';
@@ -15,7 +15,8 @@ import { code } from './wording';
 type Found = Pick<Judged, 'unit' | 'difference' | 'subject'>;
 
 /** Where a union or an enum gained a member: the declarations that may say it would, the target's first. */
-function grownDeclarations({ unit, difference, subject }: Found): (ts.Node | undefined)[] {
+function grownDeclarations(pairing: Pairing, found: Found): (ts.Node | undefined)[] {
+  const { unit, difference, subject } = found;
   const { kind, members = [], at } = difference;
   const isNullish = ({ flags }: ts.Type): boolean =>
     !!(flags & (ts.TypeFlags.Null | ts.TypeFlags.Undefined));
@@ -23,13 +24,51 @@ function grownDeclarations({ unit, difference, subject }: Found): (ts.Node | und
   if (!isGrowth || members.some(isNullish)) return [];
   const step = at.trail.at(-1);
   const isWhole = subject.trail.length === 0 || !!(unit.after.flags & ts.SymbolFlags.Enum);
-  if (isWhole) return [subject.after, subject.before];
-  return step?.kind === 'property' ? [step.after, step.before] : [];
+  const aliases = grownAliases(pairing, found);
+  if (isWhole) return [subject.after, subject.before, ...aliases];
+  return step?.kind === 'property' ? [...aliases, step.after, step.before] : aliases;
 }
 
-export const circumstancesOf = (flows: Flows, found: Found): Circumstances => ({
+/** `type Code = (typeof CODES)[number]` leaves no trace in a type, so it is looked for where the type is written. */
+function grownAliases(pairing: Pairing, { difference, subject }: Found): ts.Node[] {
+  const { checker } = pairing;
+  const { at, before, members = [] } = difference;
+  const symbols = new Set<ts.Symbol>();
+  const holders = [subject.before, ...at.trail.map((step) => step.before)];
+  for (const holder of holders.filter((node) => node !== undefined).reverse()) {
+    const written = (holder as ts.HasType).type ?? ts.getJSDocType(holder);
+    const named = written
+      ? mentionedSymbols(checker, written)
+      : checker
+          .getSymbolsInScope(holder, ts.SymbolFlags.TypeAlias | ts.SymbolFlags.Alias)
+          .map((symbol) => resolveAlias(checker, checker.getExportSymbolOfSymbol(symbol)))
+          .filter((symbol) => checker.getDeclaredTypeOfSymbol(symbol) === before);
+    for (const symbol of named) symbols.add(symbol);
+    // What a type parameter stands for is written further out.
+    if (
+      !written ||
+      !membersOf(checker.getTypeAtLocation(written)).some((type) => type.isTypeParameter())
+    )
+      break;
+  }
+  const holds = (alias: ts.Node, member: ts.Type): boolean =>
+    checker.isTypeAssignableTo(member, checker.getTypeAtLocation(alias));
+  const grown: ts.Node[] = [];
+  for (const { declarations = [] } of symbols)
+    for (const old of declarations.filter(ts.isTypeAliasDeclaration)) {
+      const now = pairing.successorOf(old);
+      if (!now || !members.every((member) => holds(now, member) && !holds(old, member))) continue;
+      grown.push(now, old);
+      for (const symbol of mentionedSymbols(checker, old)) symbols.add(symbol);
+    }
+  return grown;
+}
+
+export const circumstancesOf = (pairing: Pairing, flows: Flows, found: Found): Circumstances => ({
   isSealed: flows.isSealed(found.unit) || hasMark(found.subject.after, 'sealed'),
-  isAnnouncedMember: grownDeclarations(found).some((node) => hasMark(node, 'nonExhaustive')),
+  isAnnouncedMember: grownDeclarations(pairing, found).some((node) =>
+    hasMark(node, 'nonExhaustive'),
+  ),
 });
 
 /** `number` that becomes `number | string` was no list of cases, and nobody would mark it as one. */
@@ -43,10 +82,11 @@ function wasList({ difference: { before, isMoreOfAKind } }: Judged): boolean {
 
 /** The mark that would clear a finding with these differences, worst first, in words and as a fix. */
 export function clearingMark(
-  { checker }: Pairing,
+  pairing: Pairing,
   judged: Judged[],
   ifSealed: (symbol: ts.Symbol) => Flows,
 ): { advice: string; fix?: Fix } | undefined {
+  const { checker } = pairing;
   const hurting = judged.filter(({ level }) => level > COMPATIBLE && level === judged[0]!.level);
   const offer = (
     mark: Mark,
@@ -59,7 +99,7 @@ export function clearingMark(
       fix: markFix(node, mark, name),
     };
   };
-  const [union, ...others] = hurting.map((each) => grownDeclarations(each)[0]);
+  const [union, ...others] = hurting.map((each) => grownDeclarations(pairing, each)[0]);
   if (
     union &&
     pathOf(union) !== undefined &&
@@ -81,8 +121,10 @@ export function clearingMark(
   if (!isObjectLike(checker, type) || type.getCallSignatures().length > 0) return undefined;
   const flows = ifSealed(before!);
   const isCleared = (each: Judged): boolean =>
-    levelOf(flows.brokenUse(each.unit, each.difference).use, circumstancesOf(flows, each)) <
-    each.level;
+    levelOf(
+      flows.brokenUse(each.unit, each.difference).use,
+      circumstancesOf(pairing, flows, each),
+    ) < each.level;
   return hurting.every(isCleared)
     ? offer('sealed', node, (name) => `users never build or extend ${name}`)
     : undefined;
@@ -98,8 +140,14 @@ function markFix(node: ts.Node, mark: Mark, name: string): Fix | undefined {
   const [, comment] =
     /(\/\*\*(?:(?!\*\/)[^])*?)\s*\*\/\s*$/.exec(text.slice(node.pos, start)) ?? [];
   const end = comment && text.lastIndexOf(comment, start) + comment.length;
+  // In the middle of a sentence it would be prose.
+  const gap = comment?.includes('\n')
+    ? `\n${/^\s*/.exec(lead)![0]} *`
+    : /[.!?*]$|@\w+$/.test(comment ?? '')
+      ? ''
+      : '.';
   const inserted = end
-    ? edit(node, end, end, `${comment.includes('\n') ? `${lineBreak} *` : ''} @${mark}`)
+    ? edit(node, end, end, `${gap} @${mark}`)
     : edit(node, start, start, `/** @${mark} */${lineBreak}`);
   return { kind: 'edit', title: `Mark ${name} as ${code(`@${mark}`)}`, edits: [inserted] };
 }

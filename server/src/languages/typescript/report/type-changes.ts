@@ -60,7 +60,7 @@ export function typeChanges(pairing: Pairing, scope: Scope, fencing: Fencing): D
 
   weighTogether(flows, [...groups.values()]);
   for (const each of [...groups.values()].flat())
-    each.level = levelOf(each.use, circumstancesOf(flows, each));
+    each.level = levelOf(each.use, circumstancesOf(pairing, flows, each));
   const sealing = new Map<ts.Symbol, Flows>();
   const ifSealed = (symbol: ts.Symbol): Flows =>
     remember(sealing, symbol, () => new Flows(pairing, exports, symbol));
