@@ -40,9 +40,14 @@ test('a break stands only where it breaks the release too, and the bump follows'
   expect([...brief(findings), bumps[0].bump]).toEqual(['compatible draft', 'minor']);
 });
 
+test('a second rename does not claim that the release is unbroken', async () => {
+  const repo = since(index(fn('f')), index(fn('g'))).stage(index(fn('h')));
+  expect((await findingsOf(repo))[0].detail).toMatch(/What that breaks was not in v1.2.3/);
+});
+
 test('a kept result gives way to a tag that comes or goes', async () => {
   const repo = since(index(fn('area')), index(fn('area'), fn('draft'))).stage(index(fn('area')));
-  expect((await findingsOf(repo))[0].detail).toMatch(/breaks nothing in v1.2.3/);
+  expect((await findingsOf(repo))[0].detail).toMatch(/was not in v1.2.3/);
   repo.git('tag', '-d', 'v1.2.3');
   expect(await findingsOf(repo)).toMatchObject([
     {

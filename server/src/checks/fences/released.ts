@@ -105,7 +105,7 @@ function withLevels(change: ApiFact, packages: Map<string, Level>, tag?: string)
         : {
             ...fact,
             code: 'fence.unreleased',
-            detail: `${what} That breaks nothing in ${tag}, the last release.`,
+            detail: `${what} What that breaks was not in ${tag}, the last release.`,
           },
   };
 }
