@@ -111,6 +111,47 @@ test('committed and untracked work count, and what another branch brought does n
   ]);
 });
 
+test('work that is left on another branch or in a new worktree is named to the person', async () => {
+  const { repo, agent } = withoutTests('claude');
+  const told = (place) => ({ systemMessage: expect.stringMatching(`has not passed.*${place}`) });
+  await agent.start();
+  repo.git('checkout', '-qb', 'aside');
+  repo.commit({ 'ci/a': 'a' }).git('checkout', '-q', '-');
+  expect(await agent.stop()).toEqual(told('the branch aside'));
+
+  const root = path.join(tempFolder(), 'linked');
+  const commit = (text) => {
+    fs.writeFileSync(path.join(root, 'a'), text);
+    repo.git('-C', root, 'add', 'a');
+    repo.git('-C', root, 'commit', '-qm', text);
+  };
+  await agent.start();
+  repo.git('worktree', 'add', '-q', root);
+  commit('ours');
+  repo.write({ 'notes.md': 'Fine\n' });
+  expect(await agent.stop()).toEqual(told('the worktree .*linked'));
+
+  await agent.start();
+  commit('theirs');
+  expect(await agent.stop()).toBeUndefined();
+});
+
+test.each(['stash pop', 'merge --squash theirs', 'cherry-pick theirs~ theirs'])(
+  'what `git %s` brings was written before the turn',
+  async (command) => {
+    const { repo, agent } = withoutTests('claude');
+    repo.commit({ 'ci/old': 'a\n' }).git('checkout', '-qb', 'theirs');
+    repo.commit({ 'ci/theirs': 'a\n' }).commit({ 'ci/theirs': 'b\n' }).git('checkout', '-q', '-');
+    repo.write({ 'ci/old': 'b\n', 'ci/untracked': 'a\n' }).git('stash', '-u');
+    await agent.start();
+    repo.git(...command.split(' '));
+    repo.write({ 'ci/own': 'a\n' });
+    expect((await agent.refusal()).match(/(?<= at )ci\/\w+/g)).toEqual(['ci/own']);
+    fs.rmSync(path.join(repo.root, 'ci/own'));
+    expect(await agent.stop()).toBeUndefined();
+  },
+);
+
 test('a break counts if a commit promised the signature, and no commit of the turn declares it', async () => {
   const files = { ...LIBRARY, 'tsconfig.json': { compilerOptions: { lib: ['es5'] } } };
   const { repo, agent } = setUp({ ...files, 'src/index.ts': 'export type A = 1;\n' }, 'claude');

@@ -6,15 +6,16 @@ import { blocks } from '../../findings/report';
 import { Gate } from '../../gate/gate';
 import { type CheckOptions, failureOf } from '../../gate/judgement';
 import { NoRepository } from '../../git/repository';
-import { spanBetween, type WorkingState, workingState } from '../../git/working-state';
+import { spanBetween, type WorkingState } from '../../git/working-state';
 import { failureOutput } from '../../render/summary';
 import { Cancelled, errorCode, messageOf } from '../../support/errors';
 import { pruneFolder, readOwnJson, withLock, writeAtomically } from '../../support/files';
-import { digest } from '../../support/text';
+import { digest, listSome } from '../../support/text';
 import { inSight } from '../outside-run';
 import { type AgentName, STOP_SECONDS } from './agents';
 import type { Call } from './call';
 import { findingsText, OPENING, refusalText } from './refusal';
+import { type TurnState, turnState, withEarlierWork, workElsewhere } from './whose-work';
 
 const MOST_REFUSALS = 3;
 const SESSIONS_KEPT = 50;
@@ -31,7 +32,7 @@ const PLACED_BY: Partial<Record<Code, Code>> = {
 /** One session's present turn. */
 interface Turn {
   /** Absent where the agent did not say that a turn had started. */
-  start?: WorkingState;
+  start?: TurnState;
   refusals: number;
   /** The latest refusal, and the entries that have given it. */
   refused?: { tree: string; reason: string; by: AgentName[] };
@@ -60,7 +61,7 @@ export async function answerTurn(call: Call, signal: AbortSignal): Promise<objec
       if (call.moment === 'stop') return stop(gate, call, turn, save, signal);
       // Most agents hand a refusal back as the next prompt. That is still the same turn.
       if (turn.refused && call.prompt?.includes(OPENING)) return undefined;
-      save({ start: await workingState(gate.repository), refusals: 0 });
+      save({ start: await turnState(gate.repository), refusals: 0 });
       pruneFolder(path.dirname(file), SESSIONS_KEPT);
       return undefined;
     });
@@ -106,18 +107,27 @@ async function stop(
   save: (turn: Turn) => void,
   interrupted: AbortSignal,
 ): Promise<object | undefined> {
-  const now = await workingState(gate.repository);
+  const now = await turnState(gate.repository);
   if (refused?.tree === now.tree && !refused.by.includes(call.entry)) {
     save({ start, refusals, refused: { ...refused, by: [...refused.by, call.entry] } });
     return call.agent.refuse(refused.reason);
   }
   const end = (): void => save({ start: now, refusals: 0 });
-  if (start?.tree === now.tree) return void end();
+  const places = start ? await workElsewhere(gate.repository, start, now) : [];
+  const unjudged =
+    places.length > 0
+      ? `The gate reads only this working tree, and did not judge the new work in ${listSome(places)}.`
+      : undefined;
+  const from = start && { ...start, tree: await withEarlierWork(gate.repository, start, now) };
+  if (from?.tree === now.tree) {
+    end();
+    return unjudged ? notPassed(call, unjudged) : undefined;
+  }
 
   const late = AbortSignal.timeout(PATIENCE_MS);
   const signal = AbortSignal.any([interrupted, late]);
   return inSight(gate, call.agent.title, { signal }, async (controls, conclude) => {
-    const { blocking, output, doubt } = await judge(gate, start, now, controls).catch(
+    const { blocking, output, doubt } = await judge(gate, from, now, controls).catch(
       (error: unknown): Verdict => ({ doubt: doubtOf(error, late.aborted) }),
     );
     if (blocking && refusals < MOST_REFUSALS) {
@@ -137,7 +147,7 @@ async function stop(
     end();
     const why = blocking
       ? `Its stop was refused ${MOST_REFUSALS} times, and the gate still blocks.\n\n${findingsText(blocking)}`
-      : doubt;
+      : [doubt, unjudged].filter(Boolean).join(' ');
     if (!why) return void conclude('passed', 'Its work passed the gate.');
     conclude('not_passed', `Its work has not passed. ${why}`);
     return notPassed(call, why);
