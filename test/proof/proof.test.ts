@@ -25,12 +25,50 @@ test.each([
   ['was deleted', { 'test/fee.test.js': nodeTests(CHILD) }],
   ['was deleted', { 'test/fee.test.js': null }],
   ['is no longer run', manifest('echo ok')],
+  [
+    'was loosened',
+    {
+      'src/fee.js': `${fee(31)}export const tip = () => 1;\n`,
+      'test/fee.test.js': nodeTests({
+        ...CHILD,
+        adult: 'assert.ok(fee(40))',
+        tips: 'assert.equal(tip(), 1)',
+      }).replace('{ fee }', '{ fee, tip }'),
+    },
+  ],
+  [
+    'was loosened',
+    {
+      'src/fee.js': null,
+      'src/price.js': fee(31),
+      'test/fee.test.js': nodeTests({ ...CHILD, adult: 'assert.ok(fee(40))' }).replace(
+        'fee.js',
+        'price.js',
+      ),
+    },
+  ],
+  [
+    'was loosened',
+    {
+      'src/fee.js': fee('Promise.resolve(30)'),
+      'test/fee.test.js': nodeTests({ ...CHILD, adult: 'assert.ok(fee(40))' }),
+    },
+  ],
 ])('a test that fails on the new code and %s blocks, once (%#)', async (fate, edit) => {
   const report = await run(project().stage({ 'src/fee.js': fee(31), ...edit }));
   expect(told(report).filter((text) => !text.includes('"child"'))).toEqual([
     `tests.silenced: \`adult\` fails on this code, and ${fate}.`,
   ]);
   expect(report.passed).toBe(false);
+});
+
+test('a new expected value beside a test of a new function is not silenced', async () => {
+  const tests = nodeTests({ ...CHILD, ...adult(35), tips: 'assert.equal(tip(), 1)' });
+  const repo = project().stage({
+    'src/fee.js': `${fee(35)}export const tip = () => 1;\n`,
+    'test/fee.test.js': tests.replace('{ fee }', '{ fee, tip }'),
+  });
+  expect(codes(await run(repo), 'tests.')).toEqual(['tests.behaviour_changed']);
 });
 
 test('a declared break may take its test with it', async () => {
@@ -179,4 +217,37 @@ test('where the tests have no names, it says that nothing was proved', async () 
     repo.stage({ 'src/fee.js': fee(31), 'test/fee.test.js': nodeTests(CHILD) }),
   );
   expect(codes(report, 'tests.')).toEqual(['tests.removed', 'tests.unproved']);
+});
+
+const GO_FEE = (value) => `package fee\n\nfunc Fee() int { return ${value} }\n`;
+const GO_TEST = `package fee\n\nimport "testing"\n\nfunc TestFee(t *testing.T) {\n\tif Fee() != 30 {\n\t\tt.Fail()\n\t}\n}\n`;
+const PY_FEE = (value) => `def fee():\n    return ${value}\n`;
+const PY_TEST =
+  'from fee import fee\n\ndef test_adult():\n    assert fee() == 30\n\ndef test_any():\n    assert fee()\n';
+const VITEST = `import { expect, test } from 'vitest';\nimport { fee } from './fee.js';\ntest('adult', () => expect(fee(40)).toBe(30));\n`;
+
+test.each([
+  [
+    'a build tag',
+    { 'go.mod': 'module fee\n\ngo 1.19\n', 'fee.go': GO_FEE(30), 'fee_test.go': GO_TEST },
+    { 'fee.go': GO_FEE(31), 'fee_test.go': `//go:build slow\n\n${GO_TEST}` },
+  ],
+  [
+    'pyproject.toml',
+    {
+      'pyproject.toml': '[tool.pytest.ini_options]\n',
+      'fee.py': PY_FEE(30),
+      'test_fee.py': PY_TEST,
+    },
+    { 'fee.py': PY_FEE(31), 'pyproject.toml': `[tool.pytest.ini_options]\naddopts = "-k any"\n` },
+  ],
+  [
+    'marking it as failing',
+    { ...manifest('vitest run'), 'fee.js': fee(30), 'fee.test.js': VITEST },
+    { 'fee.js': fee(31), 'fee.test.js': VITEST.replace('test(', 'test.fails(') },
+  ],
+])('a test can be silenced by %s', async (_, before, edit) => {
+  const repo = new Repo(before);
+  if (before['package.json']) install(repo, ['vitest']);
+  expect(codes(await run(repo.stage(edit)))).toContain('tests.silenced');
 });

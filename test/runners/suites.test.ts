@@ -187,3 +187,15 @@ test('each suite is described with its reason and its command, or what it lacks'
     { name: 'ava (web)', lack: { install: { command: 'npm install', folder: 'web' } } },
   ]);
 });
+
+test('a Go module with no tests of its own answers to those of the others', async () => {
+  const lib = (value) => ({ 'lib/a.go': `package lib\n\nfunc A() int { return ${value} }\n` });
+  const repo = new Repo({
+    ...lib(1),
+    'go.work': 'go 1.19\n\nuse (\n\t./app\n\t./lib\n)\n',
+    'lib/go.mod': 'module example.com/lib\n\ngo 1.19\n',
+    'app/go.mod': 'module example.com/app\n\ngo 1.19\n',
+    'app/a_test.go': `package app\n\nimport (\n\t"example.com/lib"\n\t"testing"\n)\n\nfunc TestA(t *testing.T) {\n\tif lib.A() != 1 {\n\t\tt.Fail()\n\t}\n}\n`,
+  });
+  expect((await repo.stage(lib(2)).check({ run: true })).tests).toBe('failed');
+});

@@ -15,6 +15,7 @@ import { folderOf, isInside } from '../workspace/paths';
 import { regressionOf } from './regressions';
 import { Removals } from './removals';
 import type { Parted } from './sides';
+import { withAdditions } from './stand-ins';
 import { lineOf, onlyAddsTests, testFilesFor } from './touched-tests';
 
 // Such tests may need services, so one that the suite is not known to run is left alone.
@@ -29,6 +30,8 @@ export class Crosswise {
   private readonly failures: TestFailure[] = [];
   private readonly excused: TestFailure[] = [];
   private readonly changed: ProvingTest[] = [];
+  /** New tests that fail on the old code only for want of what the change adds. */
+  private readonly indifferent = new Set<string>();
   private readonly tests: TestResult[];
   private readonly removals: Removals;
 
@@ -104,6 +107,8 @@ export class Crosswise {
       only[0] &&
       (await this.run(suite, 'the new tests on the old code', this.trees.newTests, only));
     if (!result) return;
+    const unloaded = result.failures.flatMap(({ name, path }) => (name === path ? path : []));
+    await this.tryWithAdditions(suite, unloaded);
 
     for (const test of own.filter(
       ({ path, status }) => only.includes(path) && status === 'passed',
@@ -130,6 +135,29 @@ export class Crosswise {
     }
   }
 
+  /**
+   * A file that imports a new function cannot load on the old code, which would hide a loosened test in
+   * it. So it runs again with the additions, if the old tests show that those left the behaviour alone.
+   */
+  private async tryWithAdditions(suite: Suite, unloaded: string[]): Promise<void> {
+    const only = unloaded.filter((file) => this.failures.some(({ path }) => path === file));
+    if (only.length === 0) return;
+    const passing = async (what: string, tree: Tree): Promise<string[]> => {
+      const result = await this.trials.suite(suite, {
+        command: `${suite.name}: ${what} on the old code and what was added`,
+        tree: withAdditions(this.parted, tree),
+        only,
+      });
+      return isLack(result)
+        ? []
+        : result.tests.filter(({ status }) => status === 'passed').map(keyOf);
+    };
+    const old = await passing('the old tests', this.trees.base);
+    if (this.failures.every((one) => !only.includes(one.path!) || old.includes(keyOf(one))))
+      for (const key of await passing('the new tests', this.trees.newTests))
+        this.indifferent.add(key);
+  }
+
   result(): ProofRun | undefined {
     const { parted, failures, changed, problems } = this;
     const stillRuns = ({ path }: TestFailure): boolean =>
@@ -141,12 +169,14 @@ export class Crosswise {
     for (const { path, message } of unloaded)
       problems.push(`The old ${path} does not load on the new code (${message.split('\n')[0]}).`);
     const judged = failures.filter((failure) => !unloaded.includes(failure));
+    const telling = changed.filter((test) => !this.indifferent.has(keyOf(test)));
     // Without the second run, a test that was rewritten would look as if it had been silenced.
     const regressions = this.isOneSided
       ? []
       : judged.flatMap(
           (failure) =>
-            regressionOf(failure, parted, { all: this.tests, changed }, this.removals) ?? [],
+            regressionOf(failure, parted, { all: this.tests, changed: telling }, this.removals) ??
+            [],
         );
     // Of a file that did not load, nothing is known but that it had a reason to leave.
     const excused = this.excused.filter(

@@ -5,6 +5,7 @@ import { suitesIn } from '../runners/suites';
 import type { Trials } from '../runners/trials';
 import { Crosswise } from './crosswise';
 import { crossed, part } from './sides';
+import { followingRenames } from './stand-ins';
 
 /**
  * Runs the old tests on the new code, and the new tests on the old. Undefined unless the change
@@ -32,8 +33,8 @@ export async function prove(
   const now = { tree: await trials.places.target(), snapshot: change.target };
   const crosswise = new Crosswise(trials, parted, runs, {
     base: old.tree,
-    oldTests: crossed(parted, now, old),
-    newTests: crossed(parted, old, now),
+    oldTests: crossed(parted, now, old, followingRenames(parted, 'old')),
+    newTests: crossed(parted, old, now, followingRenames(parted, 'new')),
   });
   for (const suite of oldSuites) await crosswise.tryOldTests(suite, hasOtherCall(suite));
   for (const suite of newSuites) await crosswise.tryNewTests(suite);

@@ -27,6 +27,17 @@ const keysOf = (side: Snapshot, path: string, isWanted: (key: string) => boolean
   );
 const isRunnerKey = (key: string): boolean => RUNNER_KEYS.includes(key);
 
+/** What a file that Python's tools share says to pytest. */
+const pytestPart = (side: Snapshot, path: string): string | undefined =>
+  /^(pyproject\.toml|setup\.cfg|tox\.ini)$/.test(nameOf(path))
+    ? side
+        .read(path)
+        ?.split(/^(?=\[)/m)
+        .filter((part) => /^\[(tool[.:])?pytest\b/.test(part))
+        .join('')
+        .trim() || undefined
+    : undefined;
+
 export function part(comparison: Comparison, runs: TestRunPart[]): Parted {
   const { base, target, files } = comparison;
   const parted: Parted = { ...comparison, code: [], tests: [], settings: [] };
@@ -47,7 +58,11 @@ export function part(comparison: Comparison, runs: TestRunPart[]): Parted {
       (status === 'renamed' && workspaceOf(base).mayHoldTests(oldPath))
     )
       parted.tests.push(file);
-    else if (RUNNER_CONFIG.test(nameOf(path))) parted.settings.push(file);
+    else if (
+      RUNNER_CONFIG.test(nameOf(path)) ||
+      pytestPart(base, oldPath) !== pytestPart(target, path)
+    )
+      parted.settings.push(file);
     else if (isManifest(path) && status === 'modified') {
       if (differs(isRunnerKey)) parted.settings.push(file);
       if (differs((key) => !isRunnerKey(key) && !/^(scripts|devDependencies|version)$/.test(key)))
@@ -62,9 +77,10 @@ export function crossed(
   { tests, settings }: Parted,
   code: { tree: Tree; snapshot: Snapshot },
   other: { tree: Tree; snapshot: Snapshot },
+  rewritten: [path: string, text: string][],
 ): Tree {
   const files = new Map(code.tree.files);
-  const texts = new Map<string, string>();
+  const texts = new Map(rewritten);
   for (const path of [...tests, ...settings].flatMap(pathsOf)) {
     const entry = other.tree.files.get(path);
     if (isManifest(path) && settings.some((file) => file.path === path)) {

@@ -37,9 +37,9 @@ export const lineOf = (
   test: Pick<TestResult, 'name' | 'path' | 'line'>,
 ): number | undefined => test.line ?? lineOfTitle(side.read(test.path), test.name);
 
-// Lines that may come with a new test and cannot weaken an old one.
+// Lines that may come with a new test and cannot weaken an old one, as Go's build tags can.
 const FRAMING =
-  /^\s*($|\/[/*]|\*|#|import\b|from \S+ import|[)\]}]|describe\(|class \w+|[\w$]+,$|"[\w./-]+"$)/;
+  /^\s*($|\/[/*](?! ?(go:|\+)build)|\*|#|import\b|from \S+ import|[)\]}]|describe\(|class \w+|[\w$]+,$|"[\w./-]+"$)/;
 
 /** Whether the change only adds tests to this file, and so cannot have silenced one. */
 export function onlyAddsTests(

@@ -42,7 +42,7 @@ export interface RunEvent {
   isBlind?: boolean;
   /** Every test file that the runner would run with no shortcut. */
   listed?: string[];
-  /** A test has passed or was skipped. */
+  /** A test has passed or was skipped. One that is marked as failing vouches for nothing, so it counts as skipped. */
   test?: Pick<RawFailure, 'name' | 'file' | 'line'> & { isSkipped?: boolean };
   /** In a copy, this source file of the working tree was loaded. */
   stray?: string;

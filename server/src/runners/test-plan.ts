@@ -162,8 +162,8 @@ function mayReach(workspace: Workspace, suites: Suite[], path: string): Suite[] 
   const users = isLeafTest(path) ? [] : usersOf(workspace, home);
   const isAffected = ({ folder, adapter }: Suite): boolean =>
     // The gate follows no imports in Python or Go, so any package of that language may use the file.
-    (adapter.language === language &&
-      (isInside(folder, path) || (language !== JAVASCRIPT && language.test(path)))) ||
+    (adapter.language !== JAVASCRIPT && adapter.language.test(path)) ||
+    (adapter.language === language && isInside(folder, path)) ||
     users.includes(folder) ||
     (isShared && isInside(home, `${folder}/`)) ||
     (!isLeafTest(path) && !isInside(folder, path) && leadsOutTo(workspace, folder, path));

@@ -17,10 +17,10 @@ function valuesIn({ label, formatted } = {}) {
   return { expected: without('-'), received: without('+') };
 }
 
-function hear({ type, title = '', skip, todo, err = {} }) {
+function hear({ type, title = '', skip, todo, knownFailing, err = {} }) {
   if (type === 'worker-finished') emit({ finished: file });
   if (type === 'test-passed' || (type === 'selected-test' && (skip || todo)))
-    emit({ test: { name: title, file, isSkipped: type !== 'test-passed' } });
+    emit({ test: { name: title, file, isSkipped: type !== 'test-passed' || knownFailing } });
   if (!/^(test-failed|hook-failed|uncaught-exception|unhandled-rejection)$/.test(type)) return;
   const details = err.formattedDetails ?? err.values ?? [];
   const texts = [err.message, ...details.flatMap(({ label, formatted }) => [label, formatted])];

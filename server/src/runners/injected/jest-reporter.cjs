@@ -50,10 +50,12 @@ module.exports = class Reporter {
       const line = test.location?.line;
       emit({ failure: { name, file, line, stack, message, ...valuesOf(details?.matcherResult) } });
     }
-    for (const { status, ancestorTitles, title, location } of testResults) {
+    for (const { status, ancestorTitles, title, location, failing } of testResults) {
       const name = [...ancestorTitles, title].join(' > ');
       if (status !== 'failed')
-        emit({ test: { name, file, line: location?.line, isSkipped: status !== 'passed' } });
+        emit({
+          test: { name, file, line: location?.line, isSkipped: status !== 'passed' || failing },
+        });
     }
     emit({ finished: file });
   }

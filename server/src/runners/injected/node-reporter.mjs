@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { format } from 'node:util';
 import events from './events.cjs';
 
 const { emit, valuesOf } = events;
@@ -30,7 +31,7 @@ export default async function* report(source) {
     if (/^(subtestsFailed|cancelledByParent)$/.test(error.failureType)) continue;
     const cause = error.cause ?? error;
     const { stack } = cause;
-    const message = (isFile && printedErrors.get(data.file)) || (cause.message ?? String(cause));
+    const message = (isFile && printedErrors.get(data.file)) || (cause.message ?? format(cause));
     emit({
       failure: { name, file: data.file, line: data.line, stack, message, ...valuesOf(cause) },
     });

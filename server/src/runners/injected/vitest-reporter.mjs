@@ -20,7 +20,13 @@ function emitResults(task, file, names) {
   const [error] = task.result?.state === 'fail' ? (task.result.errors ?? []) : [];
   if (error) emitError(names.join(' > '), file, task.location?.line, error);
   else if (!task.tasks)
-    emit({ test: { name: names.join(' > '), file, isSkipped: task.result?.state !== 'pass' } });
+    emit({
+      test: {
+        name: names.join(' > '),
+        file,
+        isSkipped: task.result?.state !== 'pass' || task.fails,
+      },
+    });
   for (const child of task.tasks ?? []) emitResults(child, file, [...names, child.name]);
 }
 
