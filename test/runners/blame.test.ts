@@ -101,3 +101,17 @@ test('a list that is cut gives its total', async () => {
   const { findings } = await run(project({}).stage({ 'a.test.js': text }));
   expect([findings[0].failures.length, findings[0].failure_count]).toEqual([100, 120]);
 });
+
+test('an old panic says that it kept later tests from running', async () => {
+  const repo = new Repo({
+    'go.mod': 'module a\n\ngo 1.19\n',
+    'a.go': 'package a\n',
+    'a_test.go': 'package a\n\nimport "testing"\n\nfunc TestOld(t *testing.T) { panic("old") }\n',
+  });
+  const { findings } = await repo
+    .stage({ 'a.go': 'package a\n\nvar A = 1\n' })
+    .check({ run: true });
+  expect(findings.find(({ code }) => code === 'tests.already_failing').failures).toMatchObject([
+    { message: expect.stringContaining('later tests of its package did not run') },
+  ]);
+});

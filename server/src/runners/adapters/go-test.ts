@@ -9,6 +9,8 @@ import type { RawFailure, RunEvent } from '../events';
 const FOR_ONE_SYSTEM =
   /_(windows|linux|darwin|\w+bsd|solaris|plan9|aix|android|ios|js|wasm|wasip1|amd64|386|arm(64)?|riscv64|s390x|ppc64(le)?)\.go$/;
 
+const AFTER_PANIC = 'It panicked, so the later tests of its package did not run.';
+
 export const goTest: Adapter = {
   name: 'go test',
   language: /\.go$/,
@@ -109,9 +111,10 @@ function outputReader(cwd: string, module: string): (line: string) => RunEvent[]
       if (/^(PASS|SKIP)$/.test(status ?? ''))
         return [{ test: { ...about, isSkipped: status === 'SKIP' } }];
       const line = place && path.resolve(folder, place.file) === file ? place.line : undefined;
+      const said = message.includes('\npanic: ') ? `${AFTER_PANIC}${message}` : message;
       return isOnlyParent(name, test)
         ? []
-        : [{ failure: { ...about, line, message, ...valuesIn(message) } }];
+        : [{ failure: { ...about, line, message: said, ...valuesIn(message) } }];
     });
     const unbuilt = /\[(build|setup) failed\]/.test(remark!) ? sources : [];
     tests.clear();
