@@ -21,6 +21,11 @@ const running = (script, files = {}, config = {}) =>
 const outputOf = async (repo, options?) =>
   (await repo.judge({ run: true, rerun: true, ...options })).commands[0].result.output;
 
+test.each([null, ''])('pnpm is told not to install, in place and in a copy (%#)', async (note) => {
+  const repo = running('console.log(process.env.pnpm_config_verify_deps_before_run)');
+  expect(await outputOf(repo.write({ 'note.txt': note }))).toBe('false');
+});
+
 test('a copy has the ignored files, and caches only when they are asked for', async () => {
   const script = `console.log(['local/a', '.env', '.cache/b', 'note.txt', 'a.txt'].map(read).join())`;
   const files = { 'local/a': 'a', '.env': 'env', '.cache/b': 'b', 'a.txt': 'unstaged' };

@@ -119,9 +119,6 @@ export class Copy {
     return {
       PYTHONPATH: [python, process.env.PYTHONPATH].filter(Boolean).join(path.delimiter),
       NODE_PATH: process.env.NODE_PATH?.split(path.delimiter).map(inCopy).join(path.delimiter),
-      // pnpm would take the copy for an outdated install, and mend it through the links.
-      pnpm_config_verify_deps_before_run: 'false',
-      npm_config_verify_deps_before_run: '',
     };
   }
 

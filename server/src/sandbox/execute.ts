@@ -31,6 +31,12 @@ export interface Outcome {
   stderr: string;
 }
 
+// pnpm installs before it runs anything if the lock file differs, which would rewrite the user's packages.
+const NO_INSTALLING = {
+  pnpm_config_verify_deps_before_run: 'false',
+  npm_config_verify_deps_before_run: '',
+};
+
 /** Runs a command to its end, and leaves none of its processes behind. A failure is an outcome. */
 export async function execute(execution: Execution): Promise<Outcome> {
   const { execa } = await import('execa');
@@ -40,7 +46,11 @@ export async function execute(execution: Execution): Promise<Outcome> {
   const child = execa(program, args, {
     cwd,
     shell: typeof command === 'string',
-    env: await withNodeOnPath({ ...withoutGitVariables(), ...execution.env }),
+    env: await withNodeOnPath({
+      ...withoutGitVariables(),
+      ...(!attached && NO_INSTALLING),
+      ...execution.env,
+    }),
     extendEnv: false,
     // A process group of its own, so that all of it can be ended.
     detached: !IS_WINDOWS,
