@@ -1,7 +1,7 @@
 // Stages each of the last source commits on its parent, runs the whole gate, and prints what it said.
-//   node test/bench/replay.mjs PACKAGE [--commits 15] [--source src] [--with-tests] [--against LINE] [--scripts NAME]
+//   node test/bench/replay.mjs PACKAGE [--commits 15] [--source src] [--with-tests] [--against LINE] [--scripts NAME] [--install LINE]
 // PACKAGE is in a clone of its own, with dependencies installed: its commits are checked out there.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -16,6 +16,8 @@ const { values, positionals } = parseArgs({
     'with-tests': { type: 'boolean' },
     // The project's own checks, to time beside the gate.
     against: { type: 'string' },
+    // Installs each commit's own dependencies.
+    install: { type: 'string' },
     scripts: { type: 'string', multiple: true },
   },
 });
@@ -59,6 +61,7 @@ try {
     if (totals.commits === Number(values.commits)) break;
     if (!isWanted(commit)) continue;
     stage(commit);
+    if (values.install) execSync(values.install, { cwd, stdio: 'ignore' });
     const message = git('log', '-1', '--format=%B', commit);
     const { ms, stdout, stderr } = timed(cwd, [
       process.execPath,
