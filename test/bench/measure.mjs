@@ -63,3 +63,9 @@ export function printRow(work, ours, [peer, theirs] = [], by = 'median') {
     : '';
   console.log(`| ${work} | ${figures(ours)} | ${other} | ${ratio} |`);
 }
+
+/** Git's arguments for a commit that needs none of the user's settings, and starts no upkeep. */
+export const COMMIT = [
+  ...['-c', 'user.name=bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0'],
+  ...['commit', '--quiet', '--no-verify', '--no-gpg-sign', '-m'],
+];

@@ -5,7 +5,7 @@ import { execFileSync, execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { timed } from './measure.mjs';
+import { COMMIT, timed } from './measure.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -34,16 +34,7 @@ function stage(commit) {
   fs.mkdirSync(path.dirname(policy), { recursive: true });
   fs.writeFileSync(policy, JSON.stringify({ tests: { scripts: values.scripts } }));
   git('add', policy);
-  git(
-    '-c',
-    'user.name=bench',
-    '-c',
-    'user.email=bench@example.com',
-    'commit',
-    '-qnm',
-    'Policy',
-    policy,
-  );
+  git(...COMMIT, 'Policy', policy);
 }
 
 const isTest = (file) => /\.(test|spec)\.|(^|\/)(tests?|__tests__)\//.test(file);

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import ts from 'typescript';
+import { COMMIT } from './measure.mjs';
 
 const SOURCE = /^(?!.*(\.(d|test|spec)\.ts$|(^|\/)(tests?|node_modules)\/))(.*\/)?src\/.*\.ts$/;
 
@@ -71,20 +72,7 @@ export class Subject {
 
   commit() {
     this.git('add', '--all');
-    this.git(
-      '-c',
-      'user.name=bench',
-      '-c',
-      'user.email=bench@example.com',
-      '-c',
-      'gc.auto=0',
-      'commit',
-      '--quiet',
-      '--no-verify',
-      '--no-gpg-sign',
-      '-m',
-      'base',
-    );
+    this.git(...COMMIT, 'base');
   }
 
   read(file) {

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { inTurn, printRow, timed } from './measure.mjs';
+import { COMMIT, inTurn, printRow, timed } from './measure.mjs';
 
 const count = Number(process.argv[2] ?? 20_000);
 const bin = path.resolve(import.meta.dirname, '../../dist/gatepost.js');
@@ -23,17 +23,7 @@ write('test/step.test.js', "import { step } from '../src/0/m0.js';\nstep();\n");
 for (let at = 0; at < count; at++) write(`src/${Math.floor(at / 100)}/m${at}.js`, source(at));
 git('init', '--quiet');
 git('add', '--all');
-git(
-  '-c',
-  'user.name=bench',
-  '-c',
-  'user.email=bench@example.com',
-  '-c',
-  'gc.auto=0',
-  'commit',
-  '-qnm',
-  'Start',
-);
+git(...COMMIT, 'Start');
 write('note.txt', 'An untracked file sends the run to the copy.');
 
 let round = 0;
