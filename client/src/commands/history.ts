@@ -6,6 +6,7 @@ import { inert, plural } from '../situation';
 import { tick } from '../walkthrough';
 import { repositoryOf, type Target } from './target';
 
+const RULES = '.gatepost/rules.md';
 const SHOW_COMMITS = 'Show Commits';
 
 export async function audit(services: Services, target: Target): Promise<void> {
@@ -29,12 +30,10 @@ export async function forbid(services: Services): Promise<void> {
   const text = selection.isEmpty ? document.lineAt(line).text : document.getText(selection);
   const file = document.uri.toString();
   const { root, name } = await repositoryOf(services, { root: file });
-  const { path } = vscode.Uri.joinPath(vscode.Uri.parse(root), '.gatepost/rules.md');
+  const { scheme, path } = editable(vscode.Uri.joinPath(vscode.Uri.parse(root), RULES));
+  // VS Code keeps the document of a deleted file for a while, so the scheme must match too.
   const rules = vscode.workspace.textDocuments
-    .find(
-      ({ uri }) =>
-        /^(file|untitled)$/.test(uri.scheme) && uri.path.toLowerCase() === path.toLowerCase(),
-    )
+    .find(({ uri }) => uri.scheme === scheme && uri.path.toLowerCase() === path.toLowerCase())
     ?.getText();
   const draft = await runs.withProgress(root, inert(`Trying the rule in ${name}`), (token) =>
     server.ask(DraftRuleRequest, { root: file, line: line + 1, text, rules }, token),
@@ -54,13 +53,14 @@ export async function forbid(services: Services): Promise<void> {
     });
 }
 
+/** An untitled document with a path becomes that file when it is saved, and not before. */
+function editable(file: vscode.Uri): vscode.Uri {
+  return fs.existsSync(file.fsPath) ? file : file.with({ scheme: 'untitled' });
+}
+
 async function append({ uri, markdown }: DraftedRule): Promise<void> {
   const file = vscode.Uri.parse(uri);
-  // An untitled document with a path becomes that file when it is saved, and not before.
-  const editor = await vscode.window.showTextDocument(
-    fs.existsSync(file.fsPath) ? file : file.with({ scheme: 'untitled' }),
-    { preview: false },
-  );
+  const editor = await vscode.window.showTextDocument(editable(file), { preview: false });
   const { document } = editor;
   const text = document.getText();
   const gap = text.trim() === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';

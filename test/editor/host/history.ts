@@ -26,6 +26,10 @@ test('Forbid This drafts a rule with its record, which blocks once it is saved a
     return vscode.window.activeTextEditor.document;
   };
   shop.commit(logging('src/price.ts'));
+  // The editor still holds the text of a rules file that has gone.
+  shop.write({ [RULES]: '# Rules\n' });
+  await vscode.workspace.openTextDocument(shop.uri(RULES));
+  fs.rmSync(shop.uri(RULES).fsPath);
   const draft = await forbid(new vscode.Selection(0, 0, 0, 11));
   assert.match(user.asked.at(-1), /no-console-log would have blocked 1 of the last 2 commits/);
   assert.match(draft.getText(), /origin: seen at src\/price\.ts:1/);
