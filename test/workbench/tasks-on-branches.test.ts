@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Gate } from '../../server/src/gate/gate';
+import { installBoardMerging } from '../../server/src/workbench/board-merging';
 import { finishTask } from '../../server/src/workbench/finish-task';
 import { handOff } from '../../server/src/workbench/handoff';
 import { reviewPacket } from '../../server/src/workbench/review';
@@ -36,6 +37,47 @@ test.each([
   repo.git('merge', '-q', '--no-edit', 'left');
   expect(new Set(ids).size).toBe(2);
   expect((await standing(gate)).tasks.map(({ goal }) => goal)).toEqual([...old, 'right', 'left']);
+});
+
+function onTwoBranches(repo, left, right) {
+  for (const [name, commands] of Object.entries({ left, right })) {
+    repo.git('checkout', '-qb', name, 'main');
+    for (const args of commands) expect(repo.cli(['task', ...args]).status).toBe(0);
+    repo.commit();
+  }
+  return () => repo.git('merge', '-q', '--no-edit', 'left');
+}
+const storedGoals = (repo) =>
+  JSON.parse(repo.read('.gatepost/tasks.json')).tasks.map(({ goal }) => goal);
+
+test('a board that both branches made is plain JSON after the merge', async () => {
+  const { repo } = await open();
+  onTwoBranches(repo, [['add', 'Left']], [['add', 'Right']])();
+  expect(storedGoals(repo)).toEqual(['Right', 'Left']);
+});
+
+test('a removed task stays away, though the other branch changed the row beside it', async () => {
+  const { repo, gate } = await open();
+  for (const id of ['A', 'B', 'C']) await addTask(gate, id, { id });
+  repo.commit();
+  onTwoBranches(repo, [['remove', 'A']], [['block', 'B', '--reason', 'Waiting']])();
+  expect(storedGoals(repo)).toEqual(['B', 'C']);
+  expect((await standing(gate)).tasks[0].status).toBe('blocked');
+});
+
+test('boards still merge once Gatepost has moved, and after it is uninstalled', async () => {
+  const { repo, gate } = await open();
+  const merge = onTwoBranches(repo, [['add', 'Left']], [['add', 'Right']]);
+  await installBoardMerging(gate, repo.path('gone 100%/gatepost.js'));
+  merge();
+  expect((await standing(gate)).tasks).toHaveLength(2);
+  repo.git('reset', '-q', '--hard', 'HEAD^');
+  repo.cli(['uninstall']);
+  expect(repo.read('.git/config') + repo.read('.git/info/attributes')).not.toContain(
+    'gatepost-tasks',
+  );
+  merge();
+  expect((await standing(gate)).tasks).toHaveLength(2);
 });
 
 test('two clones that took the same id keep both tasks, and a status that moved on', async () => {

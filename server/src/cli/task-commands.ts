@@ -6,8 +6,10 @@ import { printable } from '../render/escape';
 import { GateError } from '../support/errors';
 import { readBytes, relativeInside } from '../support/files';
 import { decodeText } from '../support/text';
+import { installBoardMerging, mergeBoardFiles } from '../workbench/board-merging';
 import type { TaskTerms } from '../workbench/tasks';
 import {
+  BIN,
   collect,
   EXIT,
   formatOption,
@@ -73,7 +75,18 @@ const row = ({ id, status, goal, owner }: Task): string =>
 export function addTaskCommands(program: Command): void {
   const task = program
     .command('task')
-    .description('keep the task board, the scope contract and the state');
+    .description('keep the task board, the scope contract and the state')
+    .hook('postAction', async (_, command) => {
+      if (['list', 'merge'].includes(command.name())) return;
+      // Git's config may be locked by another such command. The task is written all the same.
+      await installBoardMerging(await openGate(), BIN).catch(() => undefined);
+    });
+
+  task
+    .command('merge', { hidden: true })
+    .description("merge the board, as git's driver")
+    .arguments('<base> <ours> <theirs>')
+    .action(mergeBoardFiles);
 
   withTerms(
     task

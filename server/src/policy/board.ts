@@ -1,11 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
 import { GateError } from '../support/errors';
 import { digest } from '../support/text';
 import { PolicyErrors } from './errors';
 import { readJson } from './read-json';
 import { type Board, boardSchema, POLICY_FILES, type Task } from './schemas';
 
-// Git merges the board by keeping the lines of both sides. So each task is one line, and its
-// comma comes first: adding a task then changes no other line.
+// Without Gatepost, git merges the board by keeping the lines of both sides. So each task is one
+// line, and its comma comes first: adding a task then changes no other line.
 
 const PROGRESS: Task['status'][] = ['todo', 'in_progress', 'blocked', 'done'];
 
@@ -31,7 +32,23 @@ export function readBoard(text: string): Board {
         { path: POLICY_FILES.tasks, line: 1 },
       ),
     ]);
-  const board = readJson(boardSchema, mended, POLICY_FILES.tasks);
+  return withUniqueIds(readJson(boardSchema, mended, POLICY_FILES.tasks));
+}
+
+/** Keeps what either side added or changed. A task goes if one side removed it and the other left it alone. */
+export function mergeBoards(base: Board, ours: Board, theirs: Board): Board {
+  const isUntouched = (task: Task): boolean =>
+    base.tasks.some((old) => isDeepStrictEqual(old, task));
+  const tasks = [
+    ...ours.tasks.flatMap((task) =>
+      isUntouched(task) ? theirs.tasks.filter(({ id }) => id === task.id) : [task],
+    ),
+    ...theirs.tasks.filter((task) => !isUntouched(task)),
+  ];
+  return withUniqueIds({ ...ours, tasks });
+}
+
+function withUniqueIds(board: Board): Board {
   const tasks = new Map<string, Task>();
   for (const task of board.tasks) {
     // Of two tasks with one id, the one in progress keeps it, since the contract names it.

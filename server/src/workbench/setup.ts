@@ -2,15 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import type { Gate } from '../gate/gate';
-import { allDependencies, manifestIn } from '../workspace/manifests';
 import { selectChange } from '../git/select-change';
 import { readJson } from '../policy/read-json';
 import { POLICY_FILES } from '../policy/schemas';
 import { GateError } from '../support/errors';
 import { foldersAbove, listFolder, readBytes, readText, remove } from '../support/files';
 import { digest } from '../support/text';
+import { manifestIn } from '../workspace/manifests';
+import { allDependencies } from '../workspace/packages';
 import { AGENT_NAMES, type AgentName } from './agents/agents';
 import { agentFile } from './agents/settings';
+import { installBoardMerging, uninstallBoardMerging } from './board-merging';
 import { hasAlias, isOnPath, setAlias } from './git-alias';
 import { hookStatus, installHook, uninstallHook } from './hook';
 import { AGENTS_FILE, mcpFile } from './shared-files';
@@ -107,6 +109,7 @@ export async function init(gate: Gate, options: InitOptions): Promise<string[]> 
       lines.push('No `gatepost` is on the PATH, so `git gatepost` now runs it in this clone.');
     await setAlias(gate, options.bin);
   }
+  if (!options.dryRun) await installBoardMerging(gate, options.bin);
   if (options.ci && !isDependency) lines.push(CI_NEEDS_DEPENDENCY);
   return [
     ...(lines.length > 0 ? lines : ['Already set up; nothing changed.']),
@@ -145,6 +148,7 @@ export async function uninstall(gate: Gate, dryRun?: boolean): Promise<string[]>
     ? (await hookStatus(gate)).installed && 'Would remove the pre-commit hook.'
     : await uninstallHook(gate);
   if (hook) lines.push(hook);
+  if (!dryRun) await uninstallBoardMerging(gate);
   if (!dryRun && (await hasAlias(gate))) await setAlias(gate);
   return lines.length > 0 ? lines : ['Nothing of Gatepost is installed here.'];
 }
