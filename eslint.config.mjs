@@ -28,10 +28,11 @@ const LAYERS = [
 
 const forbid = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
 const onlyInGit = { regex: '^simple-git', message: 'Only server/src/git talks to git.' };
-const noProcess = {
-  regex: '^(node:child_process|execa)$|/(sandbox/|evidence/(signatures|verify-override))',
+const onlyFacts = {
+  regex:
+    '^(node:child_process|execa)$|/(languages/typescript/|sandbox/|evidence/(signatures|verify-override))',
   allowTypeImports: true,
-  message: 'A check turns facts into findings. The gate starts processes.',
+  message: 'A check turns facts into findings. It starts no process and loads no parser.',
 };
 
 const layerRules = LAYERS.flatMap((layers, index) =>
@@ -48,7 +49,7 @@ const layerRules = LAYERS.flatMap((layers, index) =>
       rules: forbid(
         upward,
         ...(layer === 'git' ? [] : [onlyInGit]),
-        ...(layer === 'checks' ? [noProcess] : []),
+        ...(layer === 'checks' ? [onlyFacts] : []),
       ),
     };
   }),

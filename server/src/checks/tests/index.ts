@@ -4,6 +4,7 @@ import { suitesIn } from '../../runners/suites';
 import { ownersOf } from '../../runners/test-plan';
 import { isCode, isScript } from '../../support/file-kinds';
 import { workspaceOf } from '../../workspace/workspace';
+import { checkIntegrity } from './integrity';
 import { checkSuppressions } from './suppressions';
 import { checkSwitchedOff } from './switched-off';
 
@@ -28,11 +29,9 @@ export async function checkTests(comparison: Comparison): Promise<Fact[]> {
       ownersOf(suitesIn(target), path).some(({ adapter }) => adapter.findsRelated));
   const after = code.filter((file) => is.mayHoldTests(file.path) && !isHidden(file));
 
-  const facts = [
+  return [
     ...(await checkSuppressions(comparison, code)),
     ...(await checkSwitchedOff(comparison)),
+    ...(await checkIntegrity(comparison, before, after)),
   ];
-  if (before.length + after.length === 0) return facts;
-  const { checkIntegrity } = await import('./integrity');
-  return [...facts, ...checkIntegrity(comparison, before, after)];
 }

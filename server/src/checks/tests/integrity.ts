@@ -1,10 +1,9 @@
 import type { Fact, Place } from '../../findings/finding';
 import type { ChangedFile, Comparison } from '../../git/change';
-import type { Snapshot } from '../../git/snapshot';
+import { testsIn } from '../../languages/test-files';
+import type { TestCase } from '../../languages/typescript/tests/read-tests';
 import { append } from '../../support/maps';
 import { plural } from '../../support/text';
-import { parse } from '../../languages/typescript/parse';
-import { readTests, type TestCase } from '../../languages/typescript/tests/read-tests';
 import { weakenedAssertions } from './weakened-assertions';
 
 type FiledTest = TestCase & { file: ChangedFile };
@@ -19,17 +18,16 @@ const LIKENESSES: ((test: FiledTest) => string)[] = [
   ({ title }) => title,
 ];
 
-export function checkIntegrity(
+export async function checkIntegrity(
   { base, target }: Comparison,
   before: ChangedFile[],
   after: ChangedFile[],
-): Fact[] {
-  const read = (snapshot: Snapshot, path: string, file: ChangedFile): FiledTest[] => {
-    const tree = parse(snapshot, path);
-    return tree ? readTests(tree, path).map((test) => ({ ...test, file })) : [];
-  };
-  const olds = before.flatMap((file) => read(base, file.oldPath, file));
-  const news = after.flatMap((file) => read(target, file.path, file));
+): Promise<Fact[]> {
+  const [olds, news]: [FiledTest[], FiledTest[]] = [[], []];
+  for (const file of before)
+    for (const test of await testsIn(base, file.oldPath)) olds.push({ ...test, file });
+  for (const file of after)
+    for (const test of await testsIn(target, file.path)) news.push({ ...test, file });
   const origins = pair(olds, news);
 
   const facts: Fact[] = [];

@@ -1,6 +1,7 @@
 import type { Fact } from '../../findings/finding';
 import type { ChangedFile, Comparison } from '../../git/change';
 import type { Snapshot } from '../../git/snapshot';
+import { runnerSettingsIn } from '../../languages/test-files';
 import { ADAPTERS } from '../../runners/adapters';
 import { readScript } from '../../runners/test-script';
 import { isManifest, isScript } from '../../support/file-kinds';
@@ -96,12 +97,8 @@ async function settingsProblems(
     return JSON.stringify([jest, ava, mocha]);
   };
   if (isManifest(path) && settingsIn(base, oldPath) === settingsIn(target, path)) return [];
-  const { parse } = await import('../../languages/typescript/parse');
-  const { readRunnerSettings } = await import('../../languages/typescript/tests/runner-settings');
-  const isOwnFile = /(jest|ava)\.config|\.mocharc/.test(path);
-  const [was, is] = [parse(base, oldPath), parse(target, path)].map(
-    (tree) => tree && readRunnerSettings(tree, isOwnFile),
-  );
+  const was = await runnerSettingsIn(base, oldPath);
+  const is = await runnerSettingsIn(target, path);
   const { packages } = workspaceOf(target);
   const folder = folderOf(path);
   const tests = target
