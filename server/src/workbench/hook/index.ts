@@ -51,7 +51,7 @@ function installScripts(setting: HookSetting, programs: Programs): string {
 }
 
 function installLines(setting: HookSetting, programs: Programs): string {
-  // Version 0.1 put its script here too, where it silenced husky or gated other repositories.
+  // A whole script of the gate's in this folder would silence husky, or gate other repositories.
   unwrap(setting.folder);
   for (const half of HALVES)
     writeAtomically(path.join(setting.launchers, half), hookScript(half, programs), 0o755);
@@ -82,7 +82,7 @@ export async function refreshHook(gate: Gate, bin: string): Promise<void> {
       if (text === hookScript(half, programs)) continue;
       if (setting.kind === 'private' && path.dirname(file) === setting.folder)
         installScripts(setting, programs);
-      else writeAtomically(file, hookScript(half, programs), 0o755);
+      else wrap(path.dirname(file), half, programs);
     }
 }
 

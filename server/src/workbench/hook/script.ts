@@ -31,9 +31,8 @@ ${HOOK_MARK} \`gatepost hook uninstall\` restores what was here.
 # in a twin of this folder that links to its neighbours.
 here=$(cd "$(dirname "$0")" && pwd)
 twin="$here${EARLIER_SUFFIX}"
-earlier="$0${EARLIER_SUFFIX}"
-if [ -e "$twin/${half}" ] || [ -L "$twin/${half}" ]; then
-  earlier="$twin/${half}"
+earlier="$twin/${half}"
+if [ -e "$earlier" ] || [ -L "$earlier" ]; then
   for neighbour in "$here"/* "$here"/.[!.]*; do
     link="$twin/\${neighbour##*/}"
     case $link in */pre-commit | */commit-msg | *.sample) continue ;; esac
