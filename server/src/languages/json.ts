@@ -1,5 +1,5 @@
 import { isJsonModule } from '../support/file-kinds';
-import { parseLoosely } from '../support/json';
+import { parseLoosely, strictJsonError } from '../support/json';
 import { unique } from '../support/maps';
 import { isRecord } from '../workspace/packages';
 import { nameOf } from '../workspace/paths';
@@ -35,12 +35,15 @@ export function jsonChanges(sides: Sides): Record<'retyped' | 'broken', string[]
   const retyped: string[] = [];
   const broken: string[] = [];
   for (const path of editedModules(sides)) {
-    const [before, after] = [base, target].map(({ snapshot }) =>
-      parseLoosely(snapshot.read(path) ?? ''),
-    );
-    if (!target.has(path) || (after!.isWhole && shapeOf(before!.value) !== shapeOf(after!.value)))
+    const [old, text] = [base.snapshot.read(path) ?? '', target.snapshot.read(path) ?? ''];
+    const [before, after] = [parseLoosely(old), parseLoosely(text)];
+    if (!target.has(path) || (after.isWhole && shapeOf(before.value) !== shapeOf(after.value)))
       retyped.push(path);
-    else if (before!.isWhole && !after!.isWhole) broken.push(path);
+    // A comment is a fault only in a file that is really imported, and not in its namesake.
+    const isBroken = after.isWhole
+      ? strictJsonError(text) && !strictJsonError(old) && base.imports.to(path).length > 0
+      : before.isWhole;
+    if (target.has(path) && isBroken) broken.push(path);
   }
   return { retyped, broken };
 }

@@ -4,10 +4,10 @@ import {
   type Node,
   type ParseError,
   parseTree,
-  printParseErrorCode,
 } from 'jsonc-parser';
 import english from 'zod/v4/locales/en.js';
 import * as z from 'zod/mini';
+import { causeOf } from '../support/json';
 import { LIMITS } from '../support/limits';
 import { didYouMean, nearest } from '../support/nearest';
 import { ErrorList } from './errors';
@@ -40,11 +40,10 @@ export function readJson<Schema extends z.ZodMiniType>(
     fail(0, tooDeep);
   }
   // A missing comma leaves the rest readable. What follows any other slip may be its echo.
-  for (const { error, offset } of errors) {
-    const name = printParseErrorCode(error);
-    const cause = name.replace(/\B[A-Z]/g, ' $&').toLowerCase();
-    const report = name === 'CommaExpected' ? note : fail;
-    report(offset, `not valid JSON (${cause}). Correct the syntax there.`);
+  for (const error of errors) {
+    const cause = causeOf(error);
+    const report = cause === 'comma expected' ? note : fail;
+    report(error.offset, `not valid JSON (${cause}). Correct the syntax there.`);
   }
 
   const inspect = (node: Node, depth: number): void => {

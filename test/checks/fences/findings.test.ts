@@ -283,3 +283,11 @@ test('a JSON module that no longer parses is not passed', async () => {
     { code: 'source.unparsable', path: 'src/colours.json', line: 3 },
   ]);
 });
+
+test('a trailing comma breaks a JSON module, but not a file of the same name that nothing imports', async () => {
+  const both = (text) => ({ 'src/turbo.json': text, 'turbo.json': text });
+  const before = { ...PUBLISHED, 'src/index.ts': "import './turbo.json';", ...both('{"a": 1}') };
+  expect(await judge(before, both('{\n"a": 1,}'))).toMatchObject([
+    { code: 'source.unparsable', path: 'src/turbo.json', line: 2 },
+  ]);
+});

@@ -336,13 +336,18 @@ test('a component that imports an unstaged file, or cannot be parsed, is reporte
       'src/B.svelte': svelte("import Icon from './Icon.svelte';"),
       'src/C.svelte': svelte('', '{#if a}'),
       'src/D.vue': vue('const = 1;'),
+      'src/E.vue': '<template>\n<ul>\n<li><b>a</li>\n</ul>\n</template>\n',
+      'src/F.vue': '<template><br><img></template>\n<style scoped src="./f.css"></style>\n',
+      'src/G.vue': '<template lang="pug">\np a <b\n</template>\n',
     })
-    .write({ 'src/Icon.vue': vue(''), 'src/Icon.svelte': svelte('') });
+    .write({ 'src/f.css': '', 'src/Icon.vue': vue(''), 'src/Icon.svelte': svelte('') });
   expect(places(await findingsOf(repo))).toEqual([
     'source.unparsable src/C.svelte:5',
     'source.unparsable src/D.vue:2',
+    'source.unparsable src/E.vue:3',
     'source.unstaged_import src/A.vue:2',
     'source.unstaged_import src/B.svelte:2',
+    'source.unstaged_import src/F.vue:2',
   ]);
 });
 

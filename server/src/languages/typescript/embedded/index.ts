@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { isComponent, isJsonModule } from '../../../support/file-kinds';
+import { strictJsonError } from '../../../support/json';
 import type { Framework, Script } from './script';
 
 const LOADERS: Record<string, () => Promise<{ framework: Framework }>> = {
@@ -41,5 +42,6 @@ export function scriptOf(path: string, source: string): Script {
     text: `${head}${source}\nexport = json;`,
     language: '.ts',
     origin: (offset) => Math.min(Math.max(offset - head.length, 0), source.length),
+    error: strictJsonError(source),
   };
 }

@@ -2,6 +2,7 @@ import {
   createVueLanguagePlugin,
   forEachEmbeddedCode,
   getDefaultCompilerOptions,
+  type VueVirtualCode,
 } from '@vue/language-core';
 import propsFallback from '@vue/language-core/types/props-fallback.d.ts?raw';
 import helpers from '@vue/language-core/types/template-helpers.d.ts?raw';
@@ -11,7 +12,7 @@ import runtimeDom from '@vue/runtime-dom/dist/runtime-dom.d.ts?raw';
 import shared from '@vue/shared/dist/shared.d.ts?raw';
 import { ts } from 'ts-morph';
 import jsxRuntime from '../../../../../node_modules/vue/jsx-runtime/index.d.ts?raw';
-import type { Framework } from './script';
+import type { Framework, Script } from './script';
 import { withEventHelpers, withEventTable } from './vue-events';
 
 const plugin = createVueLanguagePlugin<string>(
@@ -33,6 +34,29 @@ function withSlots(text: string, isTyped: boolean): string {
   const value = isTyped ? `{} as ${type}` : `/** @type {${type}} */ ({})`;
   return `${text.replace(exported, '$1filled')}\nconst __VLS_filled = ${value};\n`;
 }
+
+/** The compiler's codes for an end tag that closes nothing, and for one that is missing. */
+const UNBALANCED = [23, 24];
+
+/** The tools read past such a tag, and a build does not. */
+function tagErrorIn({ vueSfc, ir: { template } }: VueVirtualCode): Script['error'] {
+  const found = [
+    ...(template?.errors ?? []).map((error) => ({ error, start: template!.startTagEnd })),
+    ...(vueSfc?.errors ?? []).map((error) => ({ error, start: 0 })),
+  ];
+  for (const { error, start } of found)
+    if ('code' in error && UNBALANCED.includes(Number(error.code)))
+      return { message: error.message, offset: start + (error.loc?.start.offset ?? 0) };
+  return undefined;
+}
+
+/** A `<style src>` is an import like any other. */
+const styleImportsIn = ({ ir }: VueVirtualCode): string =>
+  ir.styles
+    .map(({ attrs: { src } }) =>
+      typeof src === 'string' ? `\nimport ${JSON.stringify(src)};` : '',
+    )
+    .join('');
 
 export const framework: Framework = {
   scriptOf(path, source) {
@@ -56,7 +80,8 @@ export const framework: Framework = {
     );
     plugin.disposeVirtualCode?.(path, file);
     return withEventTable({
-      text: withSlots(text, code.id.startsWith('script_ts')),
+      text: withSlots(text, code.id.startsWith('script_ts')) + styleImportsIn(file),
+      error: tagErrorIn(file),
       language: code.id.replace('script_', '.'),
       origin(offset) {
         const span =
