@@ -115,3 +115,17 @@ test('an old panic says that it kept later tests from running', async () => {
     { message: expect.stringContaining('later tests of its package did not run') },
   ]);
 });
+
+test('Go that does not compile blocks for that, and not for its coverage', async () => {
+  const source = (value) => `package a\n\nfunc A() int {\n\treturn ${value}\n}\n`;
+  const repo = new Repo({
+    'go.mod': 'module a\n\ngo 1.19\n',
+    'a.go': source('1'),
+    'a_test.go': 'package a\n\nimport "testing"\n\nfunc TestA(t *testing.T) { A() }\n',
+  });
+  const { findings } = await repo.stage({ 'a.go': source('missing') }).check({ run: true });
+  expect(findings).toMatchObject([
+    { code: 'acceptance.failed', failures: [{ message: expect.stringContaining('not compile') }] },
+    { code: 'coverage.missing', detail: expect.stringContaining('Make them pass first') },
+  ]);
+});

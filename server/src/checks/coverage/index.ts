@@ -53,6 +53,7 @@ const UNTESTED =
   'The tests do not reach this folder. Test it, or list it under `coverage.exclude`.';
 const UNSEEN =
   'The tests ran, but their coverage cannot see it. Check the runner’s coverage settings, set `coverage.command`, or list it under `coverage.exclude`.';
+const AFTER_FAILURE = 'The tests failed without measuring it. Make them pass first.';
 
 const isMarkup = (path: string): boolean => isModule(path) && !isScript(path);
 
@@ -103,7 +104,8 @@ export async function checkCoverage(
       const unknown = linesIn(verdict, 'unknown');
       files.push({ path, covered, partial, uncovered, unknown, inherited });
     } else if (!doubt && (isProgram(path) || measurer.knowsKind(path))) {
-      const problem = part?.unseen?.includes(path) ? UNSEEN : UNTESTED;
+      const unseen = part?.blame?.own[0] ? AFTER_FAILURE : UNSEEN;
+      const problem = part?.unseen?.includes(path) ? unseen : UNTESTED;
       facts.push(
         missingFact(
           code,

@@ -122,7 +122,7 @@ function outputReader(cwd: string, module: string): (line: string) => RunEvent[]
     return [
       ...events,
       ...unbuilt.map(({ file }) => ({
-        failure: { name: '', file, message: 'It does not compile.' },
+        failure: { name: '', file, message: 'It does not compile. `go vet` says why.' },
       })),
       ...(unbuilt[0]
         ? listFolder(folder).map(({ name }) => ({ unseen: path.join(folder, name) }))
