@@ -16,10 +16,7 @@ const LINE_STATES = {
   checked: { label: 'Checked', icon: 'pass' },
 };
 
-export const failureRow = (
-  { name, message, summary, location }: PanelFailure,
-  index: number,
-): Row => ({
+const failureRow = ({ name, message, summary, location }: PanelFailure, index: number): Row => ({
   id: `failure ${index}`,
   kind: 'failure',
   label: name,

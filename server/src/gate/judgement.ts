@@ -11,7 +11,7 @@ import type { Policy } from '../policy/policy';
 import type { CommitRequest, MadeCommit } from './commit';
 import type { GateState } from './verify';
 
-export type { GateState, ProgressEvent };
+export type { ProgressEvent };
 
 export interface CheckOptions extends Selection {
   /** Run the required commands and the tests where the target has no passing record. */

@@ -196,7 +196,7 @@ export const contractSchema = z.strictObject({
   rollback_plan: preset('How to undo the work.', z.string(), ''),
 });
 
-export const TASK_STATUSES = ['todo', 'in_progress', 'done', 'blocked'] as const;
+const TASK_STATUSES = ['todo', 'in_progress', 'done', 'blocked'] as const;
 
 const notes = {
   touched_files: z.prefault(texts, []),

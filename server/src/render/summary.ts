@@ -75,7 +75,7 @@ export function withOwnBase(
   return advice.replaceAll('`gatepost check --run`', `\`gatepost check ${flags} --run\``);
 }
 
-export const provedText = (tests: { name: string }[]): string =>
+const provedText = (tests: { name: string }[]): string =>
   `Proved: ${listSome(tests.map(({ name }) => `\`${name}\``))} ${tests.length === 1 ? 'fails' : 'fail'} without this change.`;
 
 /** The figures that follow the findings. */

@@ -16,7 +16,7 @@ import v8Counts from './injected/v8-counts.cjs?raw';
 import type { watchReports } from './written-reports';
 
 /** Further code for the run to load, as mutation needs. */
-export interface Addition {
+interface Addition {
   helpers: Record<string, string>;
   preloads: string[];
   /** Of the helpers, a further reporter for Vitest. */

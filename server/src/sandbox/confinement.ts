@@ -1,7 +1,7 @@
 import { once } from '../support/once';
 import { execute } from './execute';
 
-export interface Bounds {
+interface Bounds {
   /** The only folders that may change. */
   writable: string[];
   /** Whether other machines are out of reach. */

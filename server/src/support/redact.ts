@@ -1,4 +1,4 @@
-export const REDACTED = '[redacted]';
+const REDACTED = '[redacted]';
 
 const SECRET_NAME = String.raw`(?:passw(?:or)?d|passphrase|api[_-]?key|secret(?:[_-]?(?:access[_-]?)?key)?|token)`;
 const VALUE = String.raw`(?:\\*"[^"\n]*"|'[^'\n]*'|[^\s&]+)`;

@@ -31,7 +31,7 @@ const MCP_PATH = '.mcp.json';
 const MCP_KEY = ['mcpServers', 'gatepost'];
 
 /** The ways to start Gatepost: as a dependency, from the PATH, or by the alias in git-alias.ts. */
-export const LAUNCHES = {
+const LAUNCHES = {
   dependency: ['npx', '--no-install', 'gatepost'],
   path: ['gatepost'],
   alias: ['git', 'gatepost'],
@@ -41,7 +41,7 @@ export type Launch = keyof typeof LAUNCHES;
 export function mcpFile(launch: Launch): SharedFile {
   const [command, ...args] = LAUNCHES[launch];
   const entry = { command, args: [...args, 'mcp'] };
-  // What version 0.1 wrote, whether or not there was such a command.
+  // An entry that needs `gatepost` on the PATH, where there is none.
   const isStale = (present: unknown): boolean =>
     launch !== 'path' && JSON.stringify(present) === '{"command":"gatepost","args":["mcp"]}';
   return {

@@ -3,8 +3,6 @@ import { parseLoosely } from '../support/json';
 import type { Manifest } from './packages';
 import { workspaceOf } from './workspace';
 
-export { allDependencies, type Manifest, runtimeDependencies } from './packages';
-
 export const packageOf = (snapshot: Snapshot, file: string): string =>
   workspaceOf(snapshot).packages.owning(file)?.folder ?? '';
 
