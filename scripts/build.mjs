@@ -65,6 +65,15 @@ const librariesOnDisk = {
   },
 };
 
+/** The code cache wraps a bundle, which moves it off its source map, and V8 counts no branch in cached code. */
+const withoutCodeCache = {
+  name: 'no-code-cache',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /code-cache\.ts$/ }, () => ({
+      contents: 'export const loadBundle = (file) => require(file);',
+    })),
+};
+
 async function writeLibraries() {
   const host = new Project({ useInMemoryFileSystem: true }).getModuleResolutionHost();
   const folder = new URL('../dist/lib/', import.meta.url);
@@ -85,6 +94,7 @@ await Promise.all([
     ...common,
     entryPoints: { gatepost: 'server/src/launch/bin.ts' },
     banner: { js: '#!/usr/bin/env node' },
+    plugins: readable ? [withoutCodeCache] : [],
   }),
   build({
     ...common,
