@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Repo } from '../support/repo';
+import { Repo } from '../../support/repo';
 
 const EXACT = 'expect(fee(1)).toBe(2);';
 const testWith = (body) => ({ 'src/fee.test.js': `test('fee', () => {\n${body}\n});\n` });

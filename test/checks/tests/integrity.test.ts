@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Repo } from '../support/repo';
+import { Repo } from '../../support/repo';
 
 const FILE = 'test/a.test.ts';
 const ADDS = `it('adds', () => { expect(1 + 1).toBe(2); expect(2 + 2).toBe(4); });\n`;
@@ -76,7 +76,7 @@ test.each([
   ],
   [
     'beside a `fit` of the project’s own',
-    { [FILE]: `import { fit } from '../model';\n${ADDS}${NEGATES}fit('a', () => {});\n` },
+    { [FILE]: `import { fit } from '../../model';\n${ADDS}${NEGATES}fit('a', () => {});\n` },
   ],
   ['given other numbers', { [FILE]: ADDS.replaceAll('2', '3') + NEGATES }],
   [

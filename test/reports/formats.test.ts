@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Malformed } from '../../../server/src/reports/formats/model';
-import { formatOf, parseReport } from '../../../server/src/reports/read-report';
-import { APP, Repo, tempFolder } from '../../support/repo';
+import { Malformed } from '../../server/src/reports/formats/model';
+import { formatOf, parseReport } from '../../server/src/reports/read-report';
+import { APP, Repo, tempFolder } from '../support/repo';
 
 const range = (line) => ({ start: { line, column: 2 }, end: { line, column: null } });
 
