@@ -7,10 +7,20 @@ const MODES = {
   },
 };
 
+// The layers that need no runner, server or hook, and the tables of cases for the fences.
+const QUICK = [
+  'test/{analysis,client,git,policy,render,reports,support}/*.test.ts',
+  'test/checks/{rules,scope}.test.ts',
+  'test/checks/coverage/{lines,new-code}.test.ts',
+  'test/checks/tests/*.test.ts',
+  'test/languages/typescript/{signatures,types}.test.ts',
+  'test/docs.test.ts',
+];
+
 export default defineConfig(({ mode }) => ({
   test: {
     env: MODES[mode] ?? {},
-    include: ['test/**/*.test.ts'],
+    include: mode === 'quick' ? QUICK : ['test/**/*.test.ts'],
     exclude: ['test/editor/**'],
     globalSetup: 'test/support/build.ts',
     setupFiles: 'test/support/isolate.ts',

@@ -36,15 +36,29 @@ test('the examples of the configuration page, and this repository’s own policy
   }
 });
 
-test('every relative link leads to a file', () => {
+test('every relative link leads to a file, and to a heading in it', () => {
   const pages = [
     'README.md',
+    'CHANGELOG.md',
     ...fs.readdirSync(path.join(PROJECT, 'docs')).map((name) => `docs/${name}`),
   ];
-  const targets = pages.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?![a-z]+:|#)([^)#]+)/g)].map(([, link]) =>
-      path.join(path.dirname(page), link),
+  const anchorsIn = (page) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?![a-z]+:)([^)#]*)#?([^)]*)\)/g)].flatMap(
+      ([link, file, anchor]) => {
+        const target = file ? path.join(path.dirname(page), file) : page;
+        const leads =
+          fs.existsSync(path.join(PROJECT, target)) &&
+          (!anchor || anchorsIn(target).includes(anchor));
+        return leads ? [] : [`${page} ${link}`];
+      },
     ),
   );
-  expect(targets.filter((target) => !fs.existsSync(path.join(PROJECT, target)))).toEqual([]);
+  expect(broken).toEqual([]);
 });

@@ -12,8 +12,8 @@ export function explain(text: string): { code: Code } & CodeEntry {
 /** docs/codes.md */
 export function codesPage(): string {
   const rows = CODES.map((code) => {
-    const { severity, explanation, remedy } = CATALOGUE[code];
-    return `| \`${code}\` | ${severity} | ${explanation} | ${remedy} |`;
+    const { severity, explanation } = CATALOGUE[code];
+    return `| \`${code}\` | ${severity} | ${explanation} |`;
   });
   return [
     '# Finding codes',
@@ -21,10 +21,10 @@ export function codesPage(): string {
     '<!-- Made from server/src/findings/catalogue.ts by `npx vitest run test/docs.test.ts --update`. -->',
     '',
     'A `block` finding fails the gate, a `warn` finding fails it only with `--strict`, and `info` never does.',
-    '[`severity`](configuration.md) changes the default of any code but `policy.weakened`. `gatepost explain CODE` prints a row.',
+    '[`severity`](configuration.md) changes the default of any code but `policy.weakened`. Each finding, and `gatepost explain CODE`, gives the remedy.',
     '',
-    '| Code | Default | Meaning | Remedy |',
-    '| --- | --- | --- | --- |',
+    '| Code | Default | Meaning |',
+    '| --- | --- | --- |',
     ...rows,
     '',
   ].join('\n');
