@@ -9,6 +9,7 @@ import { type Board, boardSchema, POLICY_FILES, type Task } from './schemas';
 // line, and its comma comes first: adding a task then changes no other line.
 
 const PROGRESS: Task['status'][] = ['todo', 'in_progress', 'blocked', 'done'];
+const progressOf = (task?: Task): number => PROGRESS.indexOf(task?.status ?? 'todo');
 
 export function boardText({ tasks, ...header }: Board): string {
   const opening = JSON.stringify({ schema_version: 1, ...header, tasks: [] }).slice(0, -2);
@@ -37,15 +38,34 @@ export function readBoard(text: string): Board {
 
 /** Keeps what either side added or changed. A task goes if one side removed it and the other left it alone. */
 export function mergeBoards(base: Board, ours: Board, theirs: Board): Board {
-  const isUntouched = (task: Task): boolean =>
-    base.tasks.some((old) => isDeepStrictEqual(old, task));
-  const tasks = [
-    ...ours.tasks.flatMap((task) =>
-      isUntouched(task) ? theirs.tasks.filter(({ id }) => id === task.id) : [task],
-    ),
-    ...theirs.tasks.filter((task) => !isUntouched(task)),
-  ];
+  const tasks = [...ours.tasks, ...theirs.tasks.filter((task) => !twinOf(task, ours))].flatMap(
+    (task) => {
+      const [old, mine, other] = [base, ours, theirs].map((board) => twinOf(task, board));
+      if (mine && other) return [mergeTasks(old, mine, other)];
+      return old && isDeepStrictEqual({ ...old, id: task.id }, task) ? [] : [task];
+    },
+  );
   return withUniqueIds({ ...ours, tasks });
+}
+
+/** The same task on another board, where an earlier merge may have marked its id. */
+const twinOf = ({ id, goal }: Task, { tasks }: Board): Task | undefined =>
+  tasks.find(
+    (other) =>
+      other.goal === goal &&
+      (other.id === id || other.id === markedId(id, goal) || markedId(other.id, goal) === id),
+  );
+
+/** Field by field. Where both sides changed one, the side that got further counts. */
+function mergeTasks(old: Task | undefined, ours: Task, theirs: Task): Task {
+  const [ahead, behind] = progressOf(theirs) > progressOf(ours) ? [theirs, ours] : [ours, theirs];
+  const fields = Object.keys({ ...ahead, ...behind }) as (keyof Task)[];
+  const changedBehind = fields
+    .filter((field) => isDeepStrictEqual(ahead[field], old?.[field]))
+    // A contract may name the id under which the task got further.
+    .filter((field) => field !== 'id' || ahead.status === behind.status)
+    .map((field) => [field, behind[field]] as const);
+  return { ...ahead, ...Object.fromEntries(changedBehind) };
 }
 
 function withUniqueIds(board: Board): Board {
@@ -56,8 +76,7 @@ function withUniqueIds(board: Board): Board {
     const keeper = namesakes.find(({ status }) => status === 'in_progress') ?? namesakes[0]!;
     const id = keeper.goal === task.goal ? task.id : markedId(task.id, task.goal);
     // Where both branches changed a task, the one that got further counts.
-    if (PROGRESS.indexOf(task.status) >= PROGRESS.indexOf(tasks.get(id)?.status ?? 'todo'))
-      tasks.set(id, { ...task, id });
+    if (progressOf(task) >= progressOf(tasks.get(id))) tasks.set(id, { ...task, id });
   }
   return { ...board, tasks: [...tasks.values()] };
 }

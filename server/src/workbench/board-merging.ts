@@ -28,12 +28,14 @@ export async function installBoardMerging(gate: Gate, bin: string): Promise<void
     writeAtomically(attributesFile(gate), withLines(attributes, [ATTRIBUTE]));
 }
 
+export const hasBoardMerging = async ({ repository }: Gate): Promise<boolean> =>
+  !!(await repository.config(KEY));
+
 export async function uninstallBoardMerging(gate: Gate): Promise<void> {
   const attributes = readText(attributesFile(gate));
   if (attributes?.includes(ATTRIBUTE))
     writeAtomically(attributesFile(gate), attributes.replace(`${ATTRIBUTE}\n`, ''));
-  if (await gate.repository.config(KEY))
-    await gate.repository.git.run(['config', '--local', '--remove-section', `merge.${DRIVER}`]);
+  await gate.repository.git.run(['config', '--local', '--remove-section', `merge.${DRIVER}`]);
 }
 
 /** What git asks of a merge driver: the result takes the place of `ours`. */

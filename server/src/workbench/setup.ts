@@ -12,7 +12,7 @@ import { manifestIn } from '../workspace/manifests';
 import { allDependencies } from '../workspace/packages';
 import { AGENT_NAMES, type AgentName } from './agents/agents';
 import { agentFile } from './agents/settings';
-import { installBoardMerging, uninstallBoardMerging } from './board-merging';
+import { hasBoardMerging, installBoardMerging, uninstallBoardMerging } from './board-merging';
 import { hasAlias, isOnPath, setAlias } from './git-alias';
 import { hookStatus, installHook, uninstallHook } from './hook';
 import { AGENTS_FILE, mcpFile } from './shared-files';
@@ -148,7 +148,10 @@ export async function uninstall(gate: Gate, dryRun?: boolean): Promise<string[]>
     ? (await hookStatus(gate)).installed && 'Would remove the pre-commit hook.'
     : await uninstallHook(gate);
   if (hook) lines.push(hook);
-  if (!dryRun) await uninstallBoardMerging(gate);
+  if (await hasBoardMerging(gate)) {
+    if (!dryRun) await uninstallBoardMerging(gate);
+    lines.push(`${dryRun ? 'Would remove' : 'Removed'} the task board's merge driver.`);
+  }
   if (!dryRun && (await hasAlias(gate))) await setAlias(gate);
   return lines.length > 0 ? lines : ['Nothing of Gatepost is installed here.'];
 }
