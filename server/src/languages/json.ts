@@ -25,7 +25,10 @@ function editedModules({ base, files }: Sides): string[] {
     .map(({ oldPath }) => oldPath)
     .filter((path) => {
       const published = JSON.stringify(base.packages.owning(path)?.manifest.exports ?? '');
-      return imported.has(nameOf(path)) || published.includes(`/${nameOf(path)}"`);
+      // `require` finds a JSON file without its extension.
+      const isRequired =
+        imported.has(nameOf(path).replace(/\.json$/, '')) && base.imports.to(path).length > 0;
+      return isRequired || imported.has(nameOf(path)) || published.includes(`/${nameOf(path)}"`);
     });
 }
 

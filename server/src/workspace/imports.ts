@@ -15,7 +15,7 @@ export interface Import {
 
 // A text search is far cheaper than parsing. It may find too much, in a comment or a string.
 const SPECIFIER =
-  /\b(?:from|import|require|module|(?:require|import)Actual|reference path=|(?<=<(?:style|script)\b[^<>]{0,200})src=)[\s(]*(?:\/\*.*?\*\/\s*)*['"`]([^'"`\n]+)['"`]/g;
+  /\b(?:from|import|require|module|(?:require|import)Actual|reference path=|(?<=<(?:style|script|template)\b[^<>]{0,200})src=)[\s(]*(?:\/\*.*?\*\/\s*)*['"`]([^'"`\n]+)['"`]/g;
 
 const MOST_READ_EACH_RUN = 100;
 const specifiersByBlob = new LRUCache<string, string[]>({ max: 100_000 });

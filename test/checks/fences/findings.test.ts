@@ -291,3 +291,10 @@ test('a trailing comma breaks a JSON module, but not a file of the same name tha
     { code: 'source.unparsable', path: 'src/turbo.json', line: 2 },
   ]);
 });
+
+test('so it does where `require` leaves out the extension', async () => {
+  const before = { ...PUBLISHED, 'src/use.cjs': "require('./e');", 'src/e.json': '{"a": 1}' };
+  expect(await judge(before, { 'src/e.json': '{"a": 1,}' })).toMatchObject([
+    { code: 'source.unparsable', path: 'src/e.json' },
+  ]);
+});

@@ -338,10 +338,12 @@ test('a component that imports an unstaged file, or cannot be parsed, is reporte
       'src/D.vue': vue('const = 1;'),
       'src/E.vue': '<template>\n<ul>\n<li><b>a</li>\n</ul>\n</template>\n',
       'src/F.vue': '<template><br><img></template>\n<style scoped src="./f.css"></style>\n',
+      'src/H.vue': '<template src="./h.html"></template>\n',
       'src/G.vue': '<template lang="pug">\np a <b\n</template>\n',
     })
     .write({ 'src/f.css': '', 'src/Icon.vue': vue(''), 'src/Icon.svelte': svelte('') });
   expect(places(await findingsOf(repo))).toEqual([
+    'source.missing_import src/H.vue:1',
     'source.unparsable src/C.svelte:5',
     'source.unparsable src/D.vue:2',
     'source.unparsable src/E.vue:3',

@@ -50,9 +50,9 @@ function tagErrorIn({ vueSfc, ir: { template } }: VueVirtualCode): Script['error
   return undefined;
 }
 
-/** A `<style src>` is an import like any other. */
-const styleImportsIn = ({ ir }: VueVirtualCode): string =>
-  ir.styles
+/** The `src` of a style or a template is an import like any other. */
+const blockImportsIn = ({ ir }: VueVirtualCode): string =>
+  [...ir.styles, ...(ir.template ? [ir.template] : [])]
     .map(({ attrs: { src } }) =>
       typeof src === 'string' ? `\nimport ${JSON.stringify(src)};` : '',
     )
@@ -80,7 +80,7 @@ export const framework: Framework = {
     );
     plugin.disposeVirtualCode?.(path, file);
     return withEventTable({
-      text: withSlots(text, code.id.startsWith('script_ts')) + styleImportsIn(file),
+      text: withSlots(text, code.id.startsWith('script_ts')) + blockImportsIn(file),
       error: tagErrorIn(file),
       language: code.id.replace('script_', '.'),
       origin(offset) {
