@@ -21,7 +21,7 @@ export function codesPage(): string {
     '<!-- Made from server/src/findings/catalogue.ts by `npx vitest run test/docs.test.ts --update`. -->',
     '',
     'A `block` finding fails the gate, a `warn` finding fails it only with `--strict`, and `info` never does.',
-    '[`severity`](configuration.md) changes the default of any code but `policy.weakened`. Each finding, and `gatepost explain CODE`, gives the remedy.',
+    '[`severity`](configuration.md) changes the default of any code but `policy.weakened`. `gatepost explain CODE` gives the remedy.',
     '',
     '| Code | Default | Meaning |',
     '| --- | --- | --- |',
