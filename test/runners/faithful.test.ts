@@ -42,6 +42,31 @@ test.each([
   expect((await run(repo)).coverage.files).toMatchObject([{ covered: [3], uncovered: [2] }]);
 });
 
+test.each([
+  [true, { covered: [4], uncovered: [3] }, 'coverage.uncovered'],
+  [false, { covered: [], uncovered: [] }, 'coverage.missing'],
+])('a child that runs a bundle, with source maps %s', async (sourcemap, lines, code) => {
+  const plugin = `{ name: 'p', setup: (b) => b.onLoad({ filter: /mode/ }, () => ({ contents: 'exports.a = "__coverage__";' })) }`;
+  const repo = new Repo({
+    ...manifest('vitest --globals', { type: 'commonjs' }),
+    '.gitignore': 'node_modules\ndist\n',
+    'vitest.config.mjs': "export default { test: { coverage: { include: ['src/**'] } } };\n",
+    'src/mode.js': 'exports.a = 1;\n',
+    'src/cli.js': "require('./mode.js');\n",
+    'a.test.js': `test('runs', async () => {
+      await require('esbuild').build({ entryPoints: ['src/cli.js'], bundle: true, outdir: 'dist', sourcemap: ${sourcemap}, plugins: [${plugin}] });
+      require('child_process').execFileSync(process.execPath, ['dist/cli.js']);
+    });\n`,
+  });
+  install(repo, ['vitest', '@vitest/coverage-v8', 'esbuild']).stage({
+    'src/cli.js':
+      "require('./mode.js');\nif (process.argv[2])\n  console.log(1);\nconsole.log(2);\n",
+  });
+  const report = await run(repo);
+  expect(report.coverage.files).toMatchObject([lines]);
+  expect(report.findings.map(({ code }) => code)).toContain(code);
+});
+
 test('a suite of Jest with another root still measures the source', async () => {
   const repo = new Repo({
     ...manifest('jest --config ./test/e2e.json', { type: 'commonjs' }),

@@ -36,6 +36,8 @@ export interface RunEvent {
   excluded?: string;
   /** The runner cannot measure this file, so its silence means nothing. */
   unseen?: string;
+  /** A child process may have run this file as code that cannot be mapped back to it. */
+  untraced?: string;
   /** A file that is loaded before every test. */
   setup?: string;
   /** The runner's search for related tests cannot see a changed file. */

@@ -39,6 +39,9 @@ export function measurementOf(
       doubted[file] =
         `${suite.name} may run it through its package's build, which coverage cannot trace back. Have the build write source maps, or test it in its own package.`;
   }
+  for (const file of paths(({ untraced }) => untraced))
+    doubted[file] =
+      'A child process may run it through a build that coverage cannot trace back. Have the build write source maps.';
   const ended = new Set(events.map(({ counted }) => counted));
   for (const file of paths(({ loaded }) =>
     loaded && !ended.has(loaded.pid) ? loaded.file : undefined,

@@ -5,6 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { TestResult } from '../evidence/test-runs';
 import type { TestFailure } from '../findings/finding';
 import { execute, type Execution, type Outcome } from '../sandbox/execute';
+import { isScript } from '../support/file-kinds';
 import { discard } from '../support/files';
 import { unique } from '../support/maps';
 import { assertRoom, temporaryFolder } from '../support/temporary';
@@ -223,7 +224,12 @@ async function keepReports(
   const counted = await mapV8Coverage(path.join(work, 'v8'), root, coverage.files);
   for (const report of counted.reports)
     keep('coverage.json', (place) => fs.writeFileSync(place, JSON.stringify(report)));
-  if (own) return { reports };
+  if (typeof launch.coverage === 'object') {
+    // Beside a whole report, only child processes were counted, and that report calls their lines unrun.
+    const untraced = launch.coverage.isPartial ? [] : counted.unseen.filter(isScript);
+    events.push(...untraced.map((file) => ({ untraced: path.join(root, file) })));
+    return { reports };
+  }
   events.push(...counted.unseen.map((file) => ({ unseen: path.join(root, file) })));
   return { reports, unmapped: counted.unmapped };
 }

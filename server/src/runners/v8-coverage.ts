@@ -21,6 +21,8 @@ const WRAPPERS = [
   /^('use strict';async \([^)]*\)=>\{\{)([^]*)\}\}$/,
   /^(\(\{"Object\.<anonymous>":function\([^)]*\)\{)([^]*)\n\}\}\);$/,
 ];
+// How Istanbul names its counters. Code that merely mentions them is not instrumented.
+const INSTRUMENTED = /\bvar gcv ?= ?"__coverage__"/;
 
 /**
  * Turns V8's raw counts into Istanbul reports of the `wanted` files. A file that ran in two builds,
@@ -46,7 +48,7 @@ export async function mapV8Coverage(
       (text) => text?.length === length,
     );
     // The runner's own report has what it instrumented.
-    if (executed?.includes('"__coverage__"')) continue;
+    if (INSTRUMENTED.test(executed ?? '')) continue;
     const [, wrapper = '', code] = WRAPPERS.map((form) => form.exec(executed ?? '')).find(
       Boolean,
     ) ?? ['', '', executed];
@@ -57,7 +59,9 @@ export async function mapV8Coverage(
     const measured = wanted.filter((one) => one === file || sources.includes(one));
     if (measured.length === 0) continue;
 
-    const isFaithful = map ? isCurrent(map, place) : code !== undefined && keepsLines(code, onDisk);
+    const isFaithful = map
+      ? isCurrent(map, place, (at) => measured.includes(sources[at]!))
+      : code !== undefined && keepsLines(code, onDisk);
     const converted = isFaithful ? await toIstanbul(code!, wrapper.length, place, counts, map) : {};
     for (const one of measured) {
       const data = Object.entries(converted).find(([at]) => pathIn(root, at) === one)?.[1];
@@ -71,7 +75,7 @@ export async function mapV8Coverage(
   // Output that has no source map hides which source it came from.
   const stemOf = (file: string): string => path.posix.basename(file).replace(/\..*/, '');
   const ran = [...scripts.keys()].map((key) => (JSON.parse(key) as [string])[0]);
-  const built = ran.filter((file) => /(^|\/)(dist\w*|build|out|lib)\//.test(file)).map(stemOf);
+  const built = unmapped.filter((file) => /(^|\/)(dist\w*|build|out|lib)\//.test(file)).map(stemOf);
   const isHidden = (file: string): boolean =>
     !isScript(file) || (!ran.includes(file) && built.includes(stemOf(file)));
   return { reports, unseen: [...unseen, ...wanted.filter(isHidden)], unmapped };
@@ -136,15 +140,16 @@ function sourceMapOf(code: string, place: string, apart: Compiled[] = []): Sourc
 }
 
 /** Output that was built before its source last changed describes other lines. */
-function isCurrent(map: SourceMap, place: string): boolean {
+function isCurrent(map: SourceMap, place: string, isMeasured: (at: number) => boolean): boolean {
   const modified = (file: string | URL): number =>
     fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return map.sources.every((source, at) => {
     if (!source?.startsWith('file:') || source === pathToFileURL(place).href) return true;
     const [built, now] = [map.sourcesContent?.[at], readText(fileURLToPath(source))];
-    return typeof built === 'string' && now !== undefined
-      ? decodeText(Buffer.from(built)) === now
-      : modified(new URL(source)) <= modified(place);
+    const isKnown = typeof built === 'string' && now !== undefined;
+    if (isKnown && decodeText(Buffer.from(built)) === now) return true;
+    // A bundler's plugin may have rewritten a source, which matters only for that one's own lines.
+    return !(isKnown && isMeasured(at)) && modified(new URL(source)) <= modified(place);
   });
 }
 
