@@ -34,6 +34,22 @@ test('the failures of the change come first, then those from before it, then the
   );
 });
 
+test.each([
+  [2, 'tests.flaky'],
+  [Infinity, 'acceptance.failed'],
+])(
+  'a test that times out %d times on the target, and not on the base, is %s',
+  async (times, code) => {
+    const count = JSON.stringify(path.join(tempFolder(), 'count'));
+    const repo = project({
+      'test/a.test.js': nodeTests({
+        slow: `if (fee(40) === 30) return;\n  fs.appendFileSync(${count}, '.');\n  if (fs.statSync(${count}).size <= ${times}) throw new Error('Test timed out in 5000ms.')`,
+      }),
+    }).stage({ 'src/fee.js': fee(31) });
+    expect(named(await run(repo))).toEqual({ [code]: ['slow'] });
+  },
+);
+
 test('a test that was red before blocks nothing, is not green, and covers no line', async () => {
   const repo = project({
     'test/a.test.js': nodeTests(ADULT),

@@ -13,6 +13,7 @@ import { touchesTest } from './test-lines';
 import type { Tried, Trials } from './trials';
 
 const PINS_VERSIONS = /(^|\/)(.*[.-]lock(\.\w+)?|requirements.*\.txt)$/;
+const TIMED_OUT = /\btimed out\b|\btimeout of \d|^Timeout >/i;
 
 /** The base runs with the packages that are installed now, so it cannot vouch for other versions. */
 export function changesVersions({ base, target, parents }: Change): boolean {
@@ -104,11 +105,15 @@ export async function blame(
         wayOf(other, varies) === wayOf(failure, varies),
     );
   });
+  // A busy machine may have eased just as the base ran, so a time-out gets one more try after it.
+  const slow = steady.filter((one) => TIMED_OUT.test(one.message) && passesIn(before, one));
+  const last = slow[0] && (await repeat(suspects, undefined, isOrdered));
+  flaky.push(...slow.filter((failure) => passesIn(last, failure)));
   const own = failures.filter((failure) => !old.includes(failure) && !flaky.includes(failure));
   const remark = isInDoubt
     ? 'The change moves dependencies to other versions, so the base cannot show whether they failed before.'
     : undefined;
-  return { blame: { own, old, flaky, remark }, again };
+  return { blame: { own, old, flaky, remark }, again: last ?? again };
 }
 
 /** How a test fails, without the lines and columns that any edit moves. */
