@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { codes, LIBRARY, Repo, tempFolder } from '../support/repo';
 
@@ -12,16 +13,20 @@ test('a repeated run gives the same report, and loads no compiler', () => {
     'a.test.js': '',
     ...source('export const a = (n: number) => n;\n'),
   }).stage({ ...source('export const a = (n: string) => n;\n'), 'a.test.js': '// None.\n' });
-  /** Each bundle that is loaded leaves a file in the code cache. */
-  const check = () => {
-    const folder = tempFolder();
-    const env = { ...process.env, XDG_CACHE_HOME: folder };
-    const { stdout } = repo.cli(['check', '--run', '--format', 'json'], { env });
-    return { stdout, bundles: fs.readdirSync(`${folder}/gatepost`).length };
-  };
-  const first = check();
-  expect(first.stdout).toContain('fence.breaking');
-  expect(check()).toEqual({ stdout: first.stdout, bundles: 1 });
+  const probe = path.join(tempFolder(), 'probe.cjs');
+  fs.writeFileSync(
+    probe,
+    `const fs = require('node:fs'), read = fs.readFileSync;
+    fs.readFileSync = (file, ...rest) => {
+      if (/compiler\\.js$/.test(file)) console.error('compiler');
+      return read(file, ...rest);
+    };`,
+  );
+  const env = { ...process.env, NODE_OPTIONS: `--require ${JSON.stringify(probe)}` };
+  const check = () => repo.cli(['check', '--run', '--format', 'json'], { env });
+  const { stdout, stderr } = check();
+  expect([stdout, stderr]).toEqual([expect.stringContaining('fence.breaking'), 'compiler\n']);
+  expect(check()).toMatchObject({ stdout, stderr: '' });
 });
 
 test('a kept result gives way to a message, a file on disk, a report, and damage', async () => {

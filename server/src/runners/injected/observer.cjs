@@ -20,7 +20,9 @@ else delete process.env.NODE_OPTIONS;
 /** Vitest and Jest count what runs in their own workers, but not in a process that a test starts. */
 function withObserver(options, isThread) {
   const isInTest = !isThread && (process.env.VITEST_WORKER_ID || process.env.JEST_WORKER_ID);
-  const counts = isCounted || (isInTest && request.measure.length > 0);
+  // Reading V8's counts resets them, so a gate that a test starts is left to count its own run.
+  const isNested = /gatepost[\\/]+observer\.cjs/.test(without(options));
+  const counts = !isNested && (isCounted || (isInTest && request.measure.length > 0));
   return [OWN, counts && COUNTS, without(options)].filter(Boolean).join(' ');
 }
 
