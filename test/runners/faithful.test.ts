@@ -67,6 +67,18 @@ test.each([
   expect(report.findings.map(({ code }) => code)).toContain(code);
 });
 
+test('a test may start Node in a folder whose package.json is broken', async () => {
+  const repo = new Repo({
+    ...manifest('node --test a.test.js'),
+    'fixtures/broken/package.json': '{ bad',
+    'bin.cjs': 'console.log(1);\n',
+  }).stage({
+    'a.test.js':
+      "import { execFileSync } from 'node:child_process';\nexecFileSync(process.execPath, ['../../bin.cjs'], { cwd: 'fixtures/broken' });\n",
+  });
+  expect((await run(repo)).tests).toBe('passed');
+});
+
 test('a suite of Jest with another root still measures the source', async () => {
   const repo = new Repo({
     ...manifest('jest --config ./test/e2e.json', { type: 'commonjs' }),

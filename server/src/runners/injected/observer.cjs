@@ -38,14 +38,33 @@ exports.intercept = (owner, name, around) => {
 /** A guard may refuse a program, by throwing, and is then told whether it failed. */
 exports.beforeStart = () => undefined;
 
-// Node's permission model would refuse to load this file.
-const canObserve = (words) => !words.some((word) => /--(experimental-)?permission\b/.test(word));
+// Taken now, since a test may replace them.
+const { existsSync, readFileSync } = fs;
+
+/** Node reads the nearest package.json for any `--require`, and does not start if that is broken. */
+function canPreloadIn(folder) {
+  const manifest = path.join(folder, 'package.json');
+  if (!existsSync(manifest))
+    return path.dirname(folder) === folder || canPreloadIn(path.dirname(folder));
+  try {
+    JSON.parse(readFileSync(manifest, 'utf8').replace(/^\uFEFF/, ''));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const canObserve = (words, cwd) =>
+  // Node's permission model would refuse to load this file.
+  !words.some((word) => /--(experimental-)?permission\b/.test(word)) &&
+  canPreloadIn(path.resolve(cwd?.protocol ? fileURLToPath(cwd) : String(cwd ?? '')));
 
 exports.intercept(childProcess.ChildProcess.prototype, 'spawn', (call, [options], child) => {
   const words = [options.file, ...(options.args ?? []).slice(1)];
-  const onEnd = exports.beforeStart(words, canObserve(words));
+  const isObserved = canObserve(words, options.cwd);
+  const onEnd = exports.beforeStart(words, isObserved);
   if (onEnd) child.once('exit', (code) => onEnd(code !== 0));
-  if (!canObserve(words) || !options.envPairs) return call();
+  if (!isObserved || !options.envPairs) return call();
   const isOptions = (pair) => pair.startsWith('NODE_OPTIONS=');
   const given = options.envPairs.find(isOptions)?.replace(/^\w+=/, '');
   const others = options.envPairs.filter((pair) => !isOptions(pair));
@@ -58,12 +77,13 @@ for (const name of ['spawnSync', 'execFileSync', 'execSync'])
     const options = rest.find((one) => one && typeof one === 'object' && one !== args) ?? {};
     const isLine = name === 'execSync' || options.shell;
     const words = (isLine ? ['sh', '-c', [file, ...args].join(' ')] : [file, ...args]).map(String);
-    const onEnd = exports.beforeStart(words, canObserve(words));
+    const isObserved = canObserve(words, options.cwd);
+    const onEnd = exports.beforeStart(words, isObserved);
     const env = options.env ?? process.env;
     const observed = { ...options, env: { ...env, NODE_OPTIONS: withObserver(env.NODE_OPTIONS) } };
     let hasFailed = true;
     try {
-      const result = canObserve(words)
+      const result = isObserved
         ? call(name === 'execSync' ? [file, observed] : [file, args, observed])
         : call();
       hasFailed = name === 'spawnSync' && result.status !== 0;
