@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { BIN, PROJECT, Repo, tempFolder } from '../support/repo';
@@ -103,6 +104,22 @@ test('a strict branch turns warnings into blocks', async () => {
   repo.git('switch', '-qc', 'release/2');
   expect(await repo.check()).toMatchObject({ passed: false, strict: true });
 });
+
+// A build for measuring has no code cache.
+test.skipIf(fs.readFileSync(BIN, 'utf8').includes('sourceMappingURL'))(
+  'a damaged code cache changes nothing',
+  () => {
+    const repo = forbidding().stage({ 'ci/a.txt': 'a' });
+    const env = { ...process.env, XDG_CACHE_HOME: tempFolder() };
+    const cold = repo.cli(['check'], { env }).stdout;
+    const files = fs
+      .readdirSync(path.join(env.XDG_CACHE_HOME, 'gatepost'))
+      .map((name) => path.join(env.XDG_CACHE_HOME, 'gatepost', name));
+    expect([files.length, repo.cli(['check'], { env }).stdout]).toEqual([1, cold]);
+    fs.writeFileSync(files[0], fs.readFileSync(files[0]).fill(7, 5000, 50_000));
+    expect(repo.cli(['check'], { env }).stdout).toBe(cold);
+  },
+);
 
 test('the bundled compiler, which writes no hints for JSX tags, still checks their attributes', () => {
   const { stdout } = new Repo({

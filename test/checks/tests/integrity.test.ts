@@ -76,7 +76,7 @@ test.each([
   ],
   [
     'beside a `fit` of the project’s own',
-    { [FILE]: `import { fit } from '../../model';\n${ADDS}${NEGATES}fit('a', () => {});\n` },
+    { [FILE]: `import { fit } from '../model';\n${ADDS}${NEGATES}fit('a', () => {});\n` },
   ],
   ['given other numbers', { [FILE]: ADDS.replaceAll('2', '3') + NEGATES }],
   [
